@@ -1,0 +1,1 @@
+"""The plots, and what the mouse does on them."""

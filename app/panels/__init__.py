@@ -1,0 +1,1 @@
+"""The panels around the plots. Each reads the document and submits edits to it."""

@@ -1,0 +1,1 @@
+"""Classifiers for one label: the parts that every method is built from."""

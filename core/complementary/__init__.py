@@ -1,0 +1,1 @@
+"""Two or more labels: Hiraoka and Mishima, *Complementary Discriminant Analysis*, and its rivals."""

@@ -1,0 +1,152 @@
+"""Complementary discriminant analysis as a fitted model, for two or more labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..classifiers.base import Classifier
+from ..data import Data
+from ..logspace import Array, log_sum, log_sum_by, normalise
+from ..model import Expert, Model, Step, Verdict, leader, read_joint
+from ..query import Query
+from .equilibrium import solve
+from .experts import connected_groups, fit_experts, hints_of
+from .stationary import Numbers, at_points, stationary
+
+
+class Chain:
+    """The experts for one connected group of cells."""
+
+    def __init__(self, data: Data, classifier: Classifier, kind: str, beta: float) -> None:
+        self.cells, self.sizes, self.beta = data.cells[0], data.sizes, beta
+        labels = range(len(data.sizes))
+        self.experts = [fit_experts(data, label, classifier, kind) for label in labels]
+        self.classes = [np.flatnonzero(np.bincount(column)) for column in self.cells.T]
+        self.slots = [classes.searchsorted(column) for classes, column in zip(self.classes, self.cells.T)]
+        self.hints = [hints_of(self.cells, data.sizes, label) for label in labels]
+
+    def opinions(self, query: Query, label: int) -> Array:
+        """(hints, classes of this group, n) relaxed log scores."""
+        scores = np.stack([expert(query) for expert in self.experts[label]])
+        if len(self.classes[label]) < self.sizes[label]:
+            scores = scores.take(self.classes[label], axis=1)
+        if self.beta != 1:
+            scores *= self.beta
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """One chain at n points. Everything is in logarithms.
+
+    Pick a label at random and redraw it given the others. With two labels, the stationary distribution
+    of that chain is the mean of f·q and g·p, so the paper's smaller chain gives it.
+    """
+
+    chain: Chain
+    query: Query
+
+    @cached_property
+    def opinions(self) -> list[Array]:
+        return [self.chain.opinions(self.query, label) for label in range(len(self.chain.sizes))]
+
+    @cached_property
+    def solved(self) -> tuple[list[Array], Array | None, Array]:
+        """Each label's marginal over the group's classes; the joint, if it came for free; uniqueness."""
+        if len(self.opinions) == 2:
+            log_p, log_q, unique = solve(*self.opinions)
+            return [log_p, log_q], None, unique
+        joint, unique = stationary(self._redraws)
+        pairs = zip(self.chain.slots, self.chain.classes)
+        return [log_sum_by(joint, slots, len(classes)) for slots, classes in pairs], joint, unique
+
+    def _redraws(self, numbers: Numbers, points: Any) -> tuple[Array, None]:
+        tables = [numbers.rows(at_points(opinion, points)) for opinion in self.opinions]
+        size = len(self.chain.cells)
+        moves = np.full((size, size, tables[0].shape[2]), numbers.zero)
+        for table, hints, slots in zip(tables, self.chain.hints, self.chain.slots):
+            start, end = np.nonzero(hints[:, None] == hints)
+            moves[start, end] = table[hints[end], slots[end]]  # the elimination never reads the diagonal
+        return moves, None
+
+    @cached_property
+    def implied(self) -> Array:
+        """(labels, cells, n): the joint that each label's experts imply. With two labels, f·q and g·p."""
+        marginals, joint, _ = self.solved
+        joints = []
+        for label, (hints, slots) in enumerate(zip(self.chain.hints, self.chain.slots)):
+            given = marginals[1 - label] if joint is None else log_sum_by(joint, hints, hints.max() + 1)
+            joints.append(normalise(self.opinions[label], axis=1)[hints, slots] + given[hints])
+        return np.stack(joints)
+
+    @property
+    def joint(self) -> Array:
+        return np.asarray(log_sum(self.implied) - np.log(len(self.implied)))
+
+    @property
+    def inconsistency(self) -> Array:
+        """The largest total-variation distance between two of the implied joints."""
+        joints = np.exp(self.implied)
+        gaps = [np.abs(a - b).sum(axis=0) / 2 for index, a in enumerate(joints) for b in joints[:index]]
+        return np.asarray(np.max(gaps, axis=0))
+
+
+class Complementary(Model):
+    """Solves within each connected group of cells, and weights the groups by a classifier of their own."""
+
+    def __init__(self, data: Data, classifier: Classifier, kind: str, beta: float, by_pair: bool) -> None:
+        if data.tilt is not None:
+            data = data.take(data.tilt > 0)
+        self.sizes, self.by_pair = data.sizes, by_pair
+        cells, position = data.cells
+        group = connected_groups(cells, data.sizes)[position]
+        count = int(group.max()) + 1
+        parts = [data] if count == 1 else [data.take(group == number) for number in range(count)]
+        self.chains = [Chain(part, classifier, kind, beta) for part in parts]
+        self.gate = classifier.fit(data.relabelled(group, count)) if count > 1 else None
+        self.cells = np.vstack([chain.cells for chain in self.chains])
+
+    def _solve(self, query: Query) -> tuple[list[Solution], Array]:
+        shares = np.zeros((1, 1)) if self.gate is None else normalise(self.gate.posterior(query))
+        return [Solution(chain, query) for chain in self.chains], shares
+
+    def decide(self, query: Query) -> list[Verdict]:
+        solutions, shares = self._solve(query)
+        torn = ~solutions[0].solved[2]
+        if self.gate is not None:
+            torn = ~np.stack([part.solved[2] for part in solutions])[shares.argmax(axis=0), np.arange(query.n)]
+        if self.by_pair or (self.gate is not None and len(self.sizes) > 2):
+            joint = np.vstack([part.joint + share for part, share in zip(solutions, shares)])
+            verdicts = read_joint(joint, self.cells, self.sizes, self.by_pair)
+        else:
+            verdicts = [self._marginal(solutions, shares, label) for label in range(len(self.sizes))]
+        return [Verdict(verdict.labels, verdict.tied | torn, verdict.work_out) for verdict in verdicts]
+
+    def _marginal(self, solutions: list[Solution], shares: Array, label: int) -> Verdict:
+        marginal = solutions[0].solved[0][label]
+        if len(marginal) < self.sizes[label]:  # with two labels, no two groups share a class
+            marginal = np.full((self.sizes[label], marginal.shape[1]), -np.inf)
+            for part, share in zip(solutions, shares):
+                marginal[part.chain.classes[label]] = part.solved[0][label] + share
+        return Verdict(*leader(marginal), lambda: marginal)
+
+    def inconsistency(self, query: Query) -> Array:
+        solutions, shares = self._solve(query)
+        return np.asarray(sum(part.inconsistency * np.exp(share) for part, share in zip(solutions, shares)))
+
+    def experts(self, label: int) -> list[Expert]:
+        return [expert for chain in self.chains for expert in chain.experts[label]]
+
+    def steps(self, query: Query) -> list[Step]:
+        if len(self.sizes) > 2:
+            return []
+        steps = []
+        for label, title in enumerate(("P: {0}, given each {1}", "Q: {1}, given each {0}")):
+            table = np.zeros((self.sizes[1 - label], self.sizes[label]))
+            for chain in self.chains:
+                where = np.ix_(chain.classes[1 - label], chain.classes[label])
+                table[where] = np.exp(normalise(chain.opinions(query, label), axis=1)[:, :, 0])
+            steps.append(Step(title, label, table, 1 - label))
+        return steps

@@ -1,0 +1,35 @@
+"""The product's own error, and the limits past which it refuses."""
+
+from dataclasses import dataclass
+
+
+class ClassifuseError(ValueError):
+    """A mistake in the user's input. Its message is complete enough to show as it is."""
+
+
+@dataclass(frozen=True)
+class Limit:
+    what: str
+    most: int
+
+    def check(self, count: float, where: str = "") -> None:
+        if count > self.most:
+            place = f" in {where}" if where else ""
+            raise ClassifuseError(f"Too many {self.what}{place}: {count:,.0f}. The limit is {self.most:,}.")
+
+
+ROWS = Limit("rows or samples", 2_000_000)
+FEATURES = Limit("features", 2_000)
+COLUMNS = Limit("columns", 20_000)
+CELLS = Limit("cells (rows × columns)", 100_000_000)
+CLASSES = Limit("classes", 40)
+LABELS = Limit("labels", 6)
+COMBINATIONS = Limit("class combinations for three or more labels", 64)
+IMAGE_SIDE = Limit("pixels along a side of an image", 8_192)
+BLOBS = Limit("blobs", 4_000)
+VIEWS = Limit("views", 2_000)
+PANELS = Limit("panels", 36)
+FILE_BYTES = Limit("bytes", 2_000_000_000)
+
+# Squares of larger values, summed over the rows, would overflow float64.
+LARGEST_VALUE = 1e100

@@ -1,0 +1,1 @@
+"""The one evaluation engine: splits, scores, the ranked verdict and sweeps."""

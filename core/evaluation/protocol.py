@@ -1,0 +1,100 @@
+"""How samples are split into training and test rows. Every method sees the same splits."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..data import Data
+from ..errors import ClassifuseError
+from ..logspace import Array
+from ..params import Param
+from ..scene.sampling import TEST_SAMPLES, draw, fresh_test, held_out, samples, test_counts, training, with_scene_priors
+from ..scene.scene import Scene
+
+PARAMS = (
+    Param("folds", "Folds", 5, "For tables: each row is tested once in each repeat.", 2, 100),
+    Param("repeats", "Repeats", 0, "Fresh draws, or reshuffles of the folds.", 0, 10_000, zero="Automatic"),
+    Param("seed", "Seed", 0, "Another number gives other draws or folds.", 0, 20_000),
+)
+SKEW = 3  # a table is skewed when one class is this many times as common as another
+STREAMS = 100_000  # of random numbers, set aside for each seed
+
+
+@dataclass(frozen=True)
+class Split:
+    train: Data
+    test: Data
+    rows: Array | None  # the test rows' positions among the scene's samples; None for fresh ones
+
+
+@dataclass(frozen=True)
+class Protocol:
+    kind: Literal["draws", "folds", "held-out"]
+    folds: int  # 1 unless the kind is "folds"
+    repeats: int
+    seed: int
+    group: str | None  # the name of what stays whole
+    n_rows: int
+    n_test: int  # in each split, roughly
+
+    @property
+    def n_splits(self) -> int:
+        return self.folds * self.repeats
+
+    def stream(self, repeat: int) -> int:
+        """The random stream of a draw's training samples. The next one is for its test samples."""
+        return 2 * (STREAMS * self.seed + repeat)
+
+    def describe(self) -> str:
+        if self.kind == "draws":
+            times = f", in each of {self.repeats} draws" if self.repeats > 1 else ""
+            return f"Trained on {self.n_rows:,} samples and tested on {self.n_test:,} fresh ones{times}"
+        if self.kind == "held-out":
+            return f"Trained on {self.n_rows - self.n_test:,} rows and tested on {self.n_test:,} held-out rows"
+        times = f", repeated {self.repeats} times" if self.repeats > 1 else ""
+        whole = f", each {self.group} kept whole" if self.group else ""
+        return f"Stratified {self.folds}-fold cross-validation of {self.n_rows:,} rows{whole}{times}"
+
+
+def plan(scene: Scene, folds: int = 5, repeats: int = 0, seed: int = 0) -> Protocol:
+    """Fresh draws for a designed scene, its held-out rows if it has any, and otherwise folds.
+
+    With `repeats` 0, larger jobs get fewer repeats.
+    """
+    for param, value in zip(PARAMS, (folds, repeats, seed)):
+        param.checked(value)
+    groups, rows = training(scene).groups, scene.n_samples
+    cells = rows * len(scene.features)
+    if scene.designed:
+        repeats = repeats or (20 if cells <= 500_000 else 5)
+        return Protocol("draws", 1, repeats, seed, None, rows, sum(test_counts(scene)))
+    group = (scene.points.group_name or "group") if scene.points and groups is not None else None
+    if (test := held_out(scene)) is not None:
+        return Protocol("held-out", 1, 1, seed, group, rows, int(test.sum()))
+    folds = min(folds, rows if groups is None else len(np.unique(groups)))
+    if folds < 2:
+        raise ClassifuseError(f"Cross-validation needs at least two different values of “{group}”.")
+    repeats = repeats or (5 if cells <= 200_000 else 2 if cells <= 2_000_000 else 1)
+    return Protocol("folds", folds, repeats, seed, group, rows, rows // folds)
+
+
+def make_split(scene: Scene, protocol: Protocol, index: int, n_test: int = TEST_SAMPLES) -> Split:
+    """Split number `index`, which depends on nothing else. The first draw trains on the samples on screen."""
+    repeat, fold = divmod(index, protocol.folds)
+    if protocol.kind == "draws":
+        stream = protocol.stream(repeat)
+        train = draw(scene, [blob.count for blob in scene.blobs], stream)
+        return Split(with_scene_priors(scene, train), fresh_test(scene, stream + 1, n_test), None)
+    data, test = samples(scene), held_out(scene)
+    if test is None:
+        test = data.folds(protocol.folds, np.random.RandomState([protocol.seed, repeat])) == fold
+    return Split(with_scene_priors(scene, data.take(~test)), data.take(test), np.flatnonzero(test))
+
+
+def is_skewed(scene: Scene) -> bool:
+    """Whether plain accuracy would mislead. A designed scene's priors are meant, so it never is."""
+    if scene.designed:
+        return False
+    counts = [np.bincount(classes) for classes in samples(scene).y.T]
+    return any(count.max() >= SKEW * count[count > 0].min() for count in counts)

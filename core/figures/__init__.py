@@ -1,0 +1,1 @@
+"""What a figure holds, worked out once for the screen and for export."""

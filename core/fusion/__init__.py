@@ -1,0 +1,1 @@
+"""One label, several views: Cicconet, *On the Product Rule for Classification Problems*."""

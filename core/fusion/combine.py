@@ -1,0 +1,71 @@
+"""`combine`: the fixed rules, for scores from anywhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import ClassifuseError
+from ..jobs import in_chunks
+from ..logspace import Array
+from ..params import look_up
+from .methods import RULES
+from .rules import fuse
+
+
+@dataclass(frozen=True)
+class Combination:
+    labels: Array  # (n,) the decision
+    log_proba: Array  # (n, classes) the clipped, normalised score; none exceeds the chosen class's
+    tied: Array  # (n,)
+
+
+def combine(
+    log_scores: ArrayLike, rule: str = "product", priors: ArrayLike | None = None, weights: ArrayLike | None = None
+) -> Combination:
+    """Combine the views' opinions by "product", "sum", "max", "min", "median" or "vote".
+
+    `log_scores` is (views, n, classes) and need not be normalised; −inf is an exact zero. A view
+    abstains on a row where it has weight 0, or where all its scores are NaN or −inf.
+    `priors` (classes,) turns on the prior term of the product and the sum.
+    `weights` is (views,) or (views, n): exponents in the product, factors in the sum and the vote.
+
+    The label is the one that exact arithmetic gives, even where every probability rounds to 0 or 1.
+    Where zeros veto every class, the row is flagged as tied and the sum decides.
+
+    >>> combine(np.log([[[0.7, 0.3]], [[0.6, 0.4]]]), priors=[0.8, 0.2]).labels
+    array([1])
+    """
+    apply = look_up(RULES, rule, "rule")
+    scores = np.asarray(log_scores, float)
+    if scores.ndim != 3 or not scores.shape[0] or not scores.shape[2]:
+        raise ClassifuseError(f"log_scores must have the shape (views, n, classes), not {scores.shape}.")
+    n_views, n, n_classes = scores.shape
+    shares = None if priors is None else checked_priors(priors, n_classes)
+    factors = np.ones(n_views) if weights is None else np.asarray(weights, float)
+    if factors.shape not in ((n_views,), (n_views, n)) or not (np.isfinite(factors) & (factors >= 0)).all():
+        raise ClassifuseError(f"weights must be one number, zero or more, for each of the {n_views} views.")
+    result = Combination(np.empty(n, np.intp), np.empty((n, n_classes)), np.empty(n, bool))
+
+    def work(rows: slice) -> None:
+        part = scores[:, rows].transpose(0, 2, 1).copy()
+        part_weights = factors[:, None] if factors.ndim == 1 else factors[:, rows]
+        top = part.max(axis=1)
+        if not np.isfinite(top).all():
+            silent = np.isnan(part).all(axis=1) | (top == -np.inf)
+            if not (silent | np.isfinite(top)).all():
+                raise ClassifuseError("log_scores holds +inf, or NaN for only some of a view's classes.")
+            part_weights = part_weights * ~silent
+        verdict = fuse(apply, part, part_weights, shares)
+        result.labels[rows], result.tied[rows] = verdict.labels, verdict.tied
+        result.log_proba[rows] = verdict.log_proba.T
+
+    in_chunks(work, n, max(256, 200_000 // (n_views * n_classes)))
+    return result
+
+
+def checked_priors(priors: ArrayLike, n_classes: int) -> Array:
+    shares = np.asarray(priors, float)
+    if shares.shape != (n_classes,) or not (np.isfinite(shares) & (shares >= 0)).all() or not shares.any():
+        raise ClassifuseError(f"priors must be {n_classes} numbers, none negative and not all zero.")
+    return np.asarray(shares / shares.sum())

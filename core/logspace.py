@@ -1,0 +1,55 @@
+"""Arithmetic on logarithms of probabilities. Exact zeros are −inf, and raise no warning."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+LOWEST = float(np.finfo(np.float64).min)
+
+
+def log(values: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(values))
+
+
+def log_sum(values: Array, axis: int = 0) -> Array:
+    """log Σ exp along an axis. scipy's version is several times slower on many short columns."""
+    top = np.maximum(values.max(axis, keepdims=True), LOWEST)
+    shifted = values - top
+    return np.asarray(log(np.exp(shifted, out=shifted).sum(axis)) + top.squeeze(axis))
+
+
+def log_add(a: Array, b: Array) -> Array:
+    """`numpy.logaddexp`, from operations that numpy vectorises."""
+    top = np.maximum(a, b)
+    gap = np.minimum(a, b)
+    gap -= np.maximum(top, LOWEST)
+    np.exp(np.maximum(gap, -50.0, out=gap), out=gap)
+    top += np.log1p(gap, out=gap)
+    return np.asarray(top)
+
+
+def normalise(scores: Array, axis: int = 0) -> Array:
+    """Log-probabilities from log scores. A column needs one finite score."""
+    shifted = scores - scores.max(axis, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(axis, keepdims=True))
+    return np.asarray(shifted)
+
+
+def softmax(scores: Array, axis: int = 0) -> Array:
+    """Probabilities from log scores. A column needs one finite score."""
+    shares = scores - scores.max(axis, keepdims=True)
+    np.exp(shares, out=shares)
+    shares *= 1 / shares.sum(axis, keepdims=True)
+    return np.asarray(shares)
+
+
+def log_sum_by(values: Array, keys: Array, size: int) -> Array:
+    """(size, n): log Σ exp of the rows of `values` that share each key."""
+    result = np.full((size, values.shape[1]), -np.inf)
+    for key in np.unique(keys):
+        result[key] = log_sum(values[keys == key])
+    return result

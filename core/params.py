@@ -1,0 +1,68 @@
+"""Parameters, declared once for forms, the command line and the scene file."""
+
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any, Literal, TypeVar
+
+from .errors import ClassifuseError
+
+T = TypeVar("T")
+Value = bool | int | float | str
+
+
+@dataclass(frozen=True)
+class Param:
+    """One setting. The default's type is the setting's type."""
+
+    name: str
+    title: str
+    default: Value
+    help: str
+    low: float = 0
+    high: float = math.inf
+    options: Mapping[str, str] | None = None  # stored value: the words shown for it
+    among: Literal["views", "labels"] | None = None  # the value is a position in the scene's list
+    symbol: str = ""  # the short form for titles, as in "L=2"
+    zero: str = ""  # what 0 means, when it is not a count
+    slider: bool = False
+    applies: Callable[[Mapping[str, Any]], bool] = lambda values: True
+
+    def checked(self, value: Any) -> Value:
+        kind = type(self.default)
+        if hasattr(value, "item"):
+            value = value.item()
+        if kind is float and type(value) is int and abs(value) < 1e300:
+            value = float(value)
+        if self.options is not None:
+            fits = isinstance(value, str) and value in self.options
+            wanted = f"one of {', '.join(self.options)}"
+        elif kind in (bool, str):
+            fits, wanted = type(value) is kind, "true or false" if kind is bool else "text"
+        else:
+            fits = type(value) is kind and self.low <= value <= self.high
+            span = f"from {self.low:g} " + (f"to {self.high:g}" if self.high < math.inf else "up")
+            wanted = f"a {'whole ' * (kind is int)}number {span}"
+        if not fits:
+            raise ClassifuseError(f"{self.name} must be {wanted}, not {value!r}.")
+        checked: Value = value
+        return checked
+
+
+def resolve(params: Iterable[Param], given: Mapping[str, Any], owner: str) -> dict[str, Value]:
+    """A checked value for every parameter, with defaults for those not given."""
+    known = {param.name: param for param in params}
+    for name in given:
+        look_up(known, name, f"parameter of {owner}")
+    return {name: param.checked(given.get(name, param.default)) for name, param in known.items()}
+
+
+def look_up(known: Mapping[str, T], name: str, what: str) -> T:
+    """`known[name]`, or an error that lists the choices."""
+    if isinstance(name, str) and name in known:
+        return known[name]
+    close = get_close_matches(str(name), list(known), n=1)
+    hint = f" Did you mean “{close[0]}”?" if close else ""
+    names = ", ".join(list(known)[:30]) + (", …" if len(known) > 30 else "")
+    raise ClassifuseError(f"There is no {what} called “{name}”.{hint} Choices: {names or 'none'}.")

@@ -1,0 +1,1 @@
+"""Decision regions: which label each pixel of a plane gets."""

@@ -1,0 +1,103 @@
+"""Boundaries, located between the pixels and traced as paths.
+
+They come from the decision itself. A score margin would not do: it is exactly zero over whole
+saturated or tied areas.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..logspace import Array
+from .grid import TIED, Field
+
+
+@dataclass(frozen=True, eq=False)
+class Crossings:
+    """Where the class changes between neighbouring pixels."""
+
+    column: Array  # (n,) of the lower or left pixel
+    row: Array
+    upward: Array  # (n,) 1 if the neighbour is above, 0 if to the right
+    share: Array  # (n,) how far towards the neighbour
+
+    def pixels(self) -> tuple[Array, Array]:
+        return self.column + self.share * (1 - self.upward), self.row + self.share * self.upward
+
+
+def _changes(labels: Array) -> Crossings:
+    width, flat = labels.shape[1], labels.ravel()
+    across = np.flatnonzero(flat[1:] != flat[:-1])
+    across = across[across % width != width - 1]
+    where = np.concatenate([across, np.flatnonzero(flat[width:] != flat[:-width])])
+    row = where // width
+    upward = (np.arange(len(where)) >= len(across)).astype(np.intp)
+    return Crossings(where - row * width, row, upward, np.full(len(where), 0.5))
+
+
+def find_crossings(field: Field, labels: Array, wanted: list[int], halvings: int) -> dict[int, Crossings]:
+    """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection."""
+    found = {label: _changes(labels[label]) for label in wanted}
+    ends = np.cumsum([len(part.row) for part in found.values()])
+    for halving in range(halvings if ends[-1] else 0):
+        across, up = map(np.concatenate, zip(*(part.pixels() for part in found.values())))
+        codes = field.at(across, up)[0] & np.uint8(TIED - 1)
+        for (label, part), end in zip(found.items(), ends):
+            same = codes[label, end - len(part.row) : end] == labels[label, part.row, part.column]
+            part.share[:] += (same - 0.5) * 0.5 ** (halving + 1)
+    return found
+
+
+class Tracer:
+    """Paths around the classes of one label. Neighbouring classes share their vertices exactly."""
+
+    def __init__(self, labels: Array, crossings: Crossings | None = None) -> None:
+        self.labels = labels
+        self.shares = np.full((2, *labels.shape), 0.5, np.float32)
+        if crossings:
+            self.shares[crossings.upward, crossings.row, crossings.column] = crossings.share
+
+    def _contours(self) -> Iterator[tuple[int, Any, Array]]:
+        import contourpy
+
+        for position in np.flatnonzero(np.bincount(self.labels.ravel())):
+            mask = self.labels == position
+            rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
+            left, bottom = max(columns[0] - 1, 0), max(rows[0] - 1, 0)
+            box = mask[bottom : rows[-1] + 2, left : columns[-1] + 2]
+            if min(box.shape) > 1:
+                kinds: Any = {"line_type": "ChunkCombinedNan", "fill_type": "ChunkCombinedCode"}
+                yield int(position), contourpy.contour_generator(z=box, **kinds), np.array([left, bottom])
+
+    def _placed(self, vertices: Array) -> tuple[Array, Array, Array]:
+        """The vertices moved to their crossings, with the pixels that each lies between."""
+        low = np.floor(np.nan_to_num(vertices)).astype(int)
+        between = vertices - low > 0.25
+        shares = self.shares[between[:, 1].astype(int), low[:, 1], low[:, 0]]
+        return vertices + between * (shares[:, None] - 0.5), low, low + between
+
+    def fills(self) -> dict[int, tuple[Array, Array]]:
+        """For each class present: vertices in pixel coordinates, and matplotlib's path codes."""
+        last = np.array(self.labels.shape[::-1]) - 1
+        result = {}
+        for position, contour, corner in self._contours():
+            (vertices,), (codes,) = contour.filled(0.5, 2)
+            placed = self._placed(vertices + corner)[0]
+            result[position] = (placed - 0.5 * (placed == 0) + 0.5 * (placed == last), codes)
+        return result
+
+    def lines(self) -> Array:
+        """(n, 2) pixel coordinates of every boundary, once, with NaN between the pieces."""
+        pieces = [np.empty((0, 2))]
+        for position, contour, corner in self._contours():
+            (vertices,) = contour.lines(0.5)[0]
+            if vertices is not None:
+                placed, low, high = self._placed(vertices + corner)
+                sides = np.maximum(self.labels[low[:, 1], low[:, 0]], self.labels[high[:, 1], high[:, 0]])
+                ours = sides > position  # the lower class draws a shared boundary
+                ours[1:] |= ours[:-1].copy()
+                placed[~ours] = np.nan
+                pieces += [placed[ours | np.roll(ours, 1)], np.full((1, 2), np.nan)]
+        return np.vstack(pieces)

@@ -1,0 +1,226 @@
+"""Pixels of a plane, and adaptive classification of them.
+
+A lattice is classified first. Its step is then halved only where neighbours disagree, so the work
+grows with the length of the boundaries and not with the area.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import IMAGE_SIDE, ClassifuseError
+from ..jobs import in_chunks
+from ..logspace import Array
+from ..model import Verdict
+from ..query import Query
+from ..scene.plane import Extent, Frame
+
+TIED = 64  # added to a class's position to mark a tie
+SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """Pixel (0, 0) is at the left and the bottom. A pixel is classified at its centre."""
+
+    extent: Extent
+    width: int
+    height: int
+
+    def __post_init__(self) -> None:
+        IMAGE_SIDE.check(max(self.width, self.height))
+        if min(self.width, self.height) < 1:
+            raise ClassifuseError("An image must be at least one pixel wide and high.")
+        if len(self.extent) != 4 or not np.isfinite(self.extent).all() or not (self.pixel > 0).all():
+            raise ClassifuseError(f"An extent must be (left, right, bottom, top), not {self.extent}.")
+
+    @cached_property
+    def pixel(self) -> Array:
+        left, right, bottom, top = self.extent
+        return np.array([(right - left) / self.width, (top - bottom) / self.height])
+
+    @cached_property
+    def first(self) -> Array:
+        return np.asarray(np.array(self.extent[::2]) + self.pixel / 2)
+
+    def to_places(self, pixels: Array) -> Array:
+        return np.asarray(self.first + pixels * self.pixel)
+
+    def to_pixels(self, places: Array) -> Array:
+        return np.asarray((places - self.first) / self.pixel)
+
+    def scaled(self, factor: float) -> Viewport:
+        return Viewport(self.extent, max(2, round(self.width * factor)), max(2, round(self.height * factor)))
+
+
+class Field:
+    """A decision as a function of pixel coordinates, which need not be whole."""
+
+    def __init__(self, decide: Callable[[Query], list[Verdict]], frame: Frame, viewport: Viewport, chunk: int) -> None:
+        self.decide, self.viewport, self.chunk = decide, viewport, chunk
+        self.plane = np.column_stack([frame.basis.T * viewport.pixel, frame.lift(viewport.first)])
+
+    def query(self, across: Array, up: Array) -> Query:
+        coords = np.empty((3, *np.broadcast_shapes(across.shape, up.shape)))
+        coords[0], coords[1], coords[2] = across, up, 1
+        return Query(coords.reshape(3, -1), self.plane)
+
+    def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:
+        verdicts = self.decide(self.query(across, up))
+        codes = np.empty((len(verdicts), len(verdicts[0].labels)), np.uint8)
+        confidence = np.empty(codes.shape if shaded else (0, 0), np.float32)
+        for row, verdict in enumerate(verdicts):
+            codes[row] = verdict.labels + verdict.tied.view(np.uint8) * np.uint8(TIED)
+            if shaded:
+                confidence[row] = verdict.confidence
+        return codes, confidence
+
+    def at(self, across: Array, up: Array, shaded: bool = False) -> tuple[Array, Array]:
+        """Codes (labels, n) at the given pixels, and their confidence if `shaded`."""
+        parts = in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk)
+        return _joined(parts)
+
+    def lattice(self, columns: Array, rows: Array) -> tuple[Array, Array]:
+        """Codes and confidence (labels, rows, columns)."""
+        shape = (-1, len(rows), len(columns))
+        if len(columns) > self.chunk:
+            codes, confidence = self.at(np.tile(columns, len(rows)), np.repeat(rows, len(columns)), True)
+        else:
+            band = self.chunk // len(columns)
+            parts = in_chunks(lambda part: self._read(columns, rows[part, None], True), len(rows), band, "Drawing")
+            codes, confidence = _joined(parts)
+        return codes.reshape(shape), confidence.reshape(shape)
+
+
+def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    if len(parts) == 1:
+        return parts[0]
+    return np.hstack([codes for codes, _ in parts]), np.hstack([confidence for _, confidence in parts])
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionMap:
+    """Arrays are (n_labels, height, width). Row 0 is the bottom, as for `imshow(origin="lower")`."""
+
+    extent: Extent  # left, right, bottom, top
+    codes: Array
+    shade: Array  # the confidence at every `shade_step`th pixel
+    shade_step: int
+
+    @cached_property
+    def labels(self) -> Array:
+        """Positions in each label's list of classes."""
+        return np.asarray(self.codes & np.uint8(TIED - 1))
+
+    @cached_property
+    def tied(self) -> Array:
+        return np.asarray(self.codes >= TIED)
+
+    @cached_property
+    def confidence(self) -> Array:
+        """The probability of the chosen class: exact in a dense map, and interpolated otherwise."""
+        values, step = self.shade, self.shade_step
+        while step > 1:
+            values, step = doubled(values), step // 2
+        return values[:, : self.codes.shape[1], : self.codes.shape[2]]
+
+
+def doubled(values: Array) -> Array:
+    """Twice the rows and columns, with means between the old values. Integers must be below 128."""
+
+    def mean(a: Array, b: Array) -> Array:
+        return np.asarray((a + b) >> 1 if a.dtype == np.uint8 else (a + b) * 0.5)
+
+    wide = np.empty((*values.shape[:-1], 2 * values.shape[-1]), values.dtype)
+    wide[..., ::2], wide[..., -1] = values, values[..., -1]
+    wide[..., 1:-1:2] = mean(values[..., :-1], values[..., 1:])
+    result = np.empty((*wide.shape[:-2], 2 * wide.shape[-2], wide.shape[-1]), values.dtype)
+    result[..., ::2, :], result[..., -1, :] = wide, wide[..., -1, :]
+    result[..., 1:-1:2, :] = mean(wide[..., :-1, :], wide[..., 1:, :])
+    return result
+
+
+def _repeated(codes: Array) -> Array:
+    """Twice the rows and columns, by repetition. Multiplying by 257 writes each byte twice."""
+    count, height, width = codes.shape
+    result = np.empty((count, height, 2, width), np.uint16)
+    np.multiply(codes, np.uint16(257), out=result[:, :, 0])
+    result[:, :, 1] = result[:, :, 0]
+    return result.view(np.uint8).reshape(count, 2 * height, 2 * width)
+
+
+def _mixed_cells(codes: Array, with_neighbours: bool) -> Array:
+    """A mask with the lattice's shape: true at the lower left of each cell whose corners disagree."""
+    _, height, width = codes.shape
+    mixed = np.zeros(height * width, bool)
+    for flat in codes.reshape(len(codes), -1):
+        corner = flat[: -width - 1]
+        for offset in (1, width, width + 1):
+            mixed[: len(corner)] |= corner != flat[offset : offset + len(corner)]
+    grid = mixed.reshape(height, width)
+    grid[:, -1] = False
+    if with_neighbours:
+        for view in (grid, grid.T):
+            before = view.copy()
+            view[1:] |= before[:-1]
+            view[:-1] |= before[1:]
+    return grid
+
+
+def _new_points(mixed: Array) -> tuple[Array, Array]:
+    """Columns and rows, on the finer lattice, of the mixed cells' centres and edge midpoints."""
+    width = mixed.shape[1]
+    flat = mixed.ravel()
+    cells = np.flatnonzero(flat)
+    row = cells // width
+    column = cells - row * width
+    top = ~flat.take(cells + width, mode="clip") & (row + 1 < len(mixed))  # else the next cell's own edge
+    side = ~flat.take(cells + 1, mode="clip") & (column + 1 < width)
+    row, column = 2 * row, 2 * column
+    columns = np.concatenate([column + 1, column + 1, column, column[top] + 1, column[side] + 2])
+    return columns, np.concatenate([row + 1, row, row + 1, row[top] + 2, row[side] + 1])
+
+
+def classify(field: Field, step: int, seeds: Array | None = None) -> DecisionMap:
+    """Refine from a lattice of every `step`th pixel, a power of two. Step 1 evaluates every pixel.
+
+    A sliver can hide between lattice points. `seeds` (n, 2) are pixels, such as those of samples,
+    where that is checked.
+    """
+    width, height = field.viewport.width, field.viewport.height
+    columns, rows = (np.arange(0, size + step - 1, step) for size in (width, height))
+    codes, shade = field.lattice(columns, rows)
+    shade_step = min(step, SHADE_STEP)
+    seeded = None
+    if seeds is not None and step > 1:
+        inside = seeds[((seeds >= 0) & (seeds <= [width - 1, height - 1])).all(axis=1)]
+        if len(inside):
+            across, up = np.rint(inside).astype(int).T
+            seeded = across, up, field.at(across, up)[0]
+    while step > 1:
+        mixed = _mixed_cells(codes, with_neighbours=step >= 8)
+        if seeded:
+            cell = seeded[1] // step, seeded[0] // step
+            missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
+            mixed[cell[0][missed], cell[1][missed]] = True
+        step //= 2
+        shaded = step >= SHADE_STEP
+        codes, shade = _repeated(codes), doubled(shade) if shaded else shade
+        columns, rows = _new_points(mixed)
+        if len(columns):
+            found, confidence = field.at(columns * step, rows * step, shaded)
+            where = rows * codes.shape[2] + columns
+            for label in range(len(codes)):
+                codes[label].ravel()[where] = found[label]
+                if shaded:
+                    shade[label].ravel()[where] = confidence[label]
+    return DecisionMap(field.viewport.extent, codes[:, :height, :width], shade, shade_step)
+
+
+def live_step(viewport: Viewport) -> int:
+    side = min(viewport.width, viewport.height)
+    return 16 if side >= 400 else 8 if side >= 128 else 4

@@ -1,0 +1,49 @@
+"""Decision maps of scenes."""
+
+import numpy as np
+
+from ..logspace import Array
+from ..methods.recipes import cost_of, fitted
+from ..scene.plane import Extent, Frame, default_extent, frames
+from ..scene.sampling import training
+from ..scene.scene import Recipe, Scene
+from .grid import DecisionMap, Field, Viewport, classify, live_step
+
+SEEDS = 400
+CHECK_SECONDS = 4  # the budget for checking every pixel
+
+
+def field_of(scene: Scene, recipe: Recipe, frame: Frame, viewport: Viewport) -> Field:
+    model = fitted(scene, recipe)
+    return Field(model.model.decide, frame, viewport, min(model.chunk, 4_000_000 // len(scene.features)))
+
+
+def seeds_of(scene: Scene, frame: Frame, viewport: Viewport) -> Array:
+    """The pixels of the blob centres and of some samples."""
+    rows = training(scene).x
+    centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, rows.shape[1])
+    return viewport.to_pixels(frame.project(np.vstack([centres, rows[:: len(rows) // SEEDS + 1]])))
+
+
+def thorough_step(scene: Scene, recipe: Recipe, viewport: Viewport) -> int:
+    """1, to check every pixel; or the finest lattice that fits the budget."""
+    seconds, step = cost_of(scene, recipe) * viewport.width * viewport.height * 1e-9, 1
+    while seconds > CHECK_SECONDS * step**2 and step < live_step(viewport):
+        step *= 2
+    return step
+
+
+def decision_map(
+    scene: Scene, width: int, height: int, extent: Extent | None = None, dense: bool = False
+) -> DecisionMap:
+    """Draw the scene's samples, fit its method, and classify the pixels of its plane.
+
+    `extent` is (left, right, bottom, top), by default around the data. `dense` evaluates every pixel;
+    otherwise only those near a boundary, a sample or a lattice point are.
+    """
+    frame = frames(scene)[0]
+    if extent is None:
+        extent = default_extent(scene, frame, max(width, 1) / max(height, 1))
+    viewport = Viewport(extent, width, height)
+    field = field_of(scene, scene.recipe, frame, viewport)
+    return classify(field, 1) if dense else classify(field, live_step(viewport), seeds_of(scene, frame, viewport))

@@ -1,0 +1,1 @@
+"""The scene: an immutable value, its edits, its samples and its file."""

@@ -1,0 +1,141 @@
+"""The plane being shown: from features to plot coordinates and back."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..classifiers.gaussian import discriminants
+from ..classifiers.moments import moments
+from ..errors import ClassifuseError
+from ..logspace import Array
+from .sampling import training
+from .scene import Blob, Plane, Projection, Scene
+from .values import Block
+
+Extent = tuple[float, float, float, float]  # left, right, bottom, top
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One plot's plane. With more than two features it is a slice through `through`."""
+
+    directions: Array  # (2, d)
+    basis: Array  # (2, d)
+    centre: Array  # (d,) projects to (0, 0)
+    through: Array  # (d,)
+    titles: tuple[str, str]
+    axes: tuple[int, int] | None  # the two features, unless the plane mixes them
+
+    def project(self, x: Array) -> Array:
+        """(..., 2). On feature axes a gap stays NaN; on a mixed plane it counts as the centre."""
+        if self.axes:
+            return x[..., list(self.axes)]
+        return np.asarray(np.nan_to_num(x - self.centre) @ self.directions.T)
+
+    def lift(self, places: Array) -> Array:
+        """(..., d): the points of the slice at these plot coordinates."""
+        return np.asarray(self.through - self.project(self.through) @ self.basis + places @ self.basis)
+
+    def covariance(self, blob: Blob) -> Array:
+        return np.asarray(self.directions @ blob.covariance.array @ self.directions.T)
+
+
+def mean_point(scene: Scene) -> Array:
+    total = np.zeros(len(scene.features))
+    if scene.blobs:
+        total += np.array([blob.count for blob in scene.blobs]) @ np.array([blob.centre for blob in scene.blobs])
+    if scene.points:
+        total += scene.n_points * scene.points.x.column_means
+    return total / max(scene.n_samples, 1)
+
+
+def frames(scene: Scene) -> list[Frame]:
+    plane, size = scene.plane, len(scene.features)
+    through = np.zeros(2) if size == 2 else mean_point(scene) if plane.through is None else np.array(plane.through)
+    if mixed := plane.projection:
+        word = "Principal component" if mixed.kind == "principal" else "Discriminant"
+        titles = (f"{word} 1", f"{word} 2")
+        return [Frame(mixed.directions.array, mixed.basis.array, np.array(mixed.centre), through, titles, None)]
+    result = []
+    for across, up in plane.axes:
+        picker = np.zeros((2, size))
+        picker[0, across] = picker[1, up] = 1
+        titles = (scene.features[across].name, scene.features[up].name)
+        result.append(Frame(picker, picker, np.zeros(size), through, titles, (across, up)))
+    return result
+
+
+def slice_note(scene: Scene, frame: Frame) -> str:
+    """Says in words that the plot is a slice, and where. Empty with two features."""
+    size = len(scene.features)
+    if size == 2:
+        return ""
+    hidden = [index for index in range(size) if frame.axes and index not in frame.axes]
+    if 0 < len(hidden) <= 3:
+        return "Slice at " + ", ".join(f"{scene.features[i].name} = {frame.through[i]:.4g}" for i in hidden)
+    return f"Slice of {size} features, through " + ("their mean" if scene.plane.through is None else "a chosen point")
+
+
+def with_projection(scene: Scene, kind: Literal["principal", "discriminant"]) -> Scene:
+    """Show the principal plane of the standardised features, or Fisher's plane for the cells."""
+    data = training(scene).filled[0]
+    centre = data.x.mean(axis=0)
+    offsets = data.x - centre
+    if kind == "discriminant":
+        found = moments(data.by_cell(), "pooled")
+        directions = discriminants(found, found.whitener())[:2]
+    else:
+        whole = moments(data.relabelled(np.zeros(len(data), int), 1), "pooled")
+        scale = whole.inverse_scale()
+        directions = np.linalg.eigh(whole.pooled * scale * scale[:, None])[1][:, :-3:-1].T * scale
+    places = offsets @ directions.T
+    signs = np.where((places**3).sum(axis=0) < 0, -1, 1)  # a sign that does not depend on the solver
+    directions, places = directions * signs[:, None], places * signs
+    basis, _, rank, _ = np.linalg.lstsq(places, offsets, rcond=1e-9)
+    if rank < 2:
+        raise ClassifuseError("The samples lie along one line, so they span no plane.")
+    projection = Projection(kind, tuple(centre.tolist()), Block(directions), Block(basis))
+    return replace(scene, plane=Plane(scene.plane.axes[:1], projection, scene.plane.through))
+
+
+def with_through(scene: Scene, point: Array | None) -> Scene:
+    return replace(scene, plane=replace(scene.plane, through=None if point is None else tuple(point.tolist())))
+
+
+def data_extent(scene: Scene, frame: Frame) -> Extent:
+    """The box around every blob and point, with a margin."""
+    corners = []
+    for blob in scene.blobs:
+        reach = 2.9 * np.sqrt(frame.covariance(blob).diagonal())
+        centre = frame.project(np.array(blob.centre))
+        corners += [centre - reach, centre + reach]
+    if scene.points:
+        places = frame.project(scene.points.x.array)
+        corners += [np.fmin.reduce(places), np.fmax.reduce(places)]
+    if not corners:
+        return (-4.0, 4.0, -4.0, 4.0)
+    low, high = np.nan_to_num(np.fmin.reduce(corners)), np.nan_to_num(np.fmax.reduce(corners))
+    margin = np.where(high > low, np.maximum(0.05 * (high - low), 1e-11 * abs(high)), np.maximum(0.1 * abs(high), 1))
+    (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
+    return (left, right, bottom, top)
+
+
+def keeps_shape(scene: Scene, extent: Extent) -> bool:
+    """Whether both axes should share one scale, so that a round blob looks round."""
+    ratio = (extent[1] - extent[0]) / (extent[3] - extent[2])
+    return not (scene.points and scene.points.imported) and 0.2 < ratio < 5
+
+
+def widened(extent: Extent, aspect: float) -> Extent:
+    """The smallest box around `extent` whose width over height is `aspect`."""
+    left, right, bottom, top = extent
+    width = max(right - left, (top - bottom) * aspect)
+    across, up = (width - (right - left)) / 2, (width / aspect - (top - bottom)) / 2
+    return (left - across, right + across, bottom - up, top + up)
+
+
+def default_extent(scene: Scene, frame: Frame, aspect: float) -> Extent:
+    extent = data_extent(scene, frame)
+    return widened(extent, aspect) if keeps_shape(scene, extent) else extent

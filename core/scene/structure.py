@@ -1,0 +1,192 @@
+"""Edits to a scene's shape: its classes, labels, features and views. Each returns a new scene."""
+
+import itertools
+import string
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..errors import ClassifuseError
+from ..methods.recipes import default_method, fits_shape, options_of
+from ..methods.registry import METHODS
+from .contents import add_blobs, keep_points
+from .palette import COLOURS, SYMBOLS
+from .scene import Choice, Class, Feature, Label, Plane, Recipe, Scene, View
+from .values import Block, IntBlock
+
+T = TypeVar("T")
+
+
+def put(items: Sequence[T], index: int, *new: T) -> tuple[T, ...]:
+    """The items with the one at `index` replaced by any number of others."""
+    return (*items[:index], *new, *items[index + 1 :])
+
+
+def _unused(candidates: Iterable[T], taken: Iterable[T]) -> T:
+    used = set(taken)
+    return next(candidate for candidate in candidates if candidate not in used)
+
+
+def _numbered(pattern: str) -> Iterable[str]:
+    return map(pattern.format, itertools.count(1))
+
+
+def make_labels(classes: dict[str, Sequence[str]]) -> tuple[Label, ...]:
+    """Labels from their class names. Each goes on through the palette, so that two plots look different."""
+    labels, start, symbols = [], 0, list(SYMBOLS)
+    for name, names in classes.items():
+        start = start if start + len(names) <= 10 else 0
+        made = [
+            Class(slot, each, COLOURS[(start + slot) % len(COLOURS)], symbols[slot % len(symbols)])
+            for slot, each in enumerate(names)
+        ]
+        labels.append(Label(name, tuple(made)))
+        start += len(names)
+    return tuple(labels)
+
+
+def new_scene(n_classes: int = 3) -> Scene:
+    """Two features, one view of each, and classes with no samples yet."""
+    names = [*string.ascii_uppercase, *itertools.islice(_numbered("Z{}"), 14)][:n_classes]
+    views = (View("X", (0,)), View("Y", (1,)))
+    return Scene((Feature("x"), Feature("y")), make_labels({"class": names}), views, Recipe(default_method(1)))
+
+
+def change_label(scene: Scene, label: int, **changes: Any) -> Scene:
+    return replace(scene, labels=put(scene.labels, label, replace(scene.labels[label], **changes)))
+
+
+def change_class(scene: Scene, label: int, class_id: int, **changes: Any) -> Scene:
+    classes = tuple(replace(c, **changes) if c.id == class_id else c for c in scene.labels[label].classes)
+    return change_label(scene, label, classes=classes)
+
+
+def add_class(scene: Scene, label: int) -> Scene:
+    own = scene.labels[label]
+    everywhere = [each.colour for other in scene.labels for each in other.classes]
+    colours = [colour for colour in COLOURS[:10] if colour not in everywhere]
+    letters = () if own.names[0].isdigit() else string.ascii_uppercase
+    new = Class(
+        max(own.ids) + 1,
+        _unused(itertools.chain(letters, _numbered("{}")), own.names),
+        _unused([*colours, *COLOURS, "#808080"], (each.colour for each in own.classes)),
+        min(SYMBOLS, key=[each.symbol for each in own.classes].count),
+    )
+    return change_label(scene, label, classes=(*own.classes, new))
+
+
+def duplicate_class(scene: Scene, label: int, class_id: int) -> Scene:
+    """A new class with copies of this one's blobs, set a little aside."""
+    scene = add_class(scene, label)
+    new = scene.labels[label].ids[-1]
+    own = [blob for blob in scene.blobs if blob.classes[label] == class_id]
+    return add_blobs(scene, [replace(blob, classes=put(blob.classes, label, new)) for blob in own], aside=True)
+
+
+def delete_class(scene: Scene, label: int, class_id: int) -> Scene:
+    if scene.points:
+        scene = keep_points(scene, scene.points.classes.array[:, label] != class_id)
+    scene = replace(scene, blobs=tuple(blob for blob in scene.blobs if blob.classes[label] != class_id))
+    return change_label(scene, label, classes=tuple(c for c in scene.labels[label].classes if c.id != class_id))
+
+
+def _conformed(scene: Scene) -> Scene:
+    """Drop or replace the recipes that no longer apply to the scene's shape."""
+
+    def applies(recipe: Recipe | None) -> bool:
+        if recipe is None:
+            return True
+        method, values = METHODS[recipe.method.name], recipe.method.params
+        in_range = all(values[p.name] in (options_of(scene, p) or ()) for p in method.params if p.among)
+        return fits_shape(scene, method) and in_range
+
+    fallback = replace(scene.recipe, method=default_method(len(scene.labels)))
+    return replace(
+        scene,
+        recipe=scene.recipe if applies(scene.recipe) else fallback,
+        rival=scene.rival if applies(scene.rival) else None,
+        tiles=tuple(tile for tile in scene.tiles if applies(tile.recipe) and tile.label < len(scene.labels)),
+        fact=scene.fact if len(scene.labels) == 1 else 0,
+    )
+
+
+def add_label(scene: Scene) -> Scene:
+    """A new label with two classes. Every sample starts in the first."""
+    name = _unused(itertools.islice(_numbered("label {}"), 1, None), (label.name for label in scene.labels))
+    new = make_labels({**{label.name: label.names for label in scene.labels}, name: ("1", "2")})[-1]
+    points = scene.points and replace(
+        scene.points, classes=IntBlock(np.pad(scene.points.classes.array, ((0, 0), (0, 1))))
+    )
+    blobs = tuple(replace(blob, classes=(*blob.classes, 0)) for blob in scene.blobs)
+    return _conformed(replace(scene, labels=(*scene.labels, new), blobs=blobs, points=points))
+
+
+def delete_label(scene: Scene, label: int) -> Scene:
+    if len(scene.labels) == 1:
+        raise ClassifuseError("A scene needs at least one label.")
+    points = scene.points and replace(scene.points, classes=IntBlock(np.delete(scene.points.classes.array, label, 1)))
+    blobs = tuple(replace(blob, classes=put(blob.classes, label)) for blob in scene.blobs)
+    tiles = tuple(replace(t, label=t.label - (t.label > label)) for t in scene.tiles if t.label != label)
+    return _conformed(replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles))
+
+
+def add_features(scene: Scene, count: int = 1, own_views: bool = True) -> Scene:
+    """New features on which the blobs all agree, until they are moved. Points get a gap."""
+    size, features = len(scene.features), list(scene.features)
+    for _ in range(count):
+        features.append(Feature(_unused(itertools.chain("xyzw", _numbered("x{}")), (f.name for f in features))))
+    variance = float(np.mean([blob.covariance.array.diagonal().mean() for blob in scene.blobs] or [1]))
+    blobs = []
+    for blob in scene.blobs:
+        covariance = np.eye(size + count) * variance
+        covariance[:size, :size] = blob.covariance.array
+        blobs.append(replace(blob, centre=blob.centre + (0.0,) * count, covariance=Block(covariance)))
+    padding = ((0, 0), (0, count))
+    points = scene.points and replace(
+        scene.points, x=Block(np.pad(scene.points.x.array, padding, constant_values=np.nan))
+    )
+    new = range(size, size + count)
+    if own_views:
+        views = (*scene.views, *(View(features[index].name.upper(), (index,)) for index in new))
+    else:
+        n_views = len(scene.views)
+        views = tuple(replace(v, features=(*v.features, *new[i::n_views])) for i, v in enumerate(scene.views))
+    plane = Plane(scene.plane.axes)
+    return replace(scene, features=tuple(features), blobs=tuple(blobs), points=points, views=views, plane=plane)
+
+
+def keep_features(scene: Scene, kept: Sequence[int]) -> Scene:
+    """The scene with only these features, in this order."""
+    index, slots = list(kept), {old: new for new, old in enumerate(kept)}
+    blobs = tuple(
+        replace(b, centre=tuple(b.centre[i] for i in index), covariance=Block(b.covariance.array[index][:, index]))
+        for b in scene.blobs
+    )
+    points = scene.points and replace(scene.points, x=Block(scene.points.x.array[:, index]))
+    views = [replace(v, features=tuple(slots[i] for i in v.features if i in slots)) for v in scene.views]
+    left = tuple(view for view in views if view.features) or (View("View 1", tuple(slots.values())),)
+    features = tuple(scene.features[i] for i in index)
+    return _conformed(replace(scene, features=features, blobs=blobs, points=points, views=left, plane=Plane()))
+
+
+def rename_feature(scene: Scene, feature: int, name: str) -> Scene:
+    return replace(scene, features=put(scene.features, feature, replace(scene.features[feature], name=name)))
+
+
+def add_view(scene: Scene) -> Scene:
+    name = _unused(_numbered("View {}"), (view.name for view in scene.views))
+    return replace(scene, views=(*scene.views, View(name, tuple(range(len(scene.features))))))
+
+
+def change_view(scene: Scene, view: int, **changes: Any) -> Scene:
+    return replace(scene, views=put(scene.views, view, replace(scene.views[view], **changes)))
+
+
+def delete_view(scene: Scene, view: int) -> Scene:
+    return _conformed(replace(scene, views=put(scene.views, view)))
+
+
+def change_recipe(scene: Scene, **changes: Choice | bool) -> Scene:
+    return replace(scene, recipe=replace(scene.recipe, **changes))

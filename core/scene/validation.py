@@ -1,0 +1,160 @@
+"""What makes a scene valid. Files and edits pass through the same checks."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from .. import errors
+from ..errors import LARGEST_VALUE, ClassifuseError
+from ..methods.recipes import classifier_choice, fits_shape, method_choice, options_of
+from ..methods.registry import METHODS
+from ..params import look_up, resolve
+from .palette import SYMBOLS
+from .sampling import covariance_root
+from .scene import Blob, Choice, Label, Points, Recipe, Scene, View
+from .settings import FIGURE, LAYERS, parse_limits
+from .values import Params
+
+LARGEST_ID = 1_000_000
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise ClassifuseError(message)
+
+
+def _distinct(values: Iterable[Hashable], what: str) -> None:
+    for value, count in Counter(values).items():
+        _require(count == 1, f"Two {what} “{value}”.")
+
+
+def _is_point(values: Sequence[float], size: int) -> bool:
+    return len(values) == size and all(abs(value) <= LARGEST_VALUE for value in values)
+
+
+def check_shape(n_rows: int, n_features: int, sizes: dict[str, int]) -> None:
+    """Refuse what is past the limits, before any work is spent on it."""
+    errors.ROWS.check(n_rows)
+    errors.FEATURES.check(n_features)
+    errors.CELLS.check(n_rows * n_features)
+    errors.LABELS.check(len(sizes))
+    for name, size in sizes.items():
+        errors.CLASSES.check(size, f"the label “{name}”")
+    if len(sizes) > 2:
+        errors.COMBINATIONS.check(math.prod(sizes.values()))
+
+
+def _check_label(label: Label) -> None:
+    _require(label.classes, f"The label “{label.name}” needs at least one class.")
+    _distinct(label.ids, f"classes of “{label.name}” have the id")
+    _distinct(label.names, f"classes of “{label.name}” are called")
+    for each in label.classes:
+        _require(0 <= each.id < LARGEST_ID, f"The class “{each.name}” needs an id from 0 to {LARGEST_ID - 1}.")
+        _require(re.fullmatch("#[0-9a-fA-F]{6}", each.colour), f"“{each.colour}” is not a colour like #0072b2.")
+        _require(1e-9 <= each.prior <= 1e9, f"The prior of “{each.name}” must be a positive number.")
+        look_up(SYMBOLS, each.symbol, "symbol")
+
+
+def _check_blob(blob: Blob, size: int, ids: list[set[int]]) -> None:
+    name, matrix = f"Blob {blob.id}", blob.covariance.array
+    known = len(blob.classes) == len(ids) and all(each in valid for each, valid in zip(blob.classes, ids))
+    _require(known, f"{name} needs one existing class for each label.")
+    _require(_is_point(blob.centre, size), f"{name} needs a centre of {size} numbers, each within ±1e100.")
+    _require(blob.count >= 0, f"{name} has a negative sample count.")
+    _require(0 <= blob.seed < 2**32, f"{name} needs a seed from 0 to {2**32 - 1}.")
+    _require(matrix.shape == (size, size), f"{name} needs a {size} × {size} covariance.")
+    _require(blob.covariance.largest <= LARGEST_VALUE**2, f"{name} is too widely spread.")
+    _require((matrix == matrix.T).all(), f"{name} needs a symmetric covariance without gaps.")
+    try:
+        _require(covariance_root(blob.covariance).diagonal().min() > 1 / LARGEST_VALUE, f"{name} is too narrow.")
+    except np.linalg.LinAlgError:
+        raise ClassifuseError(f"{name} needs a positive-definite covariance.") from None
+
+
+def _check_points(points: Points, size: int, ids: list[set[int]]) -> None:
+    shape = points.x.array.shape
+    _require(shape[1:] == (size,) and shape[0], f"The points need one or more rows of {size} numbers.")
+    _require(points.x.largest <= LARGEST_VALUE, "The points hold a value beyond ±1e100.")
+    _require(points.classes.array.shape == (shape[0], len(ids)), "Each point needs one class for each label.")
+    known = all(used <= valid for used, valid in zip(points.classes.column_values, ids))
+    _require(known, "A point has a class that does not exist.")
+    for name, block in (("groups", points.groups), ("held_out", points.held_out)):
+        fits = block is None or (block.array.shape == shape[:1] and block.array.min() >= 0)
+        _require(fits, f"The points' {name} need one whole number, zero or more, for each row.")
+
+
+def _check_plane(scene: Scene) -> None:
+    plane, size = scene.plane, len(scene.features)
+    pairs = all(a != b and 0 <= a < size and 0 <= b < size for a, b in plane.axes)
+    _require(pairs and len(plane.axes) in (1, 2), "Each plot's axes must be two different features.")
+    _require(plane.through is None or _is_point(plane.through, size), f"The slice needs a point of {size} numbers.")
+    if projection := plane.projection:
+        blocks = [block.array for block in (projection.directions, projection.basis)]
+        fits = all(block.shape == (2, size) and (np.abs(block) <= LARGEST_VALUE).all() for block in blocks)
+        _require(fits and _is_point(projection.centre, size), "The projection does not match the features.")
+        dual = np.allclose(blocks[0] @ blocks[1].T, np.eye(2), atol=1e-4)
+        _require(dual, "The projection's basis does not match its directions.")
+
+
+def _classifier(choice: Choice) -> Choice:
+    return classifier_choice(choice.name, **choice.params)
+
+
+def _view(view: View, size: int) -> View:
+    name = f"The view “{view.name}”"
+    _require(view.features, f"{name} needs at least one feature.")
+    _require(min(view.features) >= 0 and max(view.features) < size, f"{name} has a feature that does not exist.")
+    _require(len(set(view.features)) == len(view.features), f"{name} has a feature twice.")
+    _require(0 <= view.weight <= 1e6, f"{name} needs a weight from 0 to a million.")
+    return replace(view, classifier=_classifier(view.classifier)) if view.classifier else view
+
+
+def _recipe(recipe: Recipe, scene: Scene) -> Recipe:
+    choice = method_choice(recipe.method.name, **recipe.method.params)
+    method = METHODS[choice.name]
+    _require(fits_shape(scene, method), method.misfit(len(scene.labels)))
+    for param in method.params:
+        exists = not param.among or choice.params[param.name] in (options_of(scene, param) or ())
+        _require(exists, f"The parameter “{param.name}” is not the position of one of the {param.among}.")
+    return replace(recipe, method=choice, classifier=_classifier(recipe.classifier))
+
+
+def validated(scene: Scene) -> Scene:
+    """The scene with every parameter spelled out, or an error that names what is wrong."""
+    size = len(scene.features)
+    _require(size >= 2, "A scene needs at least two features.")
+    _require(scene.labels and scene.views, "A scene needs at least one label and one view.")
+    _require(scene.points is None or scene.points.x.array.ndim == 2, "The points must be a list of rows.")
+    _distinct((label.name for label in scene.labels), "labels are called")
+    _distinct((feature.name for feature in scene.features), "features are called")
+    check_shape(scene.n_samples, size, {label.name: len(label.classes) for label in scene.labels})
+    errors.BLOBS.check(len(scene.blobs))
+    errors.VIEWS.check(len(scene.views))
+    errors.PANELS.check(max(len(scene.tiles), scene.columns))
+    _require(scene.columns >= 0, "The number of columns cannot be negative.")
+    _distinct((blob.id for blob in scene.blobs), "blobs have the id")
+    ids = [set(label.ids) for label in scene.labels]
+    for label in scene.labels:
+        _check_label(label)
+    for blob in scene.blobs:
+        _check_blob(blob, size, ids)
+    if scene.points:
+        _check_points(scene.points, size, ids)
+    _check_plane(scene)
+    _require(all(0 <= tile.label < len(ids) for tile in scene.tiles), "A panel shows a label that does not exist.")
+    figure = Params(resolve(FIGURE, scene.figure, "the figure"))
+    parse_limits(figure["x_limits"])
+    parse_limits(figure["y_limits"])
+    return replace(
+        scene,
+        views=tuple(_view(view, size) for view in scene.views),
+        recipe=_recipe(scene.recipe, scene),
+        rival=scene.rival and _recipe(scene.rival, scene),
+        tiles=tuple(replace(tile, recipe=tile.recipe and _recipe(tile.recipe, scene)) for tile in scene.tiles),
+        layers=Params(resolve(LAYERS, scene.layers, "the layers")),
+        figure=figure,
+    )

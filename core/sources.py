@@ -1,0 +1,71 @@
+"""Everything that can be opened: an example, a scene file, an exported picture or a table."""
+
+from __future__ import annotations
+
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..resources import ROOT
+from .errors import ClassifuseError
+from .files import PathLike, read_file
+from .scene.file import SUFFIX, decode_png, decode_scene
+from .scene.scene import Scene
+
+if TYPE_CHECKING:
+    from .tables.table import TableFile
+
+EXAMPLES = ROOT / "examples"
+
+
+def examples() -> dict[str, Path]:
+    """By name, in teaching order. The files are called NN-name.json."""
+    return {path.stem.partition("-")[2]: path for path in sorted(EXAMPLES.glob(f"*{SUFFIX}"))}
+
+
+def locate(source: PathLike) -> Path:
+    """The file that a path or an example's name stands for."""
+    try:
+        if not Path(source).is_dir() and Path(source).exists():
+            return Path(source)
+    except OSError as error:
+        raise ClassifuseError(f"Could not read {source}: {error.strerror}.") from error
+    known = examples()
+    if str(source) in known:
+        return known[str(source)]
+    close = get_close_matches(str(source), list(known), n=1)
+    hint = f"Did you mean “{close[0]}”?" if close else "`classifuse examples` lists the examples."
+    raise ClassifuseError(f"There is no file or example called “{source}”. {hint}")
+
+
+def open_source(source: PathLike) -> Scene | TableFile:
+    path = locate(source)
+    content = read_file(path)
+    if content.startswith(b"\x89PNG"):
+        return decode_png(content, path.name)
+    if path.suffix.lower() == SUFFIX or content[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+        return decode_scene(content, path.name)
+    from .tables.table import TableFile
+
+    return TableFile(path.name, content)
+
+
+def load_scene(source: PathLike, **columns: Any) -> Scene:
+    """Open an example by name, a scene file, an exported PNG or a table.
+
+    For a table, `labels`, `features`, `group` and `split` name its columns; the rest are guessed.
+
+    >>> [label.name for label in load_scene("matrix").labels]
+    ['s', 'c']
+    """
+    opened = open_source(source)
+    if isinstance(opened, Scene):
+        from .scene.columns import choose_columns
+
+        return choose_columns(opened, **columns) if columns else opened
+    from .tables.importing import import_table
+    from .tables.reader import read_table
+    from .tables.roles import guess_roles
+
+    table = read_table(opened)
+    return import_table(table, guess_roles(table, **columns)).scene

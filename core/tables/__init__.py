@@ -1,0 +1,1 @@
+"""People's tables in, and safe tables out."""

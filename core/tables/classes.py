@@ -1,0 +1,71 @@
+"""Reading a column as classes, and settling what is ambiguous about them."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from ..errors import ClassifuseError
+from ..logspace import Array
+from .cells import GAP_WORDS
+from .column import Column
+from .roles import Roles
+from .table import Table
+
+
+class Ambiguous(ClassifuseError):
+    """Only the user can settle it. `setting` names the field of `Roles` that does."""
+
+    def __init__(self, message: str, setting: str) -> None:
+        super().__init__(message)
+        self.setting = setting
+
+
+def read_classes(table: Table, column: Column, roles: Roles, notes: list[str]) -> tuple[Array, list[str]]:
+    """Each row's class (−1 for a gap) and the class names."""
+    codes, names = column.classes
+    counts = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
+    target = np.arange(len(names))
+    for slot, name in enumerate(names):
+        if name.lower() in GAP_WORDS and not _is_class(table, column, slot, counts, roles, notes):
+            target[slot] = -1
+    spellings = defaultdict(list)
+    for slot in np.flatnonzero(target >= 0):
+        spellings[names[slot].casefold()].append(slot)
+    for slots in (slots for slots in spellings.values() if len(slots) > 1):
+        if roles.case is None:
+            seen = " and ".join(f"“{names[slot]}” (row {table.rows[codes == slot][0]})" for slot in slots)
+            raise Ambiguous(
+                f"In the column “{column.name}”, {seen} differ only in case. "
+                "Merge them (--case merge) or keep them apart (--case keep).",
+                "case",
+            )
+        if roles.case == "merge":
+            target[slots] = max(slots, key=lambda slot: counts[slot])
+    return compacted(np.append(target, -1)[codes], names)
+
+
+def compacted(codes: Array, names: list[str]) -> tuple[Array, list[str]]:
+    """Without the names that no row has."""
+    used = np.bincount(codes + 1, minlength=len(names) + 1)[1:] > 0
+    return np.append(np.cumsum(used) - 1, -1)[codes], [name for name, kept in zip(names, used) if kept]
+
+
+def _is_class(table: Table, column: Column, slot: int, counts: Array, roles: Roles, notes: list[str]) -> bool:
+    """Whether a word such as NA or None names a class.
+
+    It does if it is about as common as the other classes. If the file's numbers also use it for gaps,
+    only the user knows.
+    """
+    if roles.na:
+        return roles.na == "class"
+    codes, names = column.classes
+    word, common = names[slot], counts[slot] >= 0.4 * counts.sum() / len(counts)
+    said = f"“{word}” in the column “{column.name}” ({counts[slot]:,} rows, first row {table.rows[codes == slot][0]})"
+    marks_gaps = word in table.gap_spellings or any(c.numeric and word in c.texts for c in table.columns)
+    if common and marks_gaps:
+        raise Ambiguous(f"{said} could be a class (--na class) or a missing value (--na missing).", "na")
+    if common:
+        notes.append(f"{said} was read as a class. If it marks gaps, say so (--na missing).")
+    else:
+        notes.append(f"{said} was read as a missing value. If it is a class, say so (--na class).")
+    return bool(common)

@@ -1,0 +1,104 @@
+"""One column of a table, which can be read as numbers or as classes."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..errors import LARGEST_VALUE, ClassifuseError
+from ..logspace import Array
+from .cells import Number, class_name, is_gap, is_gap_mark, natural_order, number_name, read_number, tidy
+
+SAMPLE = 2_000  # distinct cells that are enough to tell a column's kind
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Either `values`, when the parser read every cell as a number, or `codes` into `texts`."""
+
+    name: str
+    values: Array | None = None  # NaN is a gap
+    codes: Array | None = None
+    texts: tuple[str, ...] = ()
+    decimal: str | None = None  # the file's decimal mark, if known
+
+    @classmethod
+    def of(cls, name: str, series: Any, decimal: str | None) -> "Column":
+        """From a pandas Series."""
+        if series.dtype.kind in "iuf":
+            return cls(name, series.to_numpy(float, na_value=np.nan))
+        codes, distinct = series.factorize()
+        texts = (*(tidy(str(cell)) for cell in distinct.tolist()), "")  # code −1, an empty cell, reads the last
+        return cls(name, None, codes % len(texts), texts, decimal)
+
+    def cell(self, row: int) -> str:
+        if self.values is None:
+            assert self.codes is not None
+            return self.texts[int(self.codes[row])]
+        return "" if np.isnan(self.values[row]) else number_name(float(self.values[row]))
+
+    @cached_property
+    def gaps(self) -> Array:
+        if self.values is not None:
+            return np.asarray(np.isnan(self.values))
+        return np.asarray(np.array([is_gap(text) for text in self.texts])[self.codes])
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether most cells are numbers. The others are then mistakes to report, not classes."""
+        if self.codes is None:
+            return True
+        counts = zip(self.texts[:SAMPLE], np.bincount(self.codes).tolist())
+        kinds = Counter[bool]()
+        for text, count in counts:
+            kinds[read_number(text) is not None] += 0 if is_gap(text) else count
+        return kinds[True] > kinds[False]
+
+    def numbers(self, rows: Array, used: Array | slice = slice(None)) -> Array:
+        """The used cells as floats. `rows` numbers all the cells, for the error when one is not a number."""
+        values = self.values if self.values is not None else self._parsed(rows, used)
+        values = values[used]
+        if (huge := np.abs(values) > LARGEST_VALUE).any():
+            raise ClassifuseError(f"{self._place(rows[used][huge][0])}: the value is infinite or beyond ±1e100.")
+        return values
+
+    def _place(self, row: int) -> str:
+        return f"Row {row}, column “{self.name}”"
+
+    def _parsed(self, rows: Array, used: Array | slice) -> Array:
+        assert self.codes is not None
+        found = [Number(np.nan, np.nan, "") if is_gap(text) else read_number(text) for text in self.texts]
+        marks = {number.mark for number in found if number} - {""}
+        decimal = marks.pop() if len(marks) == 1 else None if marks else self.decimal
+        values = np.full(len(found), np.nan)
+        for code in np.flatnonzero(np.bincount(self.codes[used], minlength=1)).tolist():
+            number, text, problem = found[code], self.texts[code], ""
+            if number is None:
+                problem = "is not a number. Correct it, or leave the cell empty."
+            elif decimal is None and "," in text and number.with_point != number.with_comma:
+                problem = f"could be {number.with_point:g} or {number.with_comma:g}. Set the decimal mark (--decimal)."
+            if number is None or problem:
+                row = rows[used][self.codes[used] == code][0]
+                raise ClassifuseError(f"{self._place(row)}: “{text}” {problem}")
+            values[code] = number.with_comma if decimal == "," else number.with_point
+        return np.asarray(values[self.codes])
+
+    @cached_property
+    def classes(self) -> tuple[Array, list[str]]:
+        """Each row's position among the sorted class names (−1 for a gap mark), and those names."""
+        if self.values is not None:
+            distinct, codes = np.unique(self.values, return_inverse=True)
+            names = [number_name(value) for value in distinct[~np.isnan(distinct)].tolist()]
+            return np.where(codes < len(names), codes, -1), names
+        named = [None if is_gap_mark(text) else class_name(text) for text in self.texts]
+        names = sorted({name for name in named if name is not None}, key=natural_order)
+        slots: dict[str | None, int] = {name: slot for slot, name in enumerate(names)}
+        return np.array([slots.get(name, -1) for name in named])[self.codes], names
+
+    @cached_property
+    def n_distinct(self) -> int:
+        if self.values is None:
+            return len({class_name(text).casefold() for text in self.texts if not is_gap(text)})
+        return len(np.unique(self.values[~self.gaps]))

@@ -1,0 +1,137 @@
+"""What each column is for, with guesses for whatever the user leaves open."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..errors import CLASSES, ClassifuseError
+from ..scene.columns import find_names
+from .column import Column
+from .table import Table
+
+_ID = re.compile(r"(.* )?(id|uuid|key|idx)|id .*|index|row( ?(names?|no|number))?|rownames|no|nr|unnamed \d+|#|")
+_GROUP = re.compile(r"(speaker|talker|subject|participant|patient|writer|person|user|animal|session)( ?(id|no))?")
+_LABEL = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis)(es|s)?( \d+)?")
+_WHEN = re.compile(r"year|date|time ?stamp")
+_SPLIT = re.compile(r"split|set|subset|partition|fold")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns by position, and the answers to what is ambiguous."""
+
+    labels: tuple[int, ...]
+    features: tuple[int, ...]
+    views: dict[int, str] = field(default_factory=dict)  # the name of each feature column's view
+    group: int | None = None
+    split: int | None = None
+    case: Literal["merge", "keep"] | None = None  # for classes such as Male and male
+    na: Literal["class", "missing"] | None = None  # for words such as NA and None among classes
+
+
+def _words(name: str) -> str:
+    return " ".join(re.sub(r"[_.:\-]", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().split())
+
+
+def _is_id(column: Column) -> bool:
+    if _ID.fullmatch(_words(column.name)):
+        return True
+    if column.values is None:
+        return False
+    values = column.values[~column.gaps]
+    if len(values) < 10 or (values[:100] % 1).any() or (values % 1).any():
+        return False
+    rising = (np.diff(values) > 0).all() and np.median(np.diff(values)) == 1
+    return bool(rising or (np.ptp(values) == len(values) - 1 and column.n_distinct == len(values)))
+
+
+def _could_be_label(column: Column) -> bool:
+    if column.values is not None and len(np.unique(column.values[:1000])) > CLASSES.most + 1:
+        return False
+    return 2 <= column.n_distinct <= min(CLASSES.most, max(2, int((~column.gaps).sum()) // 2))
+
+
+def _guess_labels(table: Table, free: list[int]) -> list[int]:
+    columns = table.columns
+    able = [i for i in free if _could_be_label(columns[i]) and not _SPLIT.fullmatch(_words(columns[i].name))]
+    named = [i for i in able if _LABEL.fullmatch(_words(columns[i].name))]
+    texts = [i for i in able if not columns[i].numeric and i not in named]
+    if len(named) > 1 or (named and _words(columns[named[0]].name) in ("class", "label", "target")):
+        return named[:2]
+    first = (named or texts)[:1]
+    if first:  # a second label should cross the first, as sex does species, and not nest inside it
+        rest = [i for i in texts if i not in first]
+        return first + ([max(rest, key=lambda i: _crossing(columns[first[0]], columns[i]))] if rest else [])
+    whole = [i for i in able if not (columns[i].numbers(table.rows) % 1 > 0).any()]
+    ends = [i for i in whole if i in (free[0], free[-1]) or _words(columns[i].name) == "y"]
+    return (ends or whole)[-1:]
+
+
+def _crossing(first: Column, second: Column) -> tuple[float, int]:
+    known = ~first.gaps & ~second.gaps
+    pairs = np.unique(first.classes[0][known] * (len(second.classes[1]) + 1) + second.classes[0][known])
+    return min(1.0, len(pairs) / (first.n_distinct * second.n_distinct)), second.n_distinct
+
+
+def guess_views(names: list[str]) -> list[str]:
+    """A view for each column: its prefix, as in fou_0, if prefixes group most columns; else its own."""
+    for pattern in (r"(.+?)[_.\- ]?\d+", r"(.+?)[_.:\- ].+"):
+        prefixes = [match[1] if (match := re.fullmatch(pattern, name)) else name for name in names]
+        spelling = {prefix.casefold(): prefix for prefix in reversed(prefixes)}
+        prefixes = [spelling[prefix.casefold()] for prefix in prefixes]
+        shared = [count for count in Counter(prefixes).values() if count > 1]
+        if len(shared) > 1 and sum(shared) >= 0.75 * len(names):
+            return prefixes
+    return names
+
+
+def guess_roles(
+    table: Table,
+    labels: Sequence[str] | None = None,
+    features: Sequence[str] | None = None,
+    group: str | None = None,
+    split: str | None = None,
+    views: Sequence[Sequence[str]] | None = None,
+    case: Literal["merge", "keep"] | None = None,
+    na: Literal["class", "missing"] | None = None,
+) -> Roles:
+    """Roles from the given column names. Give `group="none"` to stop one being guessed."""
+    columns = table.columns
+
+    def find(names: Sequence[str] | None) -> list[int]:
+        return find_names(table.names, names, f"column in {table.file.name}") if names else []
+
+    view_columns = [find(names) for names in views or ()]
+    label_columns, split_columns = find(labels), find(split)
+    feature_columns = find(features) or [index for view in view_columns for index in view]
+    group_columns = [] if group == "none" else find(group)
+    taken = [*label_columns, *feature_columns, *group_columns, *split_columns]
+    if twice := [index for index, count in Counter(taken).items() if count > 1]:
+        raise ClassifuseError(f"The column “{columns[twice[0]].name}” has been given two roles.")
+    free = [index for index in range(len(columns)) if index not in set(taken)]
+    people = [index for index in free if _GROUP.fullmatch(_words(columns[index].name))]
+    free = [index for index in free if index not in people and not _is_id(columns[index])]
+    free = [index for index in free if not _WHEN.fullmatch(_words(columns[index].name))]
+    label_columns = label_columns or _guess_labels(table, free)
+    if not label_columns and people:
+        label_columns = [people.pop(0)]
+    if group is None:
+        group_columns = [index for index in people if 2 <= columns[index].n_distinct < len(table.rows)]
+    feature_columns = feature_columns or [
+        index
+        for index in free
+        if index not in label_columns
+        and columns[index].numeric
+        and not columns[index].gaps.all()
+        and not _SPLIT.fullmatch(_words(columns[index].name))
+        and not (_LABEL.fullmatch(_words(columns[index].name)) and _could_be_label(columns[index]))
+    ]
+    names = dict(zip(feature_columns, guess_views([columns[index].name for index in feature_columns])))
+    for view in view_columns:
+        names.update(dict.fromkeys(view, " + ".join(columns[i].name for i in view[:3]) + " …" * (len(view) > 3)))
+    group_column, split_column = (next(iter(found), None) for found in (group_columns, split_columns))
+    return Roles(tuple(label_columns), tuple(feature_columns), names, group_column, split_column, case, na)

@@ -1,0 +1,34 @@
+"""A table before and after reading."""
+
+from dataclasses import dataclass
+
+from .column import Column
+from ..logspace import Array
+
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """A table's bytes, and how to read them. Whatever is None gets detected."""
+
+    name: str
+    content: bytes
+    encoding: str | None = None
+    separator: str | None = None  # " " stands for any run of white space
+    decimal: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    file: TableFile  # with what was detected filled in
+    columns: list[Column]
+    rows: Array  # (n,) each row's number in the file, from 1
+    sheets: tuple[str, ...] = ()
+    gap_spellings: frozenset[str] = frozenset()  # how its number columns mark gaps
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]

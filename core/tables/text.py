@@ -1,0 +1,99 @@
+"""From a table's bytes to its text: unpacking, workbooks and decoding."""
+
+import csv
+import gzip
+import io
+import re
+import zipfile
+import zlib
+from dataclasses import replace
+from typing import Any
+
+from ..errors import CELLS, FILE_BYTES, ROWS, ClassifuseError
+from ..jobs import checkpoint
+from .cells import number_name
+from .table import TableFile
+
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
+    """The text with \\n line ends, the file with what was detected, and a workbook's sheets."""
+    content = _gunzip(file) if file.content.startswith(b"\x1f\x8b") else file.content
+    if content.startswith(WORKBOOKS):
+        return _sheet_text(content, file)
+    import chardet
+
+    checkpoint("Decoding")
+    era = chardet.EncodingEra.MODERN_WEB
+    encoding = file.encoding or (
+        chardet.detect(content, encoding_era=era, prefer_superset=True, max_bytes=len(content) or 1)["encoding"]
+    )
+    if encoding is None:
+        raise ClassifuseError(f"{file.name} is not a table, a workbook, a scene file or a PNG from Classifuse.")
+    try:
+        text = io.TextIOWrapper(io.BytesIO(content), encoding).read().lstrip("\ufeff")
+    except (UnicodeError, LookupError) as error:
+        raise ClassifuseError(f"{file.name} cannot be read as {encoding}: {error}. Set the encoding.") from error
+    return text, replace(file, encoding=encoding), ()
+
+
+def _gunzip(file: TableFile) -> bytes:
+    content, lines = io.BytesIO(), 0
+    try:
+        with gzip.open(io.BytesIO(file.content)) as stream:
+            while chunk := stream.read(1 << 24):
+                checkpoint("Unpacking")
+                content.write(chunk)
+                lines += chunk.count(b"\n")
+                ROWS.check(lines // 2, file.name)  # every other line may be blank
+                FILE_BYTES.check(content.tell(), file.name)
+                if not lines and content.tell() > 1 << 24 and b"\r" not in chunk:
+                    raise ClassifuseError(f"{file.name} has no line ends, so it is not a table.")
+    except (OSError, EOFError, zlib.error) as error:
+        raise ClassifuseError(f"{file.name} is a damaged gzip file: {error}.") from error
+    return content.getvalue()
+
+
+def _check_workbook_size(content: bytes, name: str) -> None:
+    """The workbook library allocates each sheet's whole box, so one stray far cell could exhaust memory."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        FILE_BYTES.check(sum(member.file_size for member in archive.infolist()), name)
+        for member in archive.namelist():
+            if "worksheets/" in member and member.endswith(".xml"):
+                xml = archive.read(member)
+                letters = set(re.findall(rb'<c r="([A-Z]+)\d+"[^>/]*>', xml))
+                rows = re.findall(rb'<c r="[A-Z]+(\d+)"[^>/]*>', xml[xml.rfind(b"</c>") - 4000 :][:4004])
+                width = max((sum((c - 64) * 26**i for i, c in enumerate(word[::-1])) for word in letters), default=0)
+                CELLS.check(width * int(rows[-1] if rows else 0), name)
+
+
+def _sheet_text(content: bytes, file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
+    """A sheet as CSV, so that one reader serves both. By default the largest: the first may be notes."""
+    from python_calamine import CalamineWorkbook
+
+    from ..scene.columns import find_names
+
+    def text(cell: Any) -> Any:
+        if not isinstance(cell, float):
+            return cell
+        name = number_name(cell)
+        return name + "0" if name[-4:-3] == "." and "e" not in name else name  # 1.234 would be ambiguous
+
+    checkpoint("Reading the workbook")
+    try:
+        if content.startswith(WORKBOOKS[0]):
+            _check_workbook_size(content, file.name)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = book.sheet_names
+        wanted = [names[find_names(names, file.sheet, "sheet")[0]]] if file.sheet else names
+        sheet = max(map(book.get_sheet_by_name, wanted), key=lambda each: each.height * each.width)
+        stream = io.StringIO()
+        csv.writer(stream, lineterminator="\n").writerows(map(text, row) for row in sheet.to_python(False))
+    except ClassifuseError:
+        raise
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":  # as Rust raises them
+            raise
+        raise ClassifuseError(f"{file.name} is not a workbook that can be read: {error}.") from error
+    return stream.getvalue().replace("\r", ""), replace(file, separator=",", sheet=sheet.name), tuple(names)

@@ -1,0 +1,5 @@
+"""Example scenes, data with its credits, and icons."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parent
