@@ -56,6 +56,15 @@ def checkpoint(stage: str = "", fraction: float = 0.0) -> None:
         job.report(stage, fraction)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Inner steps can still be cancelled, but leave the reporting to the outer loop."""
+    outer, inner = _job.get(), Job()
+    inner.cancelled = outer.cancelled if outer else inner.cancelled
+    with inner.running():
+        yield
+
+
 def in_chunks(work: Callable[[slice], T], total: int, size: int, stage: str = "") -> list[T]:
     """Call `work` on consecutive slices of `range(total)`, on several cores when there are many."""
 

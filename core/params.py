@@ -66,3 +66,10 @@ def look_up(known: Mapping[str, T], name: str, what: str) -> T:
     hint = f" Did you mean “{close[0]}”?" if close else ""
     names = ", ".join(list(known)[:30]) + (", …" if len(known) > 30 else "")
     raise ClassifuseError(f"There is no {what} called “{name}”.{hint} Choices: {names or 'none'}.")
+
+
+def parse_numbers(text: str) -> list[float]:
+    try:
+        return [float(word) for word in text.replace("−", "-").replace(",", " ").split()]
+    except ValueError:
+        raise ClassifuseError(f"“{text}” is not a list of numbers such as 2, 5, 10.") from None

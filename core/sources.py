@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import msgspec
 
 from ..resources import ROOT
 from .errors import ClassifuseError
 from .files import PathLike, read_file
+from .scene.columns import choose_columns
 from .scene.file import SUFFIX, decode_png, decode_scene
 from .scene.scene import Scene
-
-if TYPE_CHECKING:
-    from .tables.table import TableFile
+from .tables.table import TableFile
 
 EXAMPLES = ROOT / "examples"
 
@@ -21,6 +22,17 @@ EXAMPLES = ROOT / "examples"
 def examples() -> dict[str, Path]:
     """By name, in teaching order. The files are called NN-name.json."""
     return {path.stem.partition("-")[2]: path for path in sorted(EXAMPLES.glob(f"*{SUFFIX}"))}
+
+
+class _Titled(msgspec.Struct):
+    title: str = ""
+    scene: _Titled | None = None
+
+
+def example_title(name: str) -> str:
+    """Read without unpacking the example's rows."""
+    scene = msgspec.json.decode(examples()[name].read_bytes(), type=_Titled).scene
+    return scene.title if scene else name
 
 
 def locate(source: PathLike) -> Path:
@@ -45,8 +57,6 @@ def open_source(source: PathLike) -> Scene | TableFile:
         return decode_png(content, path.name)
     if path.suffix.lower() == SUFFIX or content[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return decode_scene(content, path.name)
-    from .tables.table import TableFile
-
     return TableFile(path.name, content)
 
 
@@ -60,8 +70,6 @@ def load_scene(source: PathLike, **columns: Any) -> Scene:
     """
     opened = open_source(source)
     if isinstance(opened, Scene):
-        from .scene.columns import choose_columns
-
         return choose_columns(opened, **columns) if columns else opened
     from .tables.importing import import_table
     from .tables.reader import read_table

@@ -1,6 +1,11 @@
 """scikit-learn estimators. They are thin layers over the code that the window uses."""
 
-from .classifiers import ComplementaryClassifier, FusionClassifier, MethodClassifier, SharedStructureClassifier
+from .classifiers import (
+    ComplementaryClassifier,
+    FusionClassifier,
+    MethodClassifier,
+    SharedStructureClassifier,
+)
 from .columns import ColumnsByName
 from .from_scene import scene_estimator, scene_pipeline, training_rows
 from .wrappers import BuiltIn

@@ -19,8 +19,8 @@ from ..scene.validation import check_shape
 NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
-def _encode(column: Array) -> tuple[Array, Array]:
-    """The sorted classes, and each row's position among them."""
+def _encode(column: Array, order: Any) -> tuple[Array, Array]:
+    """The classes, sorted unless an order is given, and each row's position among them."""
     import pandas
 
     codes, found = pandas.factorize(column, sort=True)  # hashing, which is many times faster than sorting
@@ -28,7 +28,10 @@ def _encode(column: Array) -> tuple[Array, Array]:
         raise ClassifuseError(f"y has a missing value (NaN) in row {np.argmax(codes < 0)}. Drop such rows first.")
     classes = np.asarray(found, column.dtype)
     check_classification_targets(np.resize(classes, 3 * len(classes)))
-    return classes, codes
+    if order is None:
+        return classes, codes
+    ranking = np.argsort([list(order).index(each) for each in classes])
+    return classes[ranking], ranking.argsort()[codes]
 
 
 class MethodEstimator(ClassifierMixin, BaseEstimator):
@@ -50,7 +53,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         tags.target_tags.multi_output = tags.classifier_tags.multi_label = self.several_labels
         return tags
 
-    def _data(self, x: Any, y: Any) -> Data:
+    def _data(self, x: Any, y: Any, order: Any) -> Data:
         x = validate_data(self, x, **NUMBERS)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
@@ -64,7 +67,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         check_consistent_length(x, *columns)
         if max(np.fmax.reduce(x, axis=None), -np.fmin.reduce(x, axis=None)) > LARGEST_VALUE:
             raise ClassifuseError("X holds a value beyond ±1e100.")
-        values, codes = zip(*map(_encode, columns))
+        values, codes = zip(*map(_encode, columns, [None] * len(columns) if order is None else order))
         sizes = tuple(map(len, values))
         if len(sizes) > 2:
             check_shape(0, 0, {str(label): size for label, size in enumerate(sizes)})
@@ -78,7 +81,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
             each = [wanted] * len(data.sizes) if isinstance(wanted, str) or self._flat else wanted
             if len(each) != len(data.sizes):
                 raise ClassifuseError(f"priors needs one entry for each of the {len(data.sizes)} labels.")
-            data = data.with_priors([_priors(one, size) for one, size in zip(each, data.sizes)])
+            data = data.with_priors([_priors(one, classes) for one, classes in zip(each, data.values or ())])
         method, setup = self._plan(len(data.sizes))
         if data.spread is not None and not takes_moments(method, setup):
             raise ClassifuseError("Only the built-in Gaussian classifiers can be fitted to true parameters.")
@@ -87,17 +90,20 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         self.fitted_ = fit(method, data, setup)
         return self
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """NaN in X is a gap. Rows with equal `groups` stay together in stacking's inner folds."""
-        data = self._data(X, y)
+    def fit(self, X: Any, y: Any, groups: Any = None, *, class_order: Any = None) -> Self:
+        """NaN in X is a gap. Rows with equal `groups` stay together in stacking's inner folds.
+
+        `class_order` lists each label's classes, to use instead of sorting them. Ties go to the first.
+        """
+        data = self._data(X, y, class_order)
         if groups is not None:
             check_consistent_length(data.x, groups)
             data = replace(data, groups=np.unique(np.asarray(groups), return_inverse=True)[1])
         return self._fit(data)
 
-    def fit_gaussians(self, centres: Any, y: Any, covariances: Any, counts: Any) -> Self:
+    def fit_gaussians(self, centres: Any, y: Any, covariances: Any, counts: Any, *, class_order: Any = None) -> Self:
         """Fit to true parameters: a Gaussian for each row of `centres`, weighted by `counts`."""
-        data = self._data(centres, y)
+        data = self._data(centres, y, class_order)
         return self._fit(replace(data, spread=np.asarray(covariances, float), count=np.asarray(counts, float)))
 
     def _predict(self, x: Any, probabilities: bool) -> Prediction:
@@ -134,9 +140,11 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         return float(np.average((predicted == truth).reshape(len(truth), -1).mean(axis=1), weights=sample_weight))
 
 
-def _priors(wanted: Any, size: int) -> Array | None:
+def _priors(wanted: Any, classes: Array) -> Array | None:
+    if isinstance(wanted, dict):
+        wanted = [wanted.get(each, np.nan) for each in classes.tolist()]
     if wanted is None or (isinstance(wanted, str) and wanted == "observed"):
         return None
     if isinstance(wanted, str) and wanted != "equal":
         raise ClassifuseError(f"priors must be None, “equal” or a number for each class, not “{wanted}”.")
-    return checked_priors(np.ones(size) if isinstance(wanted, str) else wanted, size)
+    return checked_priors(np.ones(len(classes)) if isinstance(wanted, str) else wanted, len(classes))

@@ -54,7 +54,7 @@ class FusionClassifier(MethodEstimator):
     weights: one for each view. A view whose features are all NaN abstains on that row.
     reports: "posterior", "density" or "kernel".
     prior: whether a fixed rule counts the priors exactly once.
-    priors: None for the class frequencies, "equal", or a number for each class.
+    priors: None for the class frequencies, "equal", or a number for each class as a list or dictionary.
 
     >>> X = [[0, 0], [0, 1], [1, 0], [5, 5], [5, 6], [6, 5]]
     >>> FusionClassifier(rule="sum").fit(X, list("aaabbb")).predict([[4, 6]]).tolist()

@@ -15,7 +15,12 @@ from ..scene.file import encode_scene
 from ..scene.sampling import training, truth
 from ..scene.scene import Choice, Scene
 from .base import MethodEstimator
-from .classifiers import ComplementaryClassifier, FusionClassifier, MethodClassifier, SharedStructureClassifier
+from .classifiers import (
+    ComplementaryClassifier,
+    FusionClassifier,
+    MethodClassifier,
+    SharedStructureClassifier,
+)
 from .columns import ColumnsByName
 from .wrappers import BuiltIn
 
@@ -27,11 +32,16 @@ def _classifier(choice: Choice) -> Any:
 
 
 def _priors(scene: Scene) -> Any:
-    wanted: list[Any] = []
-    for label, classes in zip(scene.labels, training(scene).y.T):
-        present = sorted((label.classes[slot] for slot in np.unique(classes)), key=lambda each: each.name)
-        wanted.append([each.prior for each in present] if label.priors == "typed" else label.priors)
+    wanted = [
+        {each.name: each.prior for each in label.classes} if label.priors == "typed" else label.priors
+        for label in scene.labels
+    ]
     return None if all(each == "observed" for each in wanted) else wanted if len(wanted) > 1 else wanted[0]
+
+
+def _class_order(scene: Scene) -> list[list[str]] | None:
+    order = [list(label.names) for label in scene.labels]
+    return None if all(names == sorted(names) for names in order) else order
 
 
 def _construction(scene: Scene) -> tuple[type[MethodEstimator], dict[str, Any]]:
@@ -74,7 +84,7 @@ def training_rows(scene: Scene, true_parameters: bool = False) -> tuple[Array, .
 def scene_pipeline(scene: Scene) -> Pipeline:
     """The scene's model, fitted. It takes a data frame of raw rows."""
     model, true = scene_estimator(scene), uses_truth(scene, scene.recipe)
-    (model.fit_gaussians if true else model.fit)(*training_rows(scene, true))
+    (model.fit_gaussians if true else model.fit)(*training_rows(scene, true), class_order=_class_order(scene))
     return Pipeline([("columns", ColumnsByName(scene.features)), ("model", model)])
 
 
@@ -102,7 +112,10 @@ def python_script(scene: Scene, source: str | None) -> str:
     kind, arguments = _construction(scene)
     given = "".join(f"    {name}={_literal(value)},\n" for name, value in arguments.items())
     names = sorted([kind.__name__, "training_rows", *["BuiltIn"] * ("BuiltIn(" in given)])
-    imports = ["from classifuse.core import load_scene", f"from classifuse.core.estimators import {', '.join(names)}"]
+    imports = [
+        "from classifuse.core import load_scene",
+        f"from classifuse.core.estimators import {', '.join(names)}",
+    ]
     opening = f"scene = load_scene({source!r})"
     if source is None:
         imports = [imports[1], "from classifuse.core.scene.file import decode_scene"]
@@ -111,6 +124,7 @@ def python_script(scene: Scene, source: str | None) -> str:
     rows, fit = "X, y" + ", groups" * (training(scene).groups is not None), "fit"
     if true := uses_truth(scene, scene.recipe):
         rows, fit = "X, y, covariances, counts", "fit_gaussians"
+    order = _class_order(scene)
     return "\n".join(
         [
             *imports,
@@ -118,7 +132,7 @@ def python_script(scene: Scene, source: str | None) -> str:
             opening,
             f"{rows} = training_rows(scene{', true_parameters=True' * true})",
             f"model = {kind.__name__}(\n{given})",
-            f"model.{fit}({rows})",
+            f"model.{fit}({rows}{f', class_order={order}' if order else ''})",
             "print(model.predict(X[:5]))  # the columns of X are scene.features",
             "",
         ]

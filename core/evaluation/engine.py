@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 
 from ..errors import ClassifuseError
-from ..jobs import checkpoint
+from ..jobs import checkpoint, quietly
 from ..logspace import Array
 from ..methods.recipes import BAYES, fit_recipe, fitted
 from ..methods.registry import Fitted
@@ -24,6 +24,7 @@ Outcome = tuple[Tally, Array] | str  # as from `judge`, or why the method could 
 TRAINING_ROWS = 20_000  # training accuracy is measured on at most this many
 
 
+@quietly()
 def run_split(entries: Sequence[Entry], split: Split) -> list[Outcome]:
     models: list[Fitted | str] = []
     for scene, recipe in entries:

@@ -9,7 +9,16 @@ from ..data import Data
 from ..errors import ClassifuseError
 from ..logspace import Array
 from ..params import Param
-from ..scene.sampling import TEST_SAMPLES, draw, fresh_test, held_out, samples, test_counts, training, with_scene_priors
+from ..scene.sampling import (
+    TEST_SAMPLES,
+    draw,
+    fresh_test,
+    held_out,
+    samples,
+    test_counts,
+    training,
+    with_scene_priors,
+)
 from ..scene.scene import Scene
 
 PARAMS = (

@@ -107,7 +107,14 @@ QUANTITIES = {
             _with_correlation,
         ),
         Quantity(
-            Param("dimensions", "Extra dimensions", 0, "Features of pure noise, dealt out to the views.", 0, 1998),
+            Param(
+                "dimensions",
+                "Extra dimensions",
+                0,
+                "Features of pure noise, dealt out to the views.",
+                0,
+                1998,
+            ),
             (0, 2, 4, 8, 16, 32),
             "a designed scene",
             lambda scene: scene.designed,

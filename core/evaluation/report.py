@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..methods.recipes import classifiers_of, uses_truth
+from ..errors import ClassifuseError
+from ..methods.recipes import BAYES, classifiers_of, title_of, uses_truth
 from ..scene.scene import Scene
 from ..tables.writing import rows_csv
+from .engine import score
 from .intervals import LEVEL, Difference
 from .ranking import FusionSummary, Ranking, Row
 from .tally import Tally
@@ -92,7 +94,15 @@ def table(ranking: Ranking) -> list[list[str]]:
         shares = [tally.accuracy.mean(), *[*tally.accuracy, tally.joint_accuracy] * several]
         shares += [tally.balanced_accuracy.mean(), min(np.nanmin(recalls) for recalls in tally.recalls)]
         gap = "" if row.standing == "best" else _points(row.difference)
-        rows.append([row.title, *(f"{100 * s:.1f}" for s in shares), f"{tally.log_loss.mean():.3f}", gap, row.standing])
+        rows.append(
+            [
+                row.title,
+                *(f"{100 * s:.1f}" for s in shares),
+                f"{tally.log_loss.mean():.3f}",
+                gap,
+                row.standing,
+            ]
+        )
     return rows
 
 
@@ -128,7 +138,12 @@ def as_latex(ranking: Ranking) -> str:
     caption = escape(" ".join([*protocol_lines(ranking), *findings(ranking)]))
     columns = "l" + "r" * (len(table(ranking)[0]) - 1)
     body = [r"\hline", header, r"\hline", *rows, r"\hline"]
-    opening = [r"\begin{table}", r"\centering\small", rf"\caption{{{caption}}}", rf"\begin{{tabular}}{{{columns}}}"]
+    opening = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{caption}}}",
+        rf"\begin{{tabular}}{{{columns}}}",
+    ]
     return "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""])
 
 
@@ -144,7 +159,12 @@ def _rounded(value: Any) -> Any:
 def measures(scene: Scene, tally: Tally) -> dict[str, Any]:
     each = zip(scene.labels, tally.accuracy, tally.balanced_accuracy, tally.log_loss, tally.recalls)
     labels = {
-        label.name: {"accuracy": a, "balanced_accuracy": b, "log_loss": loss, "recall": dict(zip(label.names, recall))}
+        label.name: {
+            "accuracy": a,
+            "balanced_accuracy": b,
+            "log_loss": loss,
+            "recall": dict(zip(label.names, recall)),
+        }
         for label, a, b, loss, recall in each
     }
     return {
@@ -205,6 +225,10 @@ def as_json(ranking: Ranking) -> str:
     return json.dumps(_rounded(result), indent=2) + "\n"
 
 
+def _records_csv(records: list[dict[str, Any]]) -> bytes:
+    return rows_csv([list(records[0]), *(list(record.values()) for record in records)])
+
+
 def as_csv(ranking: Ranking) -> bytes:
     protocol = " ".join(protocol_lines(ranking))
     records = [
@@ -214,7 +238,18 @@ def as_csv(ranking: Ranking) -> bytes:
         | {"protocol": protocol}
         for row in ranking.rows
     ]
-    return rows_csv([list(records[0]), *(list(record.values()) for record in records)])
+    return _records_csv(records)
+
+
+def scores_csv(scene: Scene) -> bytes:
+    """What the Scores panel shows, with the rows that each line was measured on."""
+    card = score(scene, [scene.recipe])
+    if isinstance(card.tests[0], str):
+        raise ClassifuseError(card.tests[0])
+    title, tested = title_of(scene, scene.recipe), card.protocol.describe()
+    lines = [(title, tested, card.tests[0]), (title, "The training samples", card.training)]
+    lines.append((title_of(scene, BAYES), tested, card.bayes))
+    return _records_csv([{"method": a, "measured_on": b} | flat_measures(scene, c) for a, b, c in lines if c])
 
 
 FORMATS: dict[str, Callable[[Ranking], bytes]] = {

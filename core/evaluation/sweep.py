@@ -57,9 +57,21 @@ class Curves:
 
     def as_csv(self) -> bytes:
         low, high = self.bands
-        header = ["method", self.quantity, "balanced_error" if self.balanced else "error", "low", "high", "protocol"]
+        header = [
+            "method",
+            self.quantity,
+            "balanced_error" if self.balanced else "error",
+            "low",
+            "high",
+            "protocol",
+        ]
         rows = [
-            [title, value, *(round(float(part[method, step]), 6) for part in (self.errors, low, high)), self.describe()]
+            [
+                title,
+                value,
+                *(round(float(part[method, step]), 6) for part in (self.errors, low, high)),
+                self.describe(),
+            ]
             for method, title in enumerate(self.titles)
             for step, value in enumerate(self.values)
         ]
@@ -71,7 +83,12 @@ def usual_recipes(scene: Scene) -> list[Recipe]:
 
 
 def _one_split(
-    scenes: list[Scene], name: str, values: Sequence[float], recipes: list[Recipe], protocol: Protocol, index: int
+    scenes: list[Scene],
+    name: str,
+    values: Sequence[float],
+    recipes: list[Recipe],
+    protocol: Protocol,
+    index: int,
 ) -> Array:
     """(2, methods, values): plain and balanced errors."""
     quantity, errors = QUANTITIES[name], np.empty((2, len(recipes), len(values)))

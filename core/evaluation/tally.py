@@ -70,7 +70,9 @@ def judge(models: Sequence[Fitted], test: Data) -> list[tuple[Tally, Array]]:
             confusions, losses = [], []
             for label, (verdict, size) in enumerate(zip(model.model.decide(query), test.sizes)):
                 right[label, rows] = verdict.labels == truth[label]
-                confusions.append(np.bincount(truth[label] * size + verdict.labels, minlength=size**2).reshape(size, -1))
+                confusions.append(
+                    np.bincount(truth[label] * size + verdict.labels, minlength=size**2).reshape(size, -1)
+                )
                 losses.append(-np.maximum(pick(verdict.log_proba, truth[label]), np.log(LEAST_PROBABILITY)).sum())
             tallies.append(Tally(tuple(confusions), np.array(losses), int(right[:, rows].all(axis=0).sum())))
         return tallies

@@ -21,7 +21,10 @@ class Combination:
 
 
 def combine(
-    log_scores: ArrayLike, rule: str = "product", priors: ArrayLike | None = None, weights: ArrayLike | None = None
+    log_scores: ArrayLike,
+    rule: str = "product",
+    priors: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
 ) -> Combination:
     """Combine the views' opinions by "product", "sum", "max", "min", "median" or "vote".
 

@@ -54,7 +54,10 @@ def hypotheses(scene: Scene) -> list[Hypothesis]:
         counted = (equal or prior) and (scene.fact == 3 or np.allclose(data.priors(), data.frequencies()))
         found += [
             ("Each view uses its true Gaussian", exact and split),
-            (f"The views are {'independent' if scene.fact == 1 else 'uncorrelated'} in each class", uncorrelated),
+            (
+                f"The views are {'independent' if scene.fact == 1 else 'uncorrelated'} in each class",
+                uncorrelated,
+            ),
             ("The priors are counted once" if prior else "The priors are equal", counted),
         ]
     return [Hypothesis(text, bool(holds)) for text, holds in found]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..logspace import Array
-from .grid import TIED, Field
+from .grid import Field
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ def find_crossings(field: Field, labels: Array, wanted: list[int], halvings: int
     ends = np.cumsum([len(part.row) for part in found.values()])
     for halving in range(halvings if ends[-1] else 0):
         across, up = map(np.concatenate, zip(*(part.pixels() for part in found.values())))
-        codes = field.at(across, up)[0] & np.uint8(TIED - 1)
+        codes = field.labels_at(across, up)
         for (label, part), end in zip(found.items(), ends):
             same = codes[label, end - len(part.row) : end] == labels[label, part.row, part.column]
             part.share[:] += (same - 0.5) * 0.5 ** (halving + 1)

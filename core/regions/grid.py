@@ -84,6 +84,9 @@ class Field:
         parts = in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk)
         return _joined(parts)
 
+    def labels_at(self, across: Array, up: Array) -> Array:
+        return np.asarray(self.at(across, up)[0] & np.uint8(TIED - 1))
+
     def lattice(self, columns: Array, rows: Array) -> tuple[Array, Array]:
         """Codes and confidence (labels, rows, columns)."""
         shape = (-1, len(rows), len(columns))

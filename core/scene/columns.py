@@ -26,9 +26,7 @@ def find_names(known: Sequence[str], wanted: Sequence[str] | str, what: str, pat
     return list(dict.fromkeys(found))
 
 
-def choose_columns(
-    scene: Scene, labels: Sequence[str] | None = None, features: Sequence[str] | None = None
-) -> Scene:
+def choose_columns(scene: Scene, labels: Sequence[str] | None = None, features: Sequence[str] | None = None) -> Scene:
     """The scene with only these labels and features."""
     if features:
         scene = keep_features(scene, find_names([each.name for each in scene.features], features, "feature"))

@@ -30,6 +30,16 @@ class Selection:
     def __or__(self, other: "Selection") -> "Selection":
         return Selection(self.blobs | other.blobs, IntBlock(np.union1d(self.points.array, other.points.array)))
 
+    def __sub__(self, other: "Selection") -> "Selection":
+        return Selection(self.blobs - other.blobs, IntBlock(np.setdiff1d(self.points.array, other.points.array)))
+
+    def describe(self, scene: Scene) -> str:
+        """Such as "blob B" or "12 points"."""
+        if len(self) == 1:
+            return f"blob {scene.cell_name(scene.blob(min(self.blobs)).classes)}" if self.blobs else "a point"
+        kind = "points" if not self.blobs else "blobs and points" if len(self.points.array) else "blobs"
+        return f"{len(self):,} {kind}"
+
 
 def everything(scene: Scene) -> Selection:
     return Selection(frozenset(blob.id for blob in scene.blobs), IntBlock(np.arange(scene.n_points)))

@@ -34,7 +34,11 @@ class Layout:
     @property
     def params(self) -> tuple[Param, ...]:
         spread = Param("spread", "Spread", self.spread, "The standard deviation of each blob.", 0.01, 5, slider=True)
-        return (*self.own, spread, Param("samples", "Samples a class", 60, "For each class or pair.", 1, 100_000))
+        return (
+            *self.own,
+            spread,
+            Param("samples", "Samples a class", 60, "For each class or pair.", 1, 100_000),
+        )
 
 
 def _turn(share: float) -> complex:

@@ -13,7 +13,7 @@ from ..methods.recipes import default_method, fits_shape, options_of
 from ..methods.registry import METHODS
 from .contents import add_blobs, keep_points
 from .palette import COLOURS, SYMBOLS
-from .scene import Choice, Class, Feature, Label, Plane, Recipe, Scene, View
+from .scene import Class, Feature, Label, Plane, Recipe, Scene, View
 from .values import Block, IntBlock
 
 T = TypeVar("T")
@@ -186,7 +186,3 @@ def change_view(scene: Scene, view: int, **changes: Any) -> Scene:
 
 def delete_view(scene: Scene, view: int) -> Scene:
     return _conformed(replace(scene, views=put(scene.views, view)))
-
-
-def change_recipe(scene: Scene, **changes: Choice | bool) -> Scene:
-    return replace(scene, recipe=replace(scene.recipe, **changes))

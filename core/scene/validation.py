@@ -16,7 +16,7 @@ from ..params import look_up, resolve
 from .palette import SYMBOLS
 from .sampling import covariance_root
 from .scene import Blob, Choice, Label, Points, Recipe, Scene, View
-from .settings import FIGURE, LAYERS, parse_limits
+from .settings import FIGURE, LAYERS, parse_limits, parse_pixels
 from .values import Params
 
 LARGEST_ID = 1_000_000
@@ -80,7 +80,7 @@ def _check_points(points: Points, size: int, ids: list[set[int]]) -> None:
     _require(shape[1:] == (size,) and shape[0], f"The points need one or more rows of {size} numbers.")
     _require(points.x.largest <= LARGEST_VALUE, "The points hold a value beyond ±1e100.")
     _require(points.classes.array.shape == (shape[0], len(ids)), "Each point needs one class for each label.")
-    known = all(used <= valid for used, valid in zip(points.classes.column_values, ids))
+    known = all(each in valid for cell in points.classes.row_counts for each, valid in zip(cell, ids))
     _require(known, "A point has a class that does not exist.")
     for name, block in (("groups", points.groups), ("held_out", points.held_out)):
         fits = block is None or (block.array.shape == shape[:1] and block.array.min() >= 0)
@@ -147,6 +147,7 @@ def validated(scene: Scene) -> Scene:
     _check_plane(scene)
     _require(all(0 <= tile.label < len(ids) for tile in scene.tiles), "A panel shows a label that does not exist.")
     figure = Params(resolve(FIGURE, scene.figure, "the figure"))
+    parse_pixels(figure["pixels"])
     parse_limits(figure["x_limits"])
     parse_limits(figure["y_limits"])
     return replace(

@@ -50,8 +50,14 @@ class IntBlock(Block):
     dtype = "<i4"
 
     @cached_property
-    def column_values(self) -> list[set[int]]:
-        return [set(np.unique(column).tolist()) for column in self.array.T]
+    def row_counts(self) -> dict[tuple[int, ...], int]:
+        """How often each distinct row occurs."""
+        key = np.zeros(len(self.array), np.int64)
+        for column in self.array.T:
+            distinct = np.unique(column)
+            key = key * len(distinct) + distinct.searchsorted(column)
+        _, first, counts = np.unique(key, return_index=True, return_counts=True)
+        return dict(zip(map(tuple, self.array[first].tolist()), counts.tolist()))
 
 
 class Params(Mapping[str, Any]):

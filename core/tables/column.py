@@ -30,7 +30,10 @@ class Column:
         if series.dtype.kind in "iuf":
             return cls(name, series.to_numpy(float, na_value=np.nan))
         codes, distinct = series.factorize()
-        texts = (*(tidy(str(cell)) for cell in distinct.tolist()), "")  # code −1, an empty cell, reads the last
+        texts = (
+            *(tidy(str(cell)) for cell in distinct.tolist()),
+            "",
+        )  # code −1, an empty cell, reads the last
         return cls(name, None, codes % len(texts), texts, decimal)
 
     def cell(self, row: int) -> str:

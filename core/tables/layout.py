@@ -74,9 +74,8 @@ def _separator(text: str) -> str:
 def _names_columns(row: _Row, body: list[_Row], numeric: set[int]) -> bool:
     """Whether a first row of mostly numbers is a header all the same, as in 0,1,2,class."""
     numbers = [number.with_point for column, number in enumerate(row.numbers) if number and column in numeric]
-    if len(numbers) > 2 and numbers[0] in (0, 1) and row.cells[-2].isdigit():
-        if numbers == [numbers[0] + step for step in range(len(numbers))]:
-            return True
+    if len(numbers) > 2 and numbers == list(range(len(numbers))) and row.cells[-2].isdigit():
+        return True
     for column, cell in enumerate(row.cells):
         below = Counter(other.cells[column] for other in body if column < len(other.cells))
         if column in numeric and not row.numbers[column] and cell[:1].isalpha() and not is_gap(cell):
@@ -101,7 +100,9 @@ def _header_index(rows: list[_Row], numeric: set[int], width: int) -> tuple[int 
     # A title has fewer cells than the header, and a line of prose may have more.
     above = [index for index in range(first) if 2 * rows[index].filled > width and len(rows[index].cells) <= width + 1]
     if above:
-        return max(reversed(above), key=lambda index: min(rows[index].filled, width - (not rows[index].cells[0]))), first
+        return max(
+            reversed(above), key=lambda index: min(rows[index].filled, width - (not rows[index].cells[0]))
+        ), first
     return first if _names_columns(rows[first], rows[first + 1 :], numeric) else None, first
 
 

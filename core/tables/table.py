@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from .column import Column
 from ..logspace import Array
+from .column import Column
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
 

@@ -26,8 +26,9 @@ def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
 
     checkpoint("Decoding")
     era = chardet.EncodingEra.MODERN_WEB
-    encoding = file.encoding or (
-        chardet.detect(content, encoding_era=era, prefer_superset=True, max_bytes=len(content) or 1)["encoding"]
+    encoding = (
+        file.encoding
+        or (chardet.detect(content, encoding_era=era, prefer_superset=True, max_bytes=len(content) or 1)["encoding"])
     )
     if encoding is None:
         raise ClassifuseError(f"{file.name} is not a table, a workbook, a scene file or a PNG from Classifuse.")

@@ -74,7 +74,9 @@ def _sample_columns(scene: Scene) -> tuple[Columns, Array]:
 
 def _prediction_columns(scene: Scene, x: Array, prefix: str) -> Columns:
     found = fitted(scene, scene.recipe).predict(x, probabilities=True)
-    columns = [(prefix + label.name, _named(label.names, chosen)) for label, chosen in zip(scene.labels, found.labels.T)]
+    columns = [
+        (prefix + label.name, _named(label.names, chosen)) for label, chosen in zip(scene.labels, found.labels.T)
+    ]
     for label, log_proba in zip(scene.labels, found.log_proba):
         columns += [(f"P({label.name}={name})", np.exp(values)) for name, values in zip(label.names, log_proba.T)]
     return [*columns, ("tied", found.tied.any(axis=1).astype(int))]

@@ -1,0 +1,291 @@
+"""The grid of linked plots, and the flow from the document's scene to their pictures."""
+
+import math
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from ...core.figures.panels import columns_of, with_recipe
+from ...core.figures.picture import Picture
+from ...core.logspace import Array
+from ...core.regions.grid import Viewport
+from ...core.scene import contents
+from ...core.scene.contents import Selection
+from ...core.scene.plane import Extent
+from ...core.scene.scene import Scene
+from ..document import Document
+from ..theme import Theme
+from ..worker import Worker
+from .drawing import Delivery, Drawing, Request, draw
+from .plot import Plot
+from .stage import Stage
+
+PATIENCE = 0.2  # seconds that a running picture may take before the next edit cancels it
+PAUSE_MS = 350  # after this long without an edit, every pixel is checked
+SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
+ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+
+
+class Canvas(QWidget):
+    pointed = Signal(object, bool)  # a point in all the features, and whether it is pinned
+    menu_wanted = Signal(QPoint)
+    drawn = Signal(object)  # a Delivery has gone to the plots
+
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__()
+        self.document, self.stage = document, Stage(document.scene, theme)
+        self.plots: list[Plot] = []
+        self.request: Request | None = None
+        self.shown: Delivery | None = None
+        self._checking = False
+        self._carrying: object = None
+        self.worker = Worker(self)
+        self.worker.delivered.connect(self._receive)
+        self.worker.failed.connect(self._fail)
+        self.worker.progressed.connect(self._progress)
+        self.worker.finished.connect(self._rest)
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self.check_every_pixel)
+        self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
+        self._slow.timeout.connect(partial(self._wait, "Working…"))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Plots")
+        self.setAccessibleDescription("N selects the next blob, and the arrow keys move the selection.")
+        self.setMinimumSize(320, 240)
+        document.opened.connect(self._open)
+        document.changed.connect(self._follow)
+        self._open()
+
+    @property
+    def current(self) -> bool:
+        """Whether the plots show the document's scene."""
+        return self.shown is not None and self.shown.request is self.request and not self.worker.busy
+
+    def extents(self) -> list[Extent]:
+        return [camera.extent(self.aspect) for camera in self.stage.cameras]
+
+    @property
+    def aspect(self) -> float:
+        return self.plots[0].area.width() / self.plots[0].area.height()
+
+    def _open(self) -> None:
+        self.stage.tilts.clear()
+        self.stage.show(self.document.scene, afresh=True)
+        self._forget()
+        self.refresh()
+
+    def _forget(self) -> None:
+        """Drop pictures that would be wrong, and not merely late, for the new plots."""
+        self.worker.cancel()
+        self.stage.scores, self.shown = {}, None
+        for plot in self.plots:
+            plot.drawing = None
+
+    def _outline(self) -> object:
+        stage = self.stage
+        panels = [(panel.label, panel.plane, stage.scene.comparing and panel.recipe) for panel in stage.panels]
+        return panels, stage.scene.plane.axes, stage.scene.plane.projection, stage.flips
+
+    def _follow(self) -> None:
+        if self.document.scene is self.stage.scene:
+            self.redraw()
+            return
+        before = self._outline()
+        self.stage.show(self.document.scene)
+        if self._outline() != before:
+            self._forget()
+        self.refresh()
+
+    def redraw(self) -> None:
+        for plot in self.plots:
+            plot.redraw()
+
+    def refresh(self) -> None:
+        """Lay the plots out, and ask for their pictures."""
+        self._lay_out()
+        if not self.isVisible():
+            return
+        stage, first, ratio = self.stage, self.plots[0], self.devicePixelRatioF()
+        pixels = [round(side * ratio) for side in (first.area.width(), first.area.height())]
+        viewports = [Viewport(extent, *pixels) for extent in self.extents()]
+        strip = round(first.strip_area(0).height() * ratio)
+        look = stage.theme.look
+        self.request = Request(stage.scene, stage.panels, viewports, stage.markers, look, ratio, stage.flips, strip)
+        self._pause.stop()
+        self._checking = False
+        self.worker.submit(partial(draw, self.request, "live"), PATIENCE)
+        if not self._slow.isActive() and not stage.waiting:
+            self._slow.start()
+
+    def _lay_out(self) -> None:
+        panels = self.stage.panels
+        for plot in self.plots[len(panels) :]:
+            plot.hide()
+            plot.deleteLater()
+        del self.plots[len(panels) :]
+        for index in range(len(self.plots), len(panels)):
+            plot = Plot(self, self.document, self.stage, index)
+            plot.looked.connect(self.refresh)
+            plot.pointed.connect(self._hover)
+            plot.clicked.connect(self._click)
+            plot.menu_wanted.connect(self.menu_wanted)
+            self.plots.append(plot)
+        columns = columns_of(self.stage.scene, len(panels), self.width() / max(self.height(), 1))
+        rows = math.ceil(len(panels) / columns)
+        width, height = self.width() // columns, self.height() // rows
+        longest = max(len(panel.title) for panel in panels) * 0.58 * self.stage.theme.text
+        for index, plot in enumerate(self.plots):
+            plot.title_lines = 1 if longest < 0.9 * (width - 45) else 2
+            plot.setGeometry(index % columns * width, index // columns * height, width, height)
+            plot.arrange()
+            plot.show()
+
+    def check_every_pixel(self) -> None:
+        self._pause.stop()
+        if self.request and self.current:
+            self._checking = True
+            self.worker.submit(partial(draw, self.request, "thorough"))
+
+    def _receive(self, delivery: Delivery) -> None:
+        self.shown, self.stage.waiting = delivery, ""
+        self._slow.stop()
+        if delivery.request is not self.request:
+            self._slow.start()
+        for plot, drawing in zip(self.plots, delivery.drawings):
+            plot.drawing = drawing
+            plot.redraw()
+        self.drawn.emit(delivery)
+
+    def _fail(self, message: str) -> None:
+        if self.request:
+            blank = Drawing(Picture(self.request.viewports[0], message))
+            self._receive(Delivery(self.request, [blank] * len(self.plots), "thorough"))
+
+    def _rest(self) -> None:
+        if self.shown and self.shown.quality == "live":
+            self._pause.start()
+
+    def _progress(self, stage: str, fraction: float) -> None:
+        if self.stage.waiting and not self._checking:
+            self._wait(f"{stage}… {fraction:.0%}" if fraction else f"{stage}…")
+
+    def _wait(self, text: str) -> None:
+        self.stage.waiting = text
+        self.redraw()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.stage.theme = theme
+        self.refresh()
+
+    def show_scores(self, scores: dict[int, str]) -> None:
+        self.stage.scores = scores
+        if self.stage.scene.comparing:
+            self.redraw()
+
+    def set_tool(self, tool: str) -> None:
+        self.stage.tool = tool
+        self.redraw()
+
+    def fit(self) -> None:
+        self.stage.fit()
+        self.refresh()
+
+    def zoom(self, factor: float) -> None:
+        for camera, extent in zip(self.stage.cameras, self.extents()):
+            camera.zoom(extent, np.array(extent).reshape(2, 2).mean(axis=1), factor)
+        self.refresh()
+
+    def pin(self, point: Array | None) -> None:
+        self.stage.pin = point
+        self.pointed.emit(point, point is not None)
+        self.redraw()
+
+    def _hover(self, point: Array) -> None:
+        if self.stage.pin is None:
+            self.pointed.emit(point, False)
+
+    def _click(self, index: int, point: Array | None) -> None:
+        recipe, scene = self.stage.panels[index].recipe, self.document.scene
+        if recipe and recipe != scene.recipe:
+            self.document.edit("Change the method", partial(with_recipe, recipe=recipe))
+        elif point is not None:
+            mapping, pin = self.plots[index].mapping, self.stage.pin
+            self.pin(None if pin is not None and np.abs(mapping.of(pin) - mapping.of(point)).max() < 8 else point)
+
+    def escape(self) -> bool:
+        """Cancel a drag, or else drop the pin and the selection. False if there was nothing to do."""
+        for plot in self.plots:
+            if gesture := plot.gesture:
+                plot.gesture = plot.band = None
+                self.document.cancel(gesture)
+                plot.redraw()
+                return True
+        had = self.stage.pin is not None or len(self.document.selection) > 0
+        self.pin(None)
+        self.document.select(Selection())
+        return had
+
+    def place_blob(self, classes: tuple[int, ...], plot: Plot | None = None, position: QPointF | None = None) -> None:
+        """Add a blob, by default in the middle of the first plot."""
+        mapping = (plot or self.plots[0]).mapping
+        place = mapping.middle if position is None else mapping.place(position)
+        spreads = 0.07 * min(mapping.area.width(), mapping.area.height()) / np.abs(mapping.scale)
+        state, carried = (
+            self.document.state,
+            self._carrying is not None and self.document.gesture == self._carrying,
+        )
+        base = state.past[-1].scene if carried else state.scene
+
+        def newest(scene: Scene) -> Selection:
+            return Selection(frozenset([scene.blobs[-1].id]))
+
+        def change(_: Scene) -> Scene:
+            return contents.place_blob(base, classes, mapping.frame, place, spreads)
+
+        self.document.edit(f"Add blob {base.cell_name(classes)}", change, self._carrying, newest)
+
+    def carry_chip(self, classes: tuple[int, ...], where: QPoint, dropped: bool) -> None:
+        """A chip is being dragged at a screen position. Over a plot it is already a live blob."""
+        self._carrying = self._carrying or object()
+        spots = [(plot, QPointF(plot.mapFromGlobal(where))) for plot in self.plots]
+        if over := [(plot, spot) for plot, spot in spots if plot.area.contains(spot) and self.isVisible()]:
+            self.place_blob(classes, *over[0])
+        else:
+            self.document.cancel(self._carrying)
+        if dropped:
+            self._carrying = None
+            self.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        direction, selection, mapping = (
+            ARROWS.get(Qt.Key(event.key())),
+            self.document.selection,
+            self.plots[0].mapping,
+        )
+        if direction is None:
+            super().keyPressEvent(event)
+            return
+        far = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        step = np.array(direction) * (20 if far else 2) / mapping.scale
+        if len(selection):
+            title = f"Nudge {selection.describe(self.document.scene)}"
+            self.document.edit(title, lambda s: contents.move(s, selection, step @ mapping.frame.basis), "nudge")
+        elif self.stage.pin is not None:
+            self.pin(self.stage.pin + step @ mapping.frame.basis)
+        else:
+            self.plots[0].camera.zoom(mapping.extent, mapping.middle, 1, 8 * step)
+            self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self.refresh()
+        return super().event(event)

@@ -1,0 +1,75 @@
+"""Turning a scene into images for the plots. Everything here runs on the worker's thread."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from ...core.figures.look import Look
+from ...core.figures.panels import Markers, Panel
+from ...core.figures.picture import Picture, Quality, work_out
+from ...core.figures.raster import rasterise, rasterise_strip
+from ...core.logspace import Array
+from ...core.methods.recipes import cost_of
+from ...core.regions.grid import Viewport
+from ...core.scene.scene import Scene
+
+EVALUATED = 0.06  # roughly the share of pixels that a live map classifies
+DRAFT_SECONDS = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    picture: Picture
+    image: QImage | None = None
+    strips: dict[int, QImage] = field(default_factory=dict)
+    markers: int = 0  # how many there were, for the picture's rings
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    scene: Scene
+    panels: list[Panel]
+    viewports: list[Viewport]
+    markers: Markers
+    look: Look
+    ratio: float
+    flips: tuple[bool, bool]
+    strip: int  # a strip's thickness in device pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Delivery:
+    request: Request
+    drawings: list[Drawing]
+    quality: Quality
+
+
+def _image(pixels: Array) -> QImage:
+    pixels = np.ascontiguousarray(pixels)
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)  # it keeps the array
+
+
+def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> Drawing:
+    if picture.labels is None:
+        return Drawing(picture)
+    label, look, flips, strips = request.scene.labels[panel.label], request.look, request.flips, {}
+    for axis, (_, beliefs) in picture.strips.items():
+        length = (picture.viewport.width, picture.viewport.height)[axis]
+        pixels = rasterise_strip(beliefs, label, look, length, request.strip)[:, :: -1 if flips[axis] else 1]
+        strips[axis] = _image(pixels.T if axis else pixels[::-1])
+    image = _image(rasterise(picture, label, look, max(request.ratio * scale, 0.6), flips))
+    return Drawing(picture, image, strips, len(request.markers.x))
+
+
+def draw(request: Request, quality: Quality) -> Iterator[Delivery]:
+    """The pictures, after a rough draft if they will take long."""
+    scene, first = request.scene, request.viewports[0]
+    recipes = {panel.recipe for panel in request.panels if panel.recipe}
+    seconds = sum(cost_of(scene, recipe) for recipe in recipes) * first.width * first.height * EVALUATED * 1e-9
+    draft = quality == "live" and seconds > 4 * DRAFT_SECONDS
+    for scale in [max(0.08, DRAFT_SECONDS / seconds), 1.0] if draft else [1.0]:
+        viewports = [viewport if scale == 1 else viewport.scaled(scale) for viewport in request.viewports]
+        pictures = work_out(scene, request.panels, viewports, request.markers, quality)
+        yield Delivery(request, [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)], quality)

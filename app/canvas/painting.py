@@ -1,0 +1,232 @@
+"""Painting one plot, back to front. Nothing here fits or classifies."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from ...core.figures.look import HOLE, OVERLAYS, RING
+from ...core.figures.panels import fair_rows
+from ...core.figures.picture import strip_title
+from ...core.logspace import Array
+from ...core.scene.plane import slice_note
+from .mapping import Shape, Target
+from .sprites import sprite, stamp
+
+if TYPE_CHECKING:
+    from .plot import Plot
+
+Align = Qt.AlignmentFlag
+WRAP = Qt.TextFlag.TextWordWrap
+KEYS = {"bayes": "Dashed", "expert": "Dotted", "elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
+
+
+def _point(position: complex) -> QPointF:
+    return QPointF(position.real, position.imag)
+
+
+def _see_through(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+class Painting:
+    def __init__(self, plot: Plot, painter: QPainter) -> None:
+        self.plot, self.painter, self.stage, self.mapping = plot, painter, plot.stage, plot.mapping
+        self.scene, self.theme, self.look = self.stage.scene, self.stage.theme, self.stage.theme.look
+        self.label = self.scene.labels[plot.panel.label]
+        self.area, self.ratio = plot.area, plot.devicePixelRatioF()
+        self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.55 + self.area.height() / 900)
+        self.radius = round(self.radius * 4) / 4
+
+    def paint(self) -> None:
+        painter = self.painter
+        self._headings()
+        self._strips()
+        painter.setClipRect(self.area)
+        self._regions()
+        self._samples()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self._strokes()
+        self._blobs()
+        self._pointers()
+        self._notes()
+        painter.setClipping(False)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        current = self.scene.comparing and self.plot.panel.recipe == self.scene.recipe
+        painter.setPen(QPen(QColor(self.theme.accent if current else self.theme.edge), 2 if current else 1))
+        painter.drawRect(self.area.adjusted(-1, -1, current, current))
+
+    def _text(self, box: QRectF, text: str, colour: str, flags: int) -> None:
+        if text:
+            self.painter.setPen(QColor(colour))
+            self.painter.drawText(box, flags, text)
+
+    def _headings(self) -> None:
+        plot, area, line = self.plot, self.area, self.painter.fontMetrics().height()
+        self._text(
+            QRectF(area.left(), 0, area.width(), plot.title_height - 3),
+            self.painter.fontMetrics().elidedText(
+                plot.panel.title, Qt.TextElideMode.ElideMiddle, int(area.width() * plot.title_lines * 0.9)
+            ),
+            self.look.ink,
+            Align.AlignBottom | WRAP,
+        )
+        footer = QRectF(area.left(), plot.height() - line - 2, area.width(), line)
+        if self.scene.comparing:
+            self._text(footer, self.stage.scores.get(plot.index, ""), self.look.ink, Align.AlignCenter)
+            return
+        across, up = self.mapping.frame.titles
+        self._text(footer, across, self.look.ink, Align.AlignCenter)
+        self.painter.save()
+        self.painter.rotate(-90)
+        self._text(QRectF(-area.bottom(), 2, area.height(), line), up, self.look.ink, Align.AlignCenter)
+        self.painter.restore()
+
+    def _strips(self) -> None:
+        if (drawing := self.plot.drawing) is None:
+            return
+        for axis, image in drawing.strips.items():
+            band, spread = self.plot.strip_area(axis), self.mapping.rectangle(drawing.picture.viewport.extent)
+            along = band if axis else spread
+            other = spread if axis else band
+            self.painter.setClipRect(band)
+            self.painter.drawImage(QRectF(along.left(), other.top(), along.width(), other.height()), image)
+            self.painter.save()
+            self.painter.translate(band.topRight() if axis else band.topLeft())
+            self.painter.rotate(90 * axis)
+            box = QRectF(6, 0, max(band.width(), band.height()), min(band.width(), band.height()))
+            self._text(box, strip_title(drawing.picture.strips[axis][0]), self.look.ink, Align.AlignVCenter)
+            self.painter.restore()
+
+    def _regions(self) -> None:
+        drawing = self.plot.drawing
+        if drawing and drawing.image is not None:
+            self.painter.drawImage(self.mapping.rectangle(drawing.picture.viewport.extent), drawing.image)
+            if self.stage.waiting:
+                self.painter.fillRect(self.area, _see_through(self.look.paper, 0.55))
+
+    def _stamp(self, pixels: Array, symbol: str, fill: str | None, edge: str | None, size: float, width: float) -> None:
+        pixmap = sprite(symbol, fill, edge, size * self.radius, self.ratio, width)
+        stamp(self.painter, pixmap, pixels[self.mapping.visible(pixels)], self.ratio)
+
+    def _markers(self, pixels: Array, classes: Array, size: float) -> None:
+        for position, each in enumerate(self.label.classes):
+            edge = self.look.paper if size == 1 else None
+            self._stamp(pixels[classes == position], each.symbol, each.colour, edge, size, 0.7)
+
+    def _samples(self) -> None:
+        mapping, markers, drawing = self.mapping, self.stage.markers, self.plot.drawing
+        if drawing and drawing.picture.dots:
+            self._markers(mapping.pixels(drawing.picture.dots[0]), drawing.picture.dots[1], 0.45)
+        if self.scene.layers["samples"]:
+            self._markers(mapping.of(markers.x), markers.y[:, self.plot.panel.label], 1)
+        if drawing and not self.stage.waiting:
+            for name, rows in drawing.picture.rings.items():
+                # By row, so that a ring stays on its sample while the regions catch up with a drag.
+                pixels = mapping.of(markers.x[rows]) if drawing.markers == len(markers.x) else np.empty((0, 2))
+                if name == "errors":
+                    self._stamp(pixels, "circle", None, self.look.alarm, RING, 1.2)
+                else:
+                    self._stamp(pixels, "circle", self.look.paper, None, HOLE, 0)
+        chosen = self.plot.document.selection.points.array
+        if len(chosen) and self.scene.points:
+            pixels = mapping.of(self.scene.points.x.array[chosen[fair_rows(len(chosen), 3000)]])
+            self._stamp(pixels, "circle", None, self.theme.accent, RING, 1.6)
+
+    def _thin(self, colour: QColor, weight: float = 1) -> QPen:
+        # At a width of one pixel or less, Qt has a much faster way to draw a line.
+        return QPen(colour, weight * self.look.line / 1.4)
+
+    def _strokes(self) -> None:
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        for stroke in self.plot.drawing.picture.strokes if self.plot.drawing and not self.stage.waiting else ():
+            bayes = stroke.kind == "bayes"
+            pen = self._thin(QColor(self.look.ink if bayes else self.look.series(stroke.index)), 1 if bayes else 1.6)
+            pen.setDashPattern([5, 5] if bayes else [1, 2.2])
+            self.painter.setPen(pen)
+            self.painter.drawPath(pg.arrayToQPath(*self.mapping.pixels(stroke.places).T, connect="finite"))
+
+    def _outline(self, shape: Shape, pen: QPen) -> None:
+        if max(shape.radii) < 1e5:
+            self.painter.save()
+            self.painter.translate(_point(shape.centre))
+            self.painter.rotate(math.degrees(shape.tilt))
+            self.painter.setPen(pen)
+            self.painter.drawEllipse(QPointF(), *shape.radii)
+            self.painter.restore()
+
+    def _knob(self, position: complex, symbol: str, fill: str, edge: str, radius: float, width: float) -> None:
+        pixmap = sprite(symbol, fill, edge, radius * self.theme.scale, self.ratio, width * self.theme.scale)
+        if self.area.marginsAdded(QMarginsF(20, 20, 20, 20)).contains(_point(position)):
+            side = pixmap.width() / self.ratio
+            corner = position - complex(side, side) / 2
+            self.painter.drawPixmap(QRectF(corner.real, corner.imag, side, side).toRect(), pixmap)
+
+    def _blobs(self) -> None:
+        plot, look, selected = self.plot, self.look, self.plot.document.selection.blobs
+        small = min(1, 0.5 + self.area.height() / 700)
+        self.painter.setBrush(Qt.BrushStyle.NoBrush)
+        owners = [self.label.by_id(blob.classes[plot.panel.label]) for blob in self.scene.blobs]
+        for blob, owner in zip(self.scene.blobs, owners):
+            if blob.id in selected:
+                self._outline(plot.shapes[blob.id], self._thin(QColor(owner.colour), 2))
+            elif self.scene.layers["blobs"]:
+                self._outline(plot.shapes[blob.id], self._thin(_see_through(owner.colour, 0.8)))
+        for blob, owner in zip(self.scene.blobs, owners):
+            shape, hot = plot.shapes[blob.id], plot.hover == Target("centre", blob.id)
+            edge = look.ink if hot or blob.id in selected else look.paper
+            self._knob(shape.centre, "circle", owner.colour, edge, round((8.5 if hot else 7) * small), 2)
+            self._knob(shape.centre, owner.symbol, look.paper, look.paper, round(5 * small) / 2, 0.1)
+            if plot.has_handles(blob.id):
+                for axis, handle in enumerate(shape.handles):
+                    size = 6 if plot.hover == Target("handle", blob.id, axis) else 4.25
+                    self._knob(handle, "circle", look.paper, owner.colour, size, 1.8)
+
+    def _pointers(self) -> None:
+        plot, painter, look = self.plot, self.painter, self.look
+        if plot.shows_slice:
+            size = 9.5 if plot.hover == Target("slice") else 8
+            self._knob(complex(*self.mapping.of(self.mapping.frame.through)), "plus", look.ink, look.paper, size, 1.5)
+        if self.stage.pin is not None:
+            self._knob(complex(*self.mapping.of(self.stage.pin)), "diamond", look.paper, look.ink, 4.5, 2)
+        painter.setPen(QPen(QColor(self.theme.accent), 1.3))
+        painter.setBrush(_see_through(self.theme.accent, 0.1))
+        if plot.band:
+            painter.drawRect(plot.band)
+        if plot.mouse is not None and self.stage.tool != "move":
+            painter.drawEllipse(plot.mouse, self.stage.brush, self.stage.brush)
+
+    def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> QRectF:
+        painter = self.painter
+        box = painter.boundingRect(within.adjusted(6, 3, -6, -3), flags | WRAP, text)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(_see_through(self.look.paper, 0.86))
+        painter.drawRoundedRect(box.adjusted(-6, -3, 6, 3), 5, 5)
+        self._text(box, text, colour, flags | WRAP)
+        return box
+
+    def _notes(self) -> None:
+        plot, inner = self.plot, self.area.adjusted(6, 6, -6, -6)
+        picture = plot.drawing.picture if plot.drawing else None
+        notes = list(picture.notes) if picture and not self.stage.waiting else []
+        if plot.index == 0 or (plot.panel.plane and not plot.panel.label):
+            notes = [slice_note(self.scene, self.mapping.frame), self.stage.markers.note, *notes]
+        if picture and not self.scene.comparing:
+            shown = {*picture.hatches, *(stroke.kind for stroke in picture.strokes)}
+            shown |= {name for name, rows in picture.rings.items() if len(rows)}
+            if text := "\n".join(f"{word}: {OVERLAYS[name]}" for name, word in KEYS.items() if name in shown):
+                self._pill(text, inner, Align.AlignBottom | Align.AlignLeft, self.look.faint)
+        if any(notes):
+            self._pill("\n".join(filter(None, notes)), inner, Align.AlignTop | Align.AlignLeft, self.look.ink)
+        if self.stage.waiting and plot.panel.recipe:
+            self._pill(self.stage.waiting, inner, Align.AlignBottom | Align.AlignRight, self.theme.accent)
+        elif picture and picture.problem:
+            self._pill(picture.problem, inner.adjusted(10, 0, -10, 0), Align.AlignCenter, self.look.ink)

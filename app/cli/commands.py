@@ -1,0 +1,145 @@
+"""What each command does. Their docstrings are their help. Heavy libraries load only when needed."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ...core import sources
+from ...core.errors import ClassifuseError
+from ...core.evaluation.protocol import Protocol, plan
+from ...core.files import write_file
+from ...core.params import look_up, parse_numbers
+from ...core.scene.scene import Scene, Tile
+from ...core.scene.settings import FIGURE, LAYERS
+from ...core.scene.validation import validated
+from .options import classifiers, further_table, methods, one_recipe, parse_settings, recipes, scene_from
+
+
+def window(options: Namespace) -> None:
+    from ..launch import run_window
+
+    adapted = any(value is not None for name, value in vars(options).items() if name not in ("source", "run"))
+    if adapted:
+        options.source = options.source or "product-rule"
+        run_window(None, one_recipe(options, scene_from(options)))
+    else:
+        run_window(options.source and sources.locate(options.source), None)
+
+
+def examples(options: Namespace) -> None:
+    """List the examples, one a line."""
+    names = sources.examples()
+    for name in names:
+        print(name.ljust(max(map(len, names)) + 1), sources.example_title(name))
+
+
+def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
+    """Refuse a bad name before the work, and never write over an input."""
+    given = [getattr(options, name, None) for name in ("source", "table", "test")]
+    for path in map(Path, options.output):
+        if suffixes and path.suffix.lower() not in suffixes:
+            raise ClassifuseError(f"The output's name must end in {', '.join(suffixes)}, unlike “{path}”.")
+        if not path.parent.is_dir():
+            raise ClassifuseError(f"Could not write {path}: there is no folder {path.parent}.")
+        if any(name and Path(name).resolve() == path.resolve() for name in given):
+            raise ClassifuseError(f"{path} is an input, and would be overwritten. Choose another name.")
+
+
+def _styled(scene: Scene, options: Namespace) -> Scene:
+    pairs = options.style + [f"pixels={options.size}"] * bool(options.size)
+    return validated(replace(scene, figure=scene.figure | parse_settings(pairs, FIGURE, "the style", scene)))
+
+
+def _protocol(scene: Scene, options: Namespace) -> Protocol:
+    if not options.jobs:
+        raise ClassifuseError("--jobs must be 1 or more, or −1 for every core.")
+    return plan(scene, options.folds, options.repeats, options.seed)
+
+
+def render(options: Namespace) -> None:
+    """Draw the decision regions. Several methods or classifiers make a grid."""
+    _check_outputs(options, (".png", ".svg", ".pdf"))
+    from ...core.figures.page import kind_of
+    from ...core.figures.plots import plots_figure
+
+    scene = _styled(scene_from(options), options)
+    chosen = recipes(options, scene)
+    known = {param.name: param.name for param in LAYERS}
+    layers = {look_up(known, name.removeprefix("no-"), "layer"): not name.startswith("no-") for name in options.layers}
+    comparing = scene.comparing and not (options.method or options.classifier)
+    scene = replace(scene, recipe=chosen[0], layers=scene.layers | layers, comparing=comparing)
+    if len(chosen) > 1:
+        tiles = tuple(Tile(recipe, label) for label in range(len(scene.labels)) for recipe in chosen)
+        scene = replace(scene, tiles=tiles, columns=len(chosen) * (len(scene.labels) > 1), comparing=True)
+    scene = validated(replace(scene, comparing=options.show == "compare") if options.show else scene)
+    for path in options.output:
+        if options.show == "confusion":
+            from ...core.figures.charts import confusion_figure
+
+            write_file(path, confusion_figure(scene, kind_of(path)))
+        else:
+            write_file(path, plots_figure(scene, kind_of(path)))
+
+
+def evaluate(options: Namespace) -> None:
+    """Rank every method that applies, on the same fresh draws or folds."""
+    from ...core.evaluation import report
+    from ...core.evaluation.ranking import contenders, rank
+
+    _check_outputs(options, tuple(report.FORMATS))
+    scene = scene_from(options)
+    chosen = contenders(scene, classifiers(options, scene), methods(options, scene))
+    ranking = rank(scene, chosen, _protocol(scene, options), options.jobs)
+    sys.stdout.write(report.as_json(ranking) if options.json else report.as_text(ranking))
+    for path in options.output:
+        write_file(path, report.FORMATS[Path(path).suffix.lower()](ranking))
+
+
+def predict(options: Namespace) -> None:
+    """Fit to SOURCE, then write a label and probabilities for every row of TABLE, in order."""
+    from ...core.tables.importing import feature_rows
+    from ...core.tables.writing import predictions_csv
+
+    _check_outputs(options)
+    scene = one_recipe(options, scene_from(options))
+    content = predictions_csv(scene, feature_rows(scene.features, further_table(options.table, options)))
+    for path in options.output:
+        write_file(path, content)
+    if not options.output:
+        sys.stdout.write(content.decode("utf-8-sig"))
+
+
+def sweep(options: Namespace) -> None:
+    """Vary one quantity over repeated draws or folds, and give each method's error with its interval."""
+    from ...core.evaluation import sweep as sweeping
+
+    _check_outputs(options, (".csv", ".png", ".svg", ".pdf"))
+    scene = _styled(scene_from(options), options)
+    given = classifiers(options, scene) or [scene.recipe.classifier]
+    scene = replace(scene, recipe=replace(scene.recipe, classifier=given[0]))
+    base = methods(options, scene) or sweeping.usual_recipes(scene)
+    chosen = [replace(recipe, classifier=classifier) for classifier in given for recipe in base]
+    values = parse_numbers(options.values)
+    curves = sweeping.sweep(scene, options.vary, values, chosen, _protocol(scene, options), options.jobs)
+    if not options.output:
+        sys.stdout.write(curves.as_csv().decode("utf-8-sig"))
+    for path in options.output:
+        if path.lower().endswith(".csv"):
+            write_file(path, curves.as_csv())
+        else:
+            from ...core.figures.charts import curves_figure
+            from ...core.figures.page import kind_of
+
+            write_file(path, curves_figure(scene, curves, kind_of(path)))
+
+
+def fit(options: Namespace) -> None:
+    """Save the fitted model as a scikit-learn pipeline that matches columns by name."""
+    from ...core.estimators.from_scene import model_file
+
+    _check_outputs(options)
+    content = model_file(one_recipe(options, scene_from(options)))
+    for path in options.output:
+        write_file(path, content)

@@ -1,0 +1,197 @@
+"""From the common options to a scene and its recipes."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace as changed
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
+
+from ...core.classifiers.catalogue import classifier_kind
+from ...core.errors import ClassifuseError
+from ...core.methods.recipes import classifier_choice, method_choice, options_of, switched
+from ...core.methods.registry import method_named
+from ...core.params import Param, look_up
+from ...core.scene.columns import choose_columns, find_names
+from ...core.scene.scene import Choice, Recipe, Scene, View
+from ...core.scene.structure import change_label
+from ...core.scene.validation import validated
+from ...core.sources import open_source
+from ...core.tables.table import SEPARATORS, TableFile
+
+if TYPE_CHECKING:
+    from ...core.tables.table import Table
+
+SEPARATOR_NAMES = {name: mark for mark, name in SEPARATORS.items()}
+DECIMAL_NAMES = {"point": ".", "comma": ","}
+TRUTHS = {
+    "true": True,
+    "yes": True,
+    "on": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "off": False,
+    "0": False,
+}
+
+
+def say(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+def parse_settings(pairs: Iterable[str], params: Iterable[Param], owner: str, scene: Scene) -> dict[str, Any]:
+    """Checked values from NAME=VALUE words. A bare name turns a switch on."""
+    known = {key: param for param in params for key in (param.name, param.symbol or param.name)}
+    values: dict[str, Any] = {}
+    for pair in pairs:
+        name, equals, text = pair.partition("=")
+        param = look_up(known, name.replace("-", "_"), f"parameter of {owner}")
+        value: Any = text
+        if isinstance(param.default, bool):
+            value = TRUTHS.get(text.lower(), text) if equals else True
+        elif param.among and (text in (names := list((options_of(scene, param) or {}).values())) or not text.isdigit()):
+            value = find_names(names, text, param.among[:-1])[0]
+        else:
+            with suppress(ValueError):
+                value = type(param.default)(text)
+        values[param.name] = param.checked(value)
+    return values
+
+
+def classifiers(options: Namespace, scene: Scene) -> list[Choice]:
+    choices = []
+    for name, *pairs in (word.split(":") for word in options.classifier or ()):
+        choices.append(classifier_choice(name, **parse_settings(pairs, classifier_kind(name).params, name, scene)))
+    return choices
+
+
+def methods(options: Namespace, scene: Scene) -> list[Recipe]:
+    recipes = []
+    for name, *pairs in (word.split(":") for word in options.method or ()):
+        kept = switched(scene.recipe, name).method.params
+        params = kept | parse_settings(pairs, method_named(name).params, name, scene)
+        recipes.append(
+            validated(replace(scene, recipe=replace(scene.recipe, method=method_choice(name, **params)))).recipe
+        )
+    return recipes
+
+
+def recipes(options: Namespace, scene: Scene) -> list[Recipe]:
+    """Every given method with every given classifier. The scene's own stand in for those not given."""
+    return [
+        replace(recipe, classifier=classifier)
+        for classifier in classifiers(options, scene) or [scene.recipe.classifier]
+        for recipe in methods(options, scene) or [scene.recipe]
+    ]
+
+
+def one_recipe(options: Namespace, scene: Scene) -> Scene:
+    first, *others = recipes(options, scene)
+    if others:
+        raise ClassifuseError("This command takes one method and one classifier.")
+    return replace(scene, recipe=first)
+
+
+def _with_priors(scene: Scene, texts: list[str]) -> Scene:
+    if len(texts) not in (1, len(scene.labels)):
+        raise ClassifuseError(f"Give --priors once, or once for each of the {len(scene.labels)} labels.")
+    for index, (label, text) in enumerate(zip(scene.labels, texts * len(scene.labels))):
+        if text in ("observed", "equal"):
+            scene = change_label(scene, index, priors=text)
+            continue
+        weights = {}
+        for slot, word in enumerate(text.split(",")):
+            name, _, number = word.rpartition("=")
+            slot = find_names(label.names, name, f"class of {label.name}", patterns=False)[0] if name else slot
+            with suppress(ValueError):
+                weights[slot] = float(number)
+        if sorted(weights) != list(range(len(label.classes))):
+            wanted = ",".join(f"{name}=N" for name in label.names)
+            raise ClassifuseError(f"--priors must be observed, equal, or a number for each class: {wanted}.")
+        classes = tuple(replace(each, prior=weights[slot]) for slot, each in enumerate(label.classes))
+        scene = change_label(scene, index, priors="typed", classes=classes)
+    return scene
+
+
+def _read(file: TableFile, options: Namespace) -> "Table":
+    from ...core.tables.reader import read_table
+
+    marks = {
+        "separator": SEPARATOR_NAMES.get(options.separator),
+        "decimal": DECIMAL_NAMES.get(options.decimal),
+    }
+    return read_table(changed(file, encoding=options.encoding, header=options.header, **marks))
+
+
+def further_table(path: str, options: Namespace) -> "Table":
+    """A table besides SOURCE. --sheet is for SOURCE if that is a table, and else for this one."""
+    opened = open_source(path)
+    if isinstance(opened, Scene):
+        raise ClassifuseError(f"{path} is a scene, but a table is needed here.")
+    return _read(opened if options.source_is_table else changed(opened, sheet=options.sheet), options)
+
+
+def _import(file: TableFile, options: Namespace) -> Scene:
+    from ...core.tables.importing import import_table
+    from ...core.tables.roles import guess_roles
+
+    table = _read(changed(file, sheet=options.sheet), options)
+    given = (
+        options.labels,
+        options.features,
+        options.group,
+        options.split,
+        options.view,
+        options.case,
+        options.na,
+    )
+    roles = guess_roles(table, *given)
+    imported = import_table(table, roles)
+
+    def listed(columns: Iterable[int]) -> str:
+        names = [table.names[column] for column in columns]
+        return ", ".join(names) if len(names) <= 12 else f"{len(names)} columns, {names[0]} to {names[-1]}"
+
+    how = f"sheet “{table.file.sheet}”" if table.sheets else f"{table.file.encoding}"
+    guesses = [f"Read {file.name} ({how}). Labels: {listed(roles.labels)}. Features: {listed(roles.features)}."]
+    unused = set(range(len(table.columns))) - {*roles.labels, *roles.features, roles.group, roles.split}
+    if unused and not options.features:
+        guesses[0] += f" Not used: {listed(sorted(unused))}."
+    say(guesses + imported.notes)
+    return imported.scene
+
+
+def _adapt(scene: Scene, options: Namespace) -> Scene:
+    own_group = scene.points.group_name if scene.points else ""
+    if options.split or (options.group or "none").casefold() not in ("none", own_group.casefold()):
+        raise ClassifuseError("--group and --split name a table's columns. A scene keeps those it was imported with.")
+    if options.group == "none" and scene.points:
+        scene = replace(scene, points=replace(scene.points, groups=None, group_name=""))
+    scene = choose_columns(scene, options.labels, options.features)
+    if options.view:
+        names = [feature.name for feature in scene.features]
+        views = tuple(View(" + ".join(view), tuple(find_names(names, view, "feature"))) for view in options.view)
+        scene = replace(scene, views=views)
+    return scene
+
+
+def scene_from(options: Namespace) -> Scene:
+    """SOURCE with the table options, priors and test table applied; not yet the methods."""
+    opened = open_source(options.source)
+    options.source_is_table = isinstance(opened, TableFile)
+    scene = _import(opened, options) if isinstance(opened, TableFile) else _adapt(opened, options)
+    if options.test:
+        from ...core.tables.importing import with_test_table
+
+        if options.split:
+            raise ClassifuseError("Give --split or --test, not both.")
+        imported = with_test_table(scene, further_table(options.test, options))
+        scene = imported.scene
+        say(imported.notes)
+    if options.classifier:  # it should apply to every view
+        scene = replace(scene, views=tuple(replace(view, classifier=None) for view in scene.views))
+    return validated(_with_priors(scene, options.priors) if options.priors else scene)

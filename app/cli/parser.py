@@ -1,0 +1,156 @@
+"""The commands, their options and their help."""
+
+import argparse
+import csv
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from ...core.classifiers.catalogue import CLASSIFIERS
+from ...core.evaluation.protocol import PARAMS
+from ...core.evaluation.quantities import QUANTITIES
+from ...core.methods.registry import METHODS
+from ...core.scene.settings import FIGURE, LAYERS
+from . import commands
+from .options import DECIMAL_NAMES, SEPARATOR_NAMES
+
+SOURCE = "an example's name, a scene file, a table or a PNG exported from Classifuse"
+
+OVERVIEW = """\
+commands (each has its own --help):
+  classifuse [SOURCE]                       open the window
+  classifuse examples                       list the examples
+  classifuse render SOURCE -o FILE          draw a .png, .svg or .pdf
+  classifuse evaluate SOURCE                rank every method that applies
+  classifuse predict SOURCE TABLE -o FILE   label new rows
+  classifuse sweep SOURCE --vary NAME       error curves over repeated draws
+  classifuse fit SOURCE -o FILE             save a fitted scikit-learn pipeline
+
+examples:
+  classifuse matrix
+  classifuse birds.csv --labels species,sex
+"""
+
+EXAMPLES = {
+    "render": """\
+  classifuse render matrix -o matrix.pdf
+  classifuse render product-rule --method sum --size 1600x1200 -o sum.png
+  classifuse render matrix --method complementary:beta=0.1,combined --classifier lda:dimensions=1 -o grid.svg
+  classifuse render penguins.csv --labels species,sex --features bill_length_mm,bill_depth_mm -o out.png""",
+    "evaluate": """\
+  classifuse evaluate vowels
+  classifuse evaluate mfeat.csv.gz --labels digit --json
+  classifuse evaluate speech.xlsx --labels vowel --group speaker --classifier lda,qda,knn:k=9 -o table.tex""",
+    "predict": """\
+  classifuse predict penguins new_birds.csv -o answers.csv
+  classifuse predict train.csv new.csv --labels species --method sum -o answers.csv""",
+    "sweep": """\
+  classifuse sweep vowels --vary samples --values 2,3,5,10,20 -o curves.pdf -o curves.csv
+  classifuse sweep curse --vary correlation --method product,concatenation --jobs 2""",
+    "fit": "  classifuse fit birds.csv --labels species,sex --method shared-structure -o model.joblib",
+    "examples": "  classifuse examples",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"classifuse: {message}. See `{self.prog} --help`.\n")
+
+
+def _names(text: str) -> list[str]:
+    """Names between commas. One that holds a comma goes in double quotes."""
+    return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), []) if name.strip()]
+
+
+def _source_options(parser: argparse.ArgumentParser) -> None:
+    several: dict[str, Any] = {"type": _names, "action": "extend"}
+    model = parser.add_argument_group("the model (give parameters as NAME:PARAMETER=VALUE)")
+    model.add_argument("--method", metavar="NAME", help=", ".join(METHODS), **several)
+    model.add_argument("--classifier", metavar="NAME", help=", ".join(CLASSIFIERS), **several)
+    model.add_argument("--priors", metavar="P", action="append", help="observed, equal, or A=0.9,B=0.1; once a label")
+    table = parser.add_argument_group("tables (what is not given is guessed, and reported on standard error)")
+    table.add_argument("--labels", metavar="A,B", help="the columns to predict", **several)
+    table.add_argument(
+        "--features", metavar="X,Y", help="the columns to predict from; patterns such as 'f*'", **several
+    )
+    table.add_argument("--view", metavar="X,Y", type=_names, action="append", help="one view's columns; repeat it")
+    table.add_argument("--group", metavar="COLUMN", help="rows that stay together in every split, or none")
+    table.add_argument("--split", metavar="COLUMN", help="a column of train and test, instead of folds")
+    table.add_argument("--test", metavar="TABLE", help="a second table to test on, instead of folds")
+    table.add_argument("--sheet", metavar="NAME", help="of a workbook; by default the largest")
+    table.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    table.add_argument("--separator", choices=SEPARATOR_NAMES)
+    table.add_argument("--decimal", choices=DECIMAL_NAMES, help="the decimal mark")
+    table.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
+    table.add_argument("--case", choices=("merge", "keep"), help="for classes that differ only in case")
+    table.add_argument("--na", choices=("class", "missing"), help="what NA or None means among classes")
+
+
+def _protocol_options(parser: argparse.ArgumentParser) -> None:
+    for param in PARAMS:
+        parser.add_argument(f"--{param.name}", type=int, default=param.default, metavar="N", help=param.help)
+    parser.add_argument(
+        "--jobs", type=int, default=1, metavar="N", help="processes to use; results do not depend on it"
+    )
+
+
+def _figure_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--size", metavar="WxH", help="in pixels; by default the scene's figure style")
+    style = "set the figure style: " + ", ".join(param.name for param in FIGURE)
+    parser.add_argument("--style", action="append", default=[], metavar="NAME=VALUE", help=style)
+
+
+def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = _Parser(f"classifuse {name}", None, run.__doc__, f"examples:\n{EXAMPLES[name]}", formatter_class=layout)
+    parser.set_defaults(run=run)
+    if name == "examples":
+        return parser
+    parser.add_argument("source", metavar="SOURCE", help=SOURCE)
+    outputs: dict[str, Any] = {"metavar": "FILE", "action": "append", "default": []}
+    if name == "render":
+        parser.add_argument("-o", "--output", required=True, help=".png, .svg or .pdf", **outputs)
+        _figure_options(parser)
+        layers = "turn layers on, or off with no-: " + ", ".join(param.name for param in LAYERS)
+        parser.add_argument("--layers", type=_names, default=[], metavar="A,no-B", help=layers)
+        parser.add_argument("--show", choices=("single", "compare", "confusion"), help="by default, as saved")
+    elif name == "evaluate":
+        parser.add_argument("--json", action="store_true", help="print JSON and not a table")
+        parser.add_argument("-o", "--output", help="also write .csv, .md, .tex, .json or .txt", **outputs)
+        _protocol_options(parser)
+    elif name == "predict":
+        parser.add_argument("table", metavar="TABLE", help="new rows; columns are matched by name")
+        parser.add_argument("-o", "--output", help="a CSV file; by default standard output", **outputs)
+    elif name == "sweep":
+        parser.add_argument("--vary", choices=QUANTITIES, default="samples", help="by default, samples per class")
+        parser.add_argument("--values", default="", metavar="A,B", help="the values to try")
+        parser.add_argument("-o", "--output", help=".csv, .png, .svg or .pdf; may be repeated", **outputs)
+        _protocol_options(parser)
+        _figure_options(parser)
+    else:
+        parser.add_argument("-o", "--output", required=True, help="for joblib.load", **outputs)
+    _source_options(parser)
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+        from importlib.metadata import version
+
+        print("classifuse", version("classifuse"))
+        parser.exit()
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
+    if arguments and arguments[0] in EXAMPLES:
+        return _command(arguments[0], getattr(commands, arguments[0])).parse_intermixed_args(arguments[1:])
+    layout = argparse.RawDescriptionHelpFormatter
+    usage = "classifuse [COMMAND] [SOURCE] [options]"
+    parser = _Parser("classifuse", usage, "See how classifiers combine.\n\n" + OVERVIEW, formatter_class=layout)
+    parser.add_argument("source", metavar="SOURCE", nargs="?", help=SOURCE)
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.set_defaults(run=commands.window)
+    _source_options(parser)
+    options, extra = parser.parse_known_args(arguments)
+    if extra and not extra[0].startswith("-"):
+        parser.error(f"there is no command “{options.source}”; choose from {', '.join(EXAMPLES)}")
+    return parser.parse_args(arguments) if extra else options

@@ -1,0 +1,135 @@
+"""The open scene, its selection and its history. Every edit enters here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+
+from ..core.errors import ClassifuseError
+from ..core.scene.contents import Selection
+from ..core.scene.file import save_scene
+from ..core.scene.scene import Scene
+from ..core.scene.validation import validated
+
+
+@dataclass(frozen=True)
+class Step:
+    """An edit's title, and the state on its far side."""
+
+    title: str
+    scene: Scene
+    selection: Selection
+
+
+@dataclass
+class State:
+    scene: Scene
+    saved: Scene | None  # as on disk or in the example; None if it exists nowhere else
+    path: Path | None = None  # where Save writes
+    origin: str | None = None  # an example's name or a path that opens `saved`
+    selection: Selection = field(default_factory=Selection)
+    past: list[Step] = field(default_factory=list)
+    future: list[Step] = field(default_factory=list)
+
+    @property
+    def modified(self) -> bool:
+        """Switching between Single and Compare is not work that could be lost."""
+        return self.saved is None or replace(self.scene, comparing=self.saved.comparing) != self.saved
+
+
+class Document(QObject):
+    """Lives on the window's thread. Workers get its immutable scene, and never the document."""
+
+    opened = Signal()  # another scene altogether; `changed` follows
+    changed = Signal()  # the scene, the selection, the current classes or the file
+    refused = Signal(str)
+
+    def __init__(self, state: State, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.state = state
+        self.gesture: object = None
+        self._classes: tuple[int, ...] = ()
+
+    @property
+    def scene(self) -> Scene:
+        return self.state.scene
+
+    @property
+    def selection(self) -> Selection:
+        return self.state.selection
+
+    @property
+    def classes(self) -> tuple[int, ...]:
+        """The class id, for each label, that the brush paints."""
+        wanted = self._classes + (-1,) * len(self.scene.labels)
+        return tuple(one if one in label.ids else label.ids[0] for label, one in zip(self.scene.labels, wanted))
+
+    def open(self, state: State) -> None:
+        self.state, self.gesture, self._classes = state, None, ()
+        self.opened.emit()
+        self.changed.emit()
+
+    def select(self, selection: Selection, classes: tuple[int, ...] | None = None) -> None:
+        self.state.selection, self.gesture = selection, None
+        if classes is None and len(selection.blobs) == 1:
+            classes = self.scene.blob(min(selection.blobs)).classes
+        self._classes = classes or self._classes
+        self.changed.emit()
+
+    def edit(
+        self,
+        title: str,
+        change: Callable[[Scene], Scene],
+        gesture: object = None,
+        select: Callable[[Scene], Selection] | None = None,
+    ) -> bool:
+        """Apply a change, unless the result is invalid. Edits with the same `gesture` are one undo step."""
+        state = self.state
+        try:
+            scene = validated(change(state.scene))
+        except ClassifuseError as error:
+            self.refused.emit(str(error))
+            self.changed.emit()  # so that a field shows the scene's value again
+            return False
+        if scene == state.scene:
+            return True
+        if gesture is None or gesture != self.gesture:
+            state.past.append(Step(title, state.scene, state.selection))
+        self.gesture = gesture
+        if scene == state.past[-1].scene:  # the gesture came back to where it began
+            state.past.pop()
+            self.gesture = None
+        state.future.clear()
+        kept = state.selection.blobs & {blob.id for blob in scene.blobs}
+        same_rows = scene.n_points >= state.scene.n_points
+        state.selection = Selection(kept, state.selection.points) if same_rows else Selection(kept)
+        state.scene = scene
+        if select:
+            state.selection = select(scene)
+        self.changed.emit()
+        return True
+
+    def cancel(self, gesture: object) -> None:
+        """Take back a gesture that is still under way."""
+        if gesture == self.gesture:
+            self._travel(self.state.past, [])
+
+    def undo(self) -> None:
+        self._travel(self.state.past, self.state.future)
+
+    def redo(self) -> None:
+        self._travel(self.state.future, self.state.past)
+
+    def _travel(self, source: list[Step], target: list[Step]) -> None:
+        if source:
+            step, state = source.pop(), self.state
+            target.append(Step(step.title, state.scene, state.selection))
+            state.scene, state.selection, self.gesture = step.scene, step.selection, None
+            self.changed.emit()
+
+    def save(self, path: Path) -> None:
+        save_scene(self.scene, path)
+        self.state.saved, self.state.path, self.state.origin, self.gesture = self.scene, path, str(path), None
+        self.changed.emit()

@@ -1,0 +1,74 @@
+"""Starting Qt. Where it cannot start, the user gets advice and not an abort."""
+
+import os
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..core.errors import ClassifuseError
+from ..core.scene.scene import Scene
+from .system import missing_packages
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+WITHOUT_DISPLAY = (
+    "The commands render, evaluate, predict, sweep and fit work without a display: see `classifuse --help`."
+)
+
+
+def _advice(problem: str) -> str:
+    if missing := missing_packages():
+        command = "sudo apt-get install " + " ".join(missing)
+        return f"Qt cannot start, because system libraries are missing. On Debian or Ubuntu, run:\n    {command}"
+    return f"Qt cannot start: {problem}\n{WITHOUT_DISPLAY}"
+
+
+def start_qt() -> "QApplication":
+    outlets = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform.startswith("linux") and not any(map(os.environ.get, outlets)):
+        raise ClassifuseError(f"There is no display to open a window on (DISPLAY is not set).\n{WITHOUT_DISPLAY}")
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise ClassifuseError(_advice(f"{error}.")) from error
+    heard: list[str] = []
+
+    def listen(kind: QtMsgType, _: Any, message: str) -> None:
+        heard.append(message.strip())
+        if kind == QtMsgType.QtFatalMsg:  # Qt aborts as soon as this returns
+            print(f"classifuse: {_advice(heard[0])}", file=sys.stderr, flush=True)
+            os._exit(2)
+
+    qInstallMessageHandler(listen)
+    application = QApplication(["classifuse"])
+    qInstallMessageHandler(None)
+    application.setOrganizationName("classifuse")
+    application.setApplicationName("classifuse")
+    application.setStyle("Fusion")
+    # The window would otherwise wait 5 ms for the interpreter each time that a worker holds it.
+    sys.setswitchinterval(0.0005)
+    return application
+
+
+def run_window(path: Path | None, scene: Scene | None) -> None:
+    """Open a file, a scene made from one, or else the first example."""
+    application = start_qt()
+    from .window import Window
+
+    window = Window(path, scene)
+    window.show()
+
+    def report(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        sys.__excepthook__(kind, error, trace)
+        window.warn(f"Something went wrong ({kind.__name__}: {error}). The scene is unchanged.")
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work is offered back at the next start
+    application.exec()
+    if threading.active_count() > 1:  # a library call that cannot be interrupted must not hold up the exit
+        sys.stdout.flush()
+        os._exit(0)

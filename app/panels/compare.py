@@ -1,0 +1,98 @@
+"""The Compare section: which methods the grid shows, and in what order."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from ...core.errors import PANELS
+from ...core.figures.panels import panels_of, tiles_of
+from ...core.methods.recipes import titles_of, variants
+from ...core.scene.scene import Recipe, Tile
+from ...core.scene.structure import put
+from ..document import Document
+from ..fields import Number, Picker, TickList, form_layout, link, named, row, text_label
+from ..theme import Theme
+from .section import Section
+
+
+class CompareSection(Section):
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(document, theme, "Compare", "The methods shown side by side")
+        self.methods = named(TickList(), "Methods to compare", "Tick the methods to show")
+        self.methods.edited.connect(self._tick)
+        hint = text_label("For other parameters, change them under Method, then tick the new entry.", "faint")
+        self.order = named(QListWidget(), "Panels", "The panels, row by row. Pick one to move or remove it.")
+        self.order.setFixedHeight(110)
+        self.order.currentRowChanged.connect(self._show_label)
+        self.label = named(Picker(), "Label of the panel", "Which label the picked panel shows")
+        self.label.edited.connect(lambda label: self._swap(lambda tile: [replace(tile, label=label)]))
+        self.columns = named(Number(0, PANELS.most, True, "Automatic"), "Columns", "Panels in a row")
+        self.columns.edited.connect(lambda n: document.edit("Set the columns", lambda s: replace(s, columns=n)))
+        holder = QWidget()
+        self.rows = form_layout(holder)
+        self.rows.addRow(text_label("Label", wrap=False), self.label)
+        self.rows.addRow(text_label("Columns", wrap=False), self.columns)
+        buttons = row(
+            link("Up", "Move the panel earlier", lambda: self._shift(-1)),
+            link("Down", "Move the panel later", lambda: self._shift(1)),
+            link("Copy", "Repeat the panel", lambda: self._swap(lambda tile: [tile, tile])),
+            link("Remove", "Remove the panel", lambda: self._swap(lambda tile: [])),
+            stretch=True,
+        )
+        self.add(self.methods, hint, self.order, buttons, holder)
+
+    def applies(self) -> bool:
+        return self.document.scene.comparing
+
+    def watched(self) -> object:
+        scene = self.document.scene
+        return scene.tiles, scene.columns, scene.recipe, scene.labels, scene.views, scene.designed
+
+    def refresh(self) -> None:
+        scene = self.document.scene
+        shown = [tile.recipe for tile in tiles_of(scene)]
+        recipes = list(dict.fromkeys([scene.recipe, *filter(None, shown), *variants(scene, scene.recipe)]))
+        families = [recipe.method.name for recipe in variants(scene, scene.recipe)]
+        recipes.sort(key=lambda r: (r.method.name not in families or families.index(r.method.name), repr(r)))
+        self.methods.show_values({**dict(zip(recipes, titles_of(scene, recipes))), None: "Samples alone"}, shown, 9)
+        picked = self.order.currentRow()
+        self.order.clear()
+        self.order.addItems([panel.title for panel in panels_of(scene)])
+        self.label.set_options(dict(enumerate(label.name for label in scene.labels)))
+        self.order.setCurrentRow(min(max(picked, 0), len(shown) - 1))
+        self.rows.setRowVisible(0, len(scene.labels) > 1)
+        self.columns.show_value(scene.columns)
+
+    def _show_label(self, index: int) -> None:
+        if 0 <= index < len(tiles := tiles_of(self.document.scene)):
+            self.label.show_value(tiles[index].label)
+
+    def _use(self, tiles: Sequence[Tile], columns: int | None = None) -> None:
+        if not tiles:
+            self.document.refused.emit("Compare needs at least one panel.")
+        else:
+            changes = {
+                "tiles": tuple(tiles),
+                "columns": self.document.scene.columns if columns is None else columns,
+            }
+            self.document.edit("Change the panels", lambda scene: replace(scene, **changes))
+        self.reload()
+
+    def _tick(self, recipe: Recipe | None, ticked: bool) -> None:
+        """A method gets a panel in each label's row."""
+        scene = self.document.scene
+        tiles = [tile for tile in tiles_of(scene) if tile.recipe != recipe]
+        tiles += [Tile(recipe, label) for label in sorted({tile.label for tile in tiles_of(scene)})] * ticked
+        self._use(sorted(tiles, key=lambda tile: (tile.label, tile.recipe is not None)), 0)
+
+    def _swap(self, change: Callable[[Tile], list[Tile]]) -> None:
+        tiles, index = tiles_of(self.document.scene), self.order.currentRow()
+        self._use(put(tiles, index, *change(tiles[index])))
+
+    def _shift(self, step: int) -> None:
+        tiles, index = list(tiles_of(self.document.scene)), self.order.currentRow()
+        if 0 <= index + step < len(tiles):
+            tiles.insert(index + step, tiles.pop(index))
+            self._use(tiles)
+            self.order.setCurrentRow(index + step)

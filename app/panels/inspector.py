@@ -1,0 +1,169 @@
+"""The Selection section: everything that can be dragged, as numbers to type."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from ...core.errors import LABELS, ROWS
+from ...core.logspace import Array
+from ...core.scene import contents
+from ...core.scene.plane import Frame, frames
+from ...core.scene.scene import Blob, Scene
+from ..document import Document
+from ..fields import Number, Picker, form_layout, link, named, row, text_label
+from ..theme import Theme
+from .section import Section
+
+
+class Inspector(Section):
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(document, theme, "Selection", "The selected blobs and points")
+        self._tilt_before = 0.0
+        self.summary = text_label("", "faint")
+        self.plane = named(Picker({0: "First plot", 1: "Second plot"}), "Plot", "Whose two features to edit")
+        self.plane.edited.connect(lambda _: self.reload())
+        self.centre = [named(Number(), f"Centre {way}", f"The position {way}") for way in ("across", "up")]
+        self.spread = [named(Number(1e-90), f"Spread {way}", f"Standard deviation {way}") for way in ("across", "up")]
+        self.correlation = named(Number(-0.9999, 0.9999), "Correlation", "Between the two features, in this blob")
+        self.tilt = named(Number(-360, 360), "Tilt", "Turns the ellipse anticlockwise, in degrees")
+        self.tilt.setSingleStep(5)
+        self.count = named(Number(0, ROWS.most, whole=True), "Samples", "How many samples each blob gives")
+        self.count.setSingleStep(10)
+        self.classes = [named(Picker(), f"Class {n + 1}", "Relabel the selection") for n in range(LABELS.most)]
+        self.class_titles = [text_label() for _ in self.classes]
+        holder = QWidget()
+        self.rows = form_layout(holder)
+        fields = {"Plot": self.plane, "Centre": row(*self.centre), "Spread": row(*self.spread)}
+        fields |= {"Correlation": self.correlation, "Tilt (°)": self.tilt, "Samples": self.count}
+        for title, field in fields.items():
+            self.rows.addRow(text_label(title, wrap=False), field)
+        for label, (title_label, picker) in enumerate(zip(self.class_titles, self.classes)):
+            self.rows.addRow(title_label, picker)
+            picker.edited.connect(partial(self._relabel, label))
+        for axis in (0, 1):
+            self.centre[axis].edited.connect(partial(self._move, axis))
+            self.spread[axis].edited.connect(partial(self._stretch, axis))
+        self.correlation.edited.connect(self._correlate)
+        self.tilt.edited.connect(self._turn)
+        self.count.edited.connect(self._recount)
+        self.duplicate = link("Duplicate", "Copy the selected blobs", self.duplicate_blobs)
+        self.buttons = row(self.duplicate, link("Delete", "Delete the selection", self.delete), stretch=True)
+        self.add(self.summary, holder, self.buttons)
+
+    @property
+    def frame(self) -> Frame:
+        planes = frames(self.document.scene)
+        return planes[min(self.plane.currentIndex(), len(planes) - 1)]
+
+    @property
+    def blobs(self) -> list[Blob]:
+        """The selected blobs, or all of them when nothing is selected."""
+        selection = self.document.selection
+        return [blob for blob in self.document.scene.blobs if blob.id in selection.blobs or not len(selection)]
+
+    def _middle(self) -> Array:
+        scene, rows = self.document.scene, self.document.selection.points.array
+        x = [np.array([blob.centre for blob in self.blobs]).reshape(-1, len(scene.features))]
+        x += [scene.points.x.array[rows]] if scene.points else []
+        return np.asarray(np.nan_to_num(self.frame.project(np.vstack(x))).mean(axis=0))
+
+    def watched(self) -> object:
+        scene = self.document.scene
+        return self.document.selection, self.blobs, scene.points, scene.labels, scene.plane
+
+    def refresh(self) -> None:
+        scene, selection, blobs = self.document.scene, self.document.selection, self.blobs
+        chosen = len(selection) > 0
+        hint = "Click a centre or a point, or Shift-drag a box." + " These apply to every blob:" * bool(blobs)
+        text = selection.describe(scene) if chosen else hint
+        self.summary.setText(text[:1].upper() + text[1:])
+        shown = [
+            len(frames(scene)) > 1 and chosen,
+            chosen,
+            *[bool(blobs)] * 2,
+            chosen and bool(blobs),
+            bool(blobs),
+        ]
+        for index, visible in enumerate(shown + [chosen and n < len(scene.labels) for n in range(LABELS.most)]):
+            if self.rows.isRowVisible(index) != visible:
+                self.rows.setRowVisible(index, visible)
+        self.buttons.setVisible(chosen)
+        self.duplicate.setEnabled(bool(selection.blobs))
+        if blobs:
+            self._show_shape(self.frame.covariance(blobs[0]))
+            self.count.show_value(blobs[0].count)
+        if not chosen:
+            return
+        for field, value in zip(self.centre, self._middle()):
+            field.show_value(value)
+        rows = scene.points.classes.array[selection.points.array] if scene.points else np.empty((0, len(scene.labels)))
+        for index, (label, picker) in enumerate(zip(scene.labels, self.classes)):
+            ids = {blob.classes[index] for blob in blobs} | set(np.unique(rows[:, index]).tolist())
+            self.class_titles[index].setText(label.name if len(scene.labels) > 1 else "Class")
+            picker.set_options(dict(zip(label.ids, label.names)))
+            picker.show_value(ids.pop() if len(ids) == 1 else None)
+
+    def _show_shape(self, covariance: Array) -> None:
+        spreads = np.sqrt(covariance.diagonal())
+        for centre, field, value in zip(self.centre, self.spread, spreads):
+            field.show_value(value)
+            for each in (centre, field):
+                each.setSingleStep(10.0 ** math.floor(math.log10(value / 2)))
+        self.correlation.show_value(round(covariance[0, 1] / spreads.prod(), 9) + 0)
+        first, second, tilt = contents.ellipse_of(covariance, math.radians(self.tilt.value()))
+        self._tilt_before = tilt
+        self.tilt.setEnabled(not math.isclose(first, second, rel_tol=1e-6))
+        self.tilt.show_value(round(math.degrees(tilt), 7) + 0 if self.tilt.isEnabled() else 0)
+
+    def _edit(self, verb: str, change: Callable[[Scene], Scene]) -> None:
+        selection = self.document.selection
+        what = selection.describe(self.document.scene) if len(selection) else "every blob"
+        if not self.document.edit(f"{verb} {what}", change):
+            self.reload()
+
+    def _move(self, axis: int, value: float) -> None:
+        shift = (value - self._middle()[axis]) * self.frame.basis[axis]
+        self._edit("Move", partial(contents.move, selection=self.document.selection, shift=shift))
+
+    def _reshape(self, change: Callable[[Array], Array]) -> None:
+        def reshape(scene: Scene) -> Scene:
+            frame = self.frame
+            for blob in self.blobs:
+                scene = contents.reshape_blobs(scene, [blob.id], frame, change(frame.covariance(blob)))
+            return scene
+
+        self._edit("Reshape", reshape)
+
+    def _stretch(self, axis: int, value: float) -> None:
+        def change(covariance: Array) -> Array:
+            factors = np.where(np.arange(2) == axis, value / math.sqrt(covariance[axis, axis]), 1)
+            return np.asarray(covariance * factors * factors[:, None])
+
+        self._reshape(change)
+
+    def _correlate(self, value: float) -> None:
+        self._reshape(lambda c: np.where(np.eye(2), c, value * math.sqrt(c[0, 0]) * math.sqrt(c[1, 1])))
+
+    def _turn(self, degrees: float) -> None:
+        before, tilt = self._tilt_before, math.radians(degrees)
+        self._reshape(lambda c: contents.covariance_of(*contents.ellipse_of(c, before)[:2], tilt))
+
+    def _recount(self, count: int) -> None:
+        self._edit("Resample", partial(contents.change_blobs, ids=[blob.id for blob in self.blobs], count=count))
+
+    def _relabel(self, label: int, class_id: int) -> None:
+        self._edit("Relabel", lambda scene: contents.relabel(scene, self.document.selection, label, class_id))
+
+    def duplicate_blobs(self) -> None:
+        blobs = self.blobs
+
+        def copies(scene: Scene) -> contents.Selection:
+            return contents.Selection(frozenset(blob.id for blob in scene.blobs[-len(blobs) :]))
+
+        self.document.edit("Duplicate", lambda scene: contents.add_blobs(scene, blobs, aside=True), select=copies)
+
+    def delete(self) -> None:
+        self._edit("Delete", partial(contents.delete, selection=self.document.selection))

@@ -1,0 +1,128 @@
+"""The Plane section: which features the plots show, and where the slice passes through the rest."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from PySide6.QtWidgets import QWidget
+
+from ...core.scene.plane import frames, with_projection, with_through
+from ...core.scene.scene import Plane, Scene
+from ...core.scene.structure import put
+from ..document import Document
+from ..fields import Picker, Slider, form_layout, link, named, row, text_label
+from ..theme import Theme
+from .section import Section
+
+KINDS = {
+    "features": "Two features",
+    "linked": "Two linked plots",
+    "principal": "Principal plane",
+    "discriminant": "Discriminant plane",
+}
+SLIDERS = 4  # with more hidden features, a list picks the one to move
+
+
+def _with_kind(scene: Scene, kind: Any) -> Scene:
+    first, size = scene.plane.axes[0], len(scene.features)
+    if kind not in ("features", "linked"):
+        return with_projection(scene, kind)
+    rest = [feature for feature in range(size) if feature not in first] + list(first)
+    return replace(scene, plane=Plane((first, (rest[0], rest[1]))[: 1 + (kind == "linked")], None, scene.plane.through))
+
+
+def _with_axis(scene: Scene, plot: int, axis: int, feature: int) -> Scene:
+    pair = list(scene.plane.axes[plot])
+    pair[1 - axis], pair[axis] = pair[axis] if pair[1 - axis] == feature else pair[1 - axis], feature
+    return replace(scene, plane=replace(scene.plane, axes=put(scene.plane.axes, plot, (pair[0], pair[1]))))
+
+
+def _span(scene: Scene, feature: int) -> tuple[float, float]:
+    values = [
+        blob.centre[feature] + side * 3 * blob.covariance.array[feature, feature] ** 0.5
+        for blob in scene.blobs
+        for side in (-1, 1)
+    ]
+    if scene.points:
+        column = scene.points.x.array[:, feature]
+        values += [np.fmin.reduce(column), np.fmax.reduce(column)]
+    low, high = (float(np.nan_to_num(bound.reduce(values or [0.0]))) for bound in (np.fmin, np.fmax))
+    return (low, high) if high > low else (low - 1 - abs(low), high + 1 + abs(high))
+
+
+class PlaneSection(Section):
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(document, theme, "Plane", "Which two directions the plots show")
+        self.kind = named(Picker(KINDS), "Plane", "Two features, or a plane that mixes them all")
+        self.kind.edited.connect(lambda kind: self._edit("Change the plane", partial(_with_kind, kind=kind)))
+        self.axes = [
+            [named(Picker(), f"Plot {plot + 1}: {way}", f"The feature shown {way}") for way in ("across", "up")]
+            for plot in (0, 1)
+        ]
+        self.pairs = [row(*pickers) for pickers in self.axes]
+        for plot, axis in np.ndindex(2, 2):
+            self.axes[plot][axis].edited.connect(partial(self._pick_axis, plot, axis))
+        self.feature = named(Picker(), "Feature to slice", "Which hidden feature to move the slice along")
+        self.feature.edited.connect(lambda _: self.reload())
+        holder = QWidget()
+        self.rows = form_layout(holder)
+        self.sliders = [Slider(0, 1, bounded=False) for _ in range(SLIDERS)]
+        self.titles = [text_label(wrap=False) for _ in self.sliders]
+        self.hidden: list[int] = []
+        for slot, (title, slider) in enumerate(zip(self.titles, self.sliders)):
+            self.rows.addRow(title, named(slider, "Slice", "Where the slice passes"))
+            slider.edited.connect(partial(self._slide, slot))
+        self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapLongRows)
+        self.centre = link("Through the mean", "Centre the slice", self._centre)
+        self.add(self.kind, *self.pairs, text_label("The plot is a slice at:", "faint"), self.feature, holder)
+        self.add(row(self.centre, stretch=True))
+
+    def applies(self) -> bool:
+        return len(self.document.scene.features) > 2
+
+    def watched(self) -> object:
+        scene = self.document.scene
+        return scene.plane, scene.features, scene.blobs, scene.points
+
+    def refresh(self) -> None:
+        scene = self.document.scene
+        plane, frame = scene.plane, frames(scene)[0]
+        names = dict(enumerate(feature.name for feature in scene.features))
+        self.kind.show_value(plane.projection.kind if plane.projection else list(KINDS)[len(plane.axes) - 1])
+        for plot, (pickers, pair) in enumerate(zip(self.axes, self.pairs)):
+            pair.setVisible(not plane.projection and plot < len(plane.axes))
+            for picker, feature in zip(pickers, plane.axes[plot % len(plane.axes)]):
+                picker.set_options(names)
+                picker.show_value(feature)
+        everywhere = set() if plane.projection else set(plane.axes[0]) & set(plane.axes[-1])
+        self.hidden = [feature for feature in names if feature not in everywhere]
+        self.feature.setVisible(len(self.hidden) > SLIDERS)
+        if len(self.hidden) > SLIDERS:
+            self.feature.set_options({feature: names[feature] for feature in self.hidden})
+            self.hidden = [self.feature.value()]
+        for slot, (title, slider) in enumerate(zip(self.titles, self.sliders)):
+            if self.rows.isRowVisible(slot) != (slot < len(self.hidden)):
+                self.rows.setRowVisible(slot, slot < len(self.hidden))
+            if slot < len(self.hidden):
+                feature = self.hidden[slot]
+                title.setText(names[feature][:24])
+                slider.setAccessibleName(f"Slice at {names[feature]}")
+                slider.low, slider.high = _span(scene, feature)
+                slider.show_value(float(f"{frame.through[feature]:.12g}"))
+        self.centre.setEnabled(plane.through is not None)
+
+    def _edit(self, title: str, change: Any, gesture: object = None) -> None:
+        if not self.document.edit(title, change, gesture):
+            self.reload()
+
+    def _pick_axis(self, plot: int, axis: int, feature: int) -> None:
+        self._edit("Change the plane", partial(_with_axis, plot=plot, axis=axis, feature=feature))
+
+    def _slide(self, slot: int, value: float) -> None:
+        point = frames(self.document.scene)[0].through.copy()
+        point[self.hidden[slot]] = value
+        self._edit("Move the slice", partial(with_through, point=point), self.sliders[slot].gesture)
+
+    def _centre(self) -> None:
+        self._edit("Move the slice", partial(with_through, point=None))

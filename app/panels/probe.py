@@ -1,0 +1,85 @@
+"""The At the Cursor section: the decision at one point, worked with real numbers."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QTimer
+
+from ...core.figures.look import heat_colours
+from ...core.figures.probe import Working, work_at
+from ...core.logspace import Array
+from ...core.scene.plane import frames
+from ...core.scene.scene import Scene
+from ..document import Document
+from ..fields import text_label
+from ..theme import Theme
+from ..worker import Worker
+from .grids import Grid, Grids
+from .section import Section
+
+HINT = "Point at the plot to see the decision worked out. Click to pin the point."
+EVERY_MS = 50
+
+
+def _probability(value: float, brief: bool) -> str:
+    if brief:
+        return "1" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else ""
+    return f"{value:.0e}".replace("e-0", "e-") if 0 < value < 0.0005 else f"{value:.3f}"
+
+
+def _work(scene: Scene, point: Array) -> tuple[Scene, Array, Working]:
+    return scene, point, work_at(scene, point)
+
+
+class ProbeSection(Section):
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(document, theme, "At the cursor", HINT)
+        self.point: Array | None = None
+        self.pinned = False
+        self.working: Working | None = None
+        self.decision, self.notes = text_label("", "strong"), text_label(HINT, "faint")
+        self.grids = Grids(theme, "The decision at the cursor")
+        self.add(self.decision, self.grids, self.notes)
+        self.worker = Worker(self)
+        self.worker.delivered.connect(self._receive)
+        self.worker.failed.connect(self._clear)
+        self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
+        self._due.timeout.connect(self._submit)
+        document.opened.connect(partial(self.point_at, None, False))
+
+    def point_at(self, point: Array | None, pinned: bool) -> None:
+        self.point, self.pinned = point, pinned
+        self.reload()
+
+    def refresh(self) -> None:
+        if self.point is None or len(self.point) != len(self.document.scene.features):
+            self.point = None
+            self.worker.cancel()
+            self._clear(HINT)
+        elif not self._due.isActive():
+            self._due.start(EVERY_MS * (4 if self.document.gesture else 1))
+
+    def _submit(self) -> None:
+        if self.point is not None:
+            self.worker.submit(partial(_work, self.document.scene, self.point), patience=0.1)
+
+    def _clear(self, message: str) -> None:
+        self.working = None
+        self.decision.hide()
+        self.grids.show_grids([], self.theme)
+        self.notes.setText(message)
+
+    def _receive(self, result: tuple[Scene, Array, Working]) -> None:
+        scene, point, self.working = result
+        across, up = frames(scene)[0].project(point)
+        self.decision.setText(f"({across:.4g}, {up:.4g})  →  {self.working.decision}")
+        self.decision.show()
+        grids, last = [], None
+        for sheet in self.working.sheets:
+            label, values = scene.labels[sheet.label], np.nan_to_num(sheet.values)
+            cells = [[_probability(value, len(label.classes) > 4) for value in row] for row in values.tolist()]
+            heat = heat_colours(values, self.theme.look.colours(label), self.theme.look)
+            grids.append(Grid(sheet.title, label.names * (sheet.label != last), sheet.rows, cells, heat))
+            last = sheet.label
+        self.grids.show_grids(grids, self.theme)
+        self.notes.setText("\n".join([*self.working.notes, "Pinned. Esc lets go." if self.pinned else "Click to pin."]))

@@ -1,0 +1,145 @@
+"""The Scores section. It follows a drag a few times a second, on a worker of its own."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+
+from ...core.evaluation.engine import Scorecard, score
+from ...core.evaluation.tally import Tally
+from ...core.figures.look import confusion_colours
+from ...core.figures.panels import panels_of
+from ...core.scene.scene import Recipe, Scene
+from ..document import Document
+from ..fields import Switch, named, text_label
+from ..theme import Theme
+from ..worker import Worker
+from .grids import Grid, Grids
+from .section import Section
+
+EVERY_MS = 200
+STALE_MS = 900
+
+
+def _recipes(scene: Scene) -> list[Recipe]:
+    return list(dict.fromkeys([scene.recipe, *(panel.recipe for panel in panels_of(scene) if panel.recipe)]))
+
+
+def _work(scene: Scene) -> tuple[Scene, Scorecard]:
+    return scene, score(scene, _recipes(scene))
+
+
+class ScoresSection(Section):
+    panel_scores = Signal(object)  # by panel, the text to put under it
+
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(document, theme, "Scores", "How well the method does on samples that it has not seen")
+        self.result: tuple[Scene, Scorecard] | None = None
+        self.grids, self.protocol = Grids(theme, "Scores"), text_label("", "faint")
+        self.confusion = named(
+            Switch("Confusion matrix"), "Confusion matrix", "Test samples, by true and predicted class"
+        )
+        self.confusion.edited.connect(lambda _: self._show())
+        self.matrices = Grids(theme, "Confusion matrices")
+        self.add(self.grids, self.protocol, self.confusion, self.matrices)
+        self.worker = Worker(self)
+        self.worker.delivered.connect(self._receive)
+        self.worker.failed.connect(self._fail)
+        self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
+        self._due.timeout.connect(self._submit)
+        self._late = QTimer(self, singleShot=True, interval=STALE_MS)
+        self._late.timeout.connect(self._mark_stale)
+        self._asked: object = None
+        document.opened.connect(partial(self._fail, ""))
+
+    @property
+    def settled(self) -> bool:
+        return not self._due.isActive() and not self.worker.busy
+
+    def watched(self) -> object:
+        scene = self.document.scene
+        return scene.data_key, scene.labels, scene.views, scene.recipe, scene.comparing and scene.tiles
+
+    def follow(self) -> None:
+        """Compare needs the scores even when this section is folded."""
+        if self.watched() != self._asked:
+            self._asked = self.watched()
+            for timer in (self._due, self._late):
+                if not timer.isActive():
+                    timer.start()
+
+    def reload(self) -> None:
+        self._show()
+
+    def _submit(self) -> None:
+        self.worker.submit(partial(_work, self.document.scene), patience=0.15)
+
+    def _mark_stale(self) -> None:
+        self.grids.set_stale()
+        self.matrices.set_stale()
+        self.protocol.setText("Scoring…")
+        self.panel_scores.emit({})
+
+    def _fail(self, message: str) -> None:
+        if not message:
+            self.worker.cancel()
+        self._late.stop()
+        self.result, self._asked = None, self._asked if message else None
+        for grids in (self.grids, self.matrices):
+            grids.show_grids([], self.theme)
+        self.protocol.setText(message)
+        self.panel_scores.emit({})
+
+    def _receive(self, result: tuple[Scene, Scorecard]) -> None:
+        self.result = result
+        self._late.stop()
+        if self._due.isActive():
+            self._late.start()
+        self._show()
+
+    def _show(self) -> None:
+        if self.result is None:
+            return
+        scene, card = self.result
+        test, tests = card.tests[0], dict(zip(_recipes(scene), card.tests))
+        if isinstance(test, str):
+            self._fail(test)
+        else:
+            self._show_test(scene, card, test)
+        word = "Cross-validated" if card.protocol.kind == "folds" else "Test"
+        if panels_of(scene) == panels_of(self.document.scene):
+            tallies = [(tests.get(panel.recipe) if panel.recipe else None, panel.label) for panel in panels_of(scene)]
+            texts = {
+                i: f"{word} {t.accuracy[label]:.1%}" for i, (t, label) in enumerate(tallies) if isinstance(t, Tally)
+            }
+            self.panel_scores.emit(texts)
+
+    def _show_test(self, scene: Scene, card: Scorecard, test: Tally) -> None:
+        several = len(scene.labels) > 1
+        word = {"draws": "Fresh test", "folds": "Cross-validated", "held-out": "Held-out test"}[card.protocol.kind]
+
+        def shares(tally: Tally, joint: bool = True) -> list[str]:
+            return [f"{value:.1%}" for value in tally.accuracy] + [f"{tally.joint_accuracy:.1%}" * joint] * several
+
+        rows = {word: shares(test)}
+        if card.bayes:
+            rows["Bayes optimum"] = shares(card.bayes, joint=False)
+        if card.training:
+            rows["Training"] = shares(card.training)
+        if not scene.designed:
+            rows["Balanced"] = [f"{value:.1%}" for value in test.balanced_accuracy] + [""] * several
+        rows["Log loss"] = [f"{value:.3f}" for value in test.log_loss] + [""] * several
+        names = [label.name for label in scene.labels] + ["both" if len(scene.labels) == 2 else "all"]
+        self.grids.show_grids([Grid("", names * several, list(rows), list(rows.values()), strong=0)], self.theme)
+        self.protocol.setText(card.protocol.describe() + ".")
+        matrices = [
+            Grid(
+                f"{label.name}: " * several + "true by predicted",
+                label.names,
+                label.names,
+                [[str(count or "") for count in counts] for counts in confusion.tolist()],
+                confusion_colours(confusion, label, self.theme.look),
+            )
+            for label, confusion in zip(scene.labels, test.confusions)
+            if self.confusion.isChecked()
+        ]
+        self.matrices.show_grids(matrices, self.theme)

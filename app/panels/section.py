@@ -1,0 +1,90 @@
+"""A titled, collapsible part of a side panel, which follows the document."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
+
+from ..document import Document
+from ..fields import named
+from ..theme import Theme
+
+
+class Section(QWidget):
+    """Subclasses say what they depend on in `watched`, and are refreshed only when that changes."""
+
+    def __init__(self, document: Document, theme: Theme, title: str, tip: str, expanded: bool = True) -> None:
+        super().__init__()
+        self.document, self.theme, self.title = document, theme, title
+        self.heading = named(QToolButton(), title, tip)
+        self.heading.setObjectName("heading")
+        self.heading.setCheckable(True)
+        self.heading.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.content = QWidget()
+        self.body = QVBoxLayout(self.content)
+        self.body.setContentsMargins(0, 2, 0, 6)
+        self.body.setSpacing(6)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.heading)
+        layout.addWidget(self.content)
+        self._seen: object = self
+        self._fold(expanded)
+        self.heading.toggled.connect(self._toggle)
+        document.changed.connect(self.follow)
+
+    def add(self, *widgets: QWidget) -> None:
+        for widget in widgets:
+            self.body.addWidget(widget)
+
+    def _fold(self, expanded: bool) -> None:
+        self.heading.setChecked(expanded)
+        self.heading.setText(("▾  " if expanded else "▸  ") + self.title.upper())
+        self.content.setHidden(not expanded)
+
+    def _toggle(self, expanded: bool) -> None:
+        self._fold(expanded)
+        self.follow()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.reload()
+
+    def reload(self) -> None:
+        self._seen = self
+        self.follow()
+
+    def follow(self) -> None:
+        applies = self.applies()
+        if self.parent() and self.isHidden() == applies:
+            self.setVisible(applies)
+        if applies and self.heading.isChecked() and (watched := self.watched()) != self._seen:
+            self._seen = watched
+            self.refresh()
+
+    def applies(self) -> bool:
+        return True
+
+    def watched(self) -> object:
+        return self.document.scene
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+
+def side_panel(name: str, sections: list[Section], width: int) -> QScrollArea:
+    inner, area = QWidget(), QScrollArea()
+    layout = QVBoxLayout(inner)
+    layout.setContentsMargins(12, 6, 10, 6)
+    layout.setSpacing(2)
+    for section in sections:
+        layout.addWidget(section)
+        section.setVisible(section.applies())
+        section.follow()
+    layout.addStretch()
+    area.setWidget(inner)
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setMinimumWidth(width)
+    area.setAccessibleName(name)
+    return area

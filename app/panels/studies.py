@@ -1,0 +1,98 @@
+"""What the two experiments share: settings on the left, Run and Cancel, and results that can go stale."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from ...core.evaluation.protocol import PARAMS
+from ...core.scene.scene import Scene
+from ..document import Document
+from ..fields import named, row, text_label
+from ..forms import Form
+from ..worker import Worker
+
+
+def _inputs(scene: Scene) -> object:
+    return scene.data_key, scene.views
+
+
+class StudyPage(QWidget):
+    def __init__(self, document: Document, introduction: str) -> None:
+        super().__init__()
+        self.document = document
+        self.tested: Scene | None = None
+        self.protocol = Form(PARAMS)
+        self.start = named(QPushButton("Run"), "Run", "Start, or cancel")
+        self.export = named(QPushButton("Export…"), "Export the results", "Save the results, with their protocol")
+        self.progress = named(QProgressBar(), "Progress", "How far the study has come")
+        self.status = text_label(introduction, "faint")
+        settings = QWidget()
+        settings.setFixedWidth(240)
+        self.settings, self.results = QVBoxLayout(settings), QVBoxLayout()
+        self.settings.setContentsMargins(0, 0, 6, 0)
+        self.results.addWidget(self.status)
+        layout = QHBoxLayout(self)
+        layout.addWidget(settings)
+        layout.addLayout(self.results, 1)
+        self.worker = Worker(self)
+        self.worker.delivered.connect(self.receive)
+        self.worker.failed.connect(self.status.setText)
+        self.worker.progressed.connect(self._progress)
+        self.worker.finished.connect(self._buttons)
+        self.start.clicked.connect(self._start_or_cancel)
+        self.stale = text_label("The scene has changed since this ran. Run it again.", "alarm")
+        self.results.addWidget(self.stale)
+        document.changed.connect(self.follow)
+        document.opened.connect(self._forget)
+
+    def add_settings(self, *widgets: QWidget) -> None:
+        for widget in (*widgets, self.protocol, row(self.start, self.export), self.progress):
+            self.settings.addWidget(widget)
+        self.settings.addStretch()
+        self._buttons()
+        self.follow()
+
+    def follow(self) -> None:
+        scene = self.document.scene
+        self.stale.setVisible(self.tested is not None and _inputs(self.tested) != _inputs(scene))
+        self.protocol.rows.setRowVisible(0, not scene.designed)
+
+    def _forget(self) -> None:
+        self.worker.cancel()
+        self.tested = None
+        self.status.setText("Press Run.")
+        self.receive(None)
+        self._buttons()
+
+    def _start_or_cancel(self) -> None:
+        if self.worker.busy:
+            self.worker.cancel()
+            self.status.setText("Cancelled. " + self.status.text() * self.has_results())
+            return
+        self.receive(None)
+        self.tested = self.document.scene
+        self.status.setText("Running…")
+        self.progress.setValue(0)
+        self.worker.submit(self.work(self.tested, dict(self.protocol.values)))
+        self._buttons()
+        self.follow()
+
+    def _progress(self, stage: str, fraction: float) -> None:
+        self.progress.setFormat(f"{stage} %p%")
+        self.progress.setValue(round(100 * fraction))
+
+    def _buttons(self) -> None:
+        self.start.setText("Cancel" if self.worker.busy else "Run")
+        self.progress.setVisible(self.worker.busy)
+        self.export.setEnabled(not self.worker.busy and self.has_results())
+
+    def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
+        """The job, bound to the present settings."""
+        raise NotImplementedError
+
+    def receive(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def has_results(self) -> bool:
+        raise NotImplementedError

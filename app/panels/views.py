@@ -1,0 +1,73 @@
+"""The Views section: which features each classifier sees, and its weight."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from ...core.scene import structure
+from ..document import Document
+from ..fields import Number, Picker, Text, TickList, form_layout, link, named, row, text_label
+from ..theme import Theme
+from .method import ClassifierEditor
+from .section import Section
+
+
+class ViewsSection(Section):
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(document, theme, "Views", "Groups of features, each with its own classifier", False)
+        self._index = 0
+        self.picker = named(Picker(), "View to edit", "Which view to edit")
+        self.name = named(Text(), "View name", "Rename the view")
+        self.weight = named(Number(0, 1e6), "View weight", "An exponent in the product, a factor in the sum; 0 mutes")
+        self.features = named(TickList(), "Features of the view", "Views may overlap")
+        self.classifier = ClassifierEditor(inherits=True)
+        holder = QWidget()
+        rows = form_layout(holder)
+        rows.addRow(text_label("Name", wrap=False), self.name)
+        rows.addRow(text_label("Weight", wrap=False), self.weight)
+        self.delete = link("Delete", "Delete this view", self._delete)
+        buttons = row(link("+ New", "Add a view of all the features", self._add), self.delete, stretch=True)
+        self.add(self.picker, holder, self.features, self.classifier, buttons)
+        self.picker.edited.connect(self._pick)
+        self.name.edited.connect(lambda name: self._change(name=name))
+        self.weight.edited.connect(lambda weight: self._change(weight=round(weight, 12)))
+        self.features.edited.connect(lambda *_: self._change(features=tuple(self.features.ticked())))
+        self.classifier.edited.connect(lambda choice, gesture: self._change(gesture, classifier=choice))
+
+    @property
+    def index(self) -> int:
+        return min(self._index, len(self.document.scene.views) - 1)
+
+    def applies(self) -> bool:
+        return len(self.document.scene.labels) == 1
+
+    def watched(self) -> object:
+        return self.document.scene.views, self.document.scene.features, self.index
+
+    def refresh(self) -> None:
+        scene = self.document.scene
+        view, count = scene.views[self.index], len(scene.views)
+        self.picker.set_options({n: f"{each.name}  ({n + 1} of {count})" for n, each in enumerate(scene.views)})
+        self.picker.show_value(self.index)
+        self.name.show_value(view.name)
+        self.weight.show_value(view.weight)
+        self.features.show_values(dict(enumerate(feature.name for feature in scene.features)), view.features, 6)
+        self.classifier.show_choice(view.classifier)
+        self.delete.setEnabled(count > 1)
+
+    def _pick(self, index: int) -> None:
+        self._index = index
+        self.follow()
+
+    def _change(self, gesture: object = None, **changes: Any) -> None:
+        title = f"Change view {self.document.scene.views[self.index].name}"
+        if not self.document.edit(title, partial(structure.change_view, view=self.index, **changes), gesture):
+            self.reload()
+
+    def _add(self) -> None:
+        if self.document.edit("Add a view", structure.add_view):
+            self._pick(len(self.document.scene.views) - 1)
+
+    def _delete(self) -> None:
+        self.document.edit("Delete a view", partial(structure.delete_view, view=self.index))
