@@ -53,7 +53,7 @@ def text_label(text: str = "", kind: str = "", wrap: bool = True) -> QLabel:
 
 
 def link(title: str, tip: str, action: Callable[[], object]) -> QToolButton:
-    button = named(QToolButton(), title, tip)
+    button = named(QToolButton(), title if title[-1:].isalpha() else tip, tip)
     button.setText(title)
     button.setObjectName("link")
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -252,6 +252,7 @@ class TickList(QListWidget):
         self.values: list[Any] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setUniformItemSizes(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.itemChanged.connect(self._changed)
 
     def _changed(self, item: QListWidgetItem) -> None:

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 FIRST_EXAMPLE = "product-rule"
 USUAL_SIZE = QSize(1440, 860)
-LEFT, RIGHT = 236, 296
+LEFT, RIGHT = 244, 296
 TALK_KEYS = "Page Up and Page Down: scenes    R: reset    Esc: leave"
 
 
@@ -106,6 +106,7 @@ class Window(QMainWindow):
         self.recovery.worker.failed.connect(lambda message: self.warn(f"No recovery copy is being kept. {message}"))
         self.canvas.pointed.connect(self.probe.point_at)
         self.canvas.pointed.connect(lambda _, pinned: pinned and self.menus.follow())
+        self.probe.pinned_shown.connect(lambda: self.right.ensureWidgetVisible(self.probe.notes, 0, 6))
         self.canvas.menu_wanted.connect(self.menus.show_context)
         self.classes.chips.carried.connect(self.canvas.carry_chip)
         self.classes.chips.placed.connect(self.canvas.place_blob)

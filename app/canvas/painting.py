@@ -42,7 +42,8 @@ class Painting:
         self.scene, self.theme, self.look = self.stage.scene, self.stage.theme, self.stage.theme.look
         self.label = self.scene.labels[plot.panel.label]
         self.area, self.ratio = plot.area, plot.devicePixelRatioF()
-        self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.55 + self.area.height() / 900)
+        self.side = min(self.area.width(), self.area.height())
+        self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.42 + self.side / 560)
         self.radius = round(self.radius * 4) / 4
 
     def paint(self) -> None:
@@ -172,7 +173,7 @@ class Painting:
 
     def _blobs(self) -> None:
         plot, look, selected = self.plot, self.look, self.plot.document.selection.blobs
-        small = min(1, 0.5 + self.area.height() / 700)
+        small = min(1, 0.42 + self.side / 600)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         owners = [self.label.by_id(blob.classes[plot.panel.label]) for blob in self.scene.blobs]
         for blob, owner in zip(self.scene.blobs, owners):

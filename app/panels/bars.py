@@ -15,7 +15,6 @@ class Caption(QFrame):
         self.setObjectName("caption")
         self.text = text_label()
         close = link("×", "Hide the caption", lambda: self.set_dismissed(True))
-        close.setAccessibleName("Hide the caption")
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 9, 6, 3)
         layout.addWidget(self.text, 1)

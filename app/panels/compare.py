@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from ...core.errors import PANELS
@@ -24,6 +25,8 @@ class CompareSection(Section):
         hint = text_label("For other parameters, change them under Method, then tick the new entry.", "faint")
         self.order = named(QListWidget(), "Panels", "The panels, row by row. Pick one to move or remove it.")
         self.order.setFixedHeight(110)
+        self.order.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.order.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.order.currentRowChanged.connect(self._show_label)
         self.label = named(Picker(), "Label of the panel", "Which label the picked panel shows")
         self.label.edited.connect(lambda label: self._swap(lambda tile: [replace(tile, label=label)]))
@@ -34,8 +37,8 @@ class CompareSection(Section):
         self.rows.addRow(text_label("Label", wrap=False), self.label)
         self.rows.addRow(text_label("Columns", wrap=False), self.columns)
         buttons = row(
-            link("Up", "Move the panel earlier", lambda: self._shift(-1)),
-            link("Down", "Move the panel later", lambda: self._shift(1)),
+            link("↑", "Move the panel earlier", lambda: self._shift(-1)),
+            link("↓", "Move the panel later", lambda: self._shift(1)),
             link("Copy", "Repeat the panel", lambda: self._swap(lambda tile: [tile, tile])),
             link("Remove", "Remove the panel", lambda: self._swap(lambda tile: [])),
             stretch=True,

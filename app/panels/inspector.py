@@ -44,6 +44,8 @@ class Inspector(Section):
             self.rows.addRow(title_label, picker)
             picker.edited.connect(partial(self._relabel, label))
         for axis in (0, 1):
+            for field in (self.centre[axis], self.spread[axis]):
+                field.setButtonSymbols(Number.ButtonSymbols.NoButtons)
             self.centre[axis].edited.connect(partial(self._move, axis))
             self.spread[axis].edited.connect(partial(self._stretch, axis))
         self.correlation.edited.connect(self._correlate)

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 
 from ...core.figures.look import heat_colours
 from ...core.figures.probe import Working, work_at
@@ -32,10 +32,12 @@ def _work(scene: Scene, point: Array) -> tuple[Scene, Array, Working]:
 
 
 class ProbeSection(Section):
+    pinned_shown = Signal()  # the working for a new pin is laid out, so it can be scrolled into view
+
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(document, theme, "At the cursor", HINT)
         self.point: Array | None = None
-        self.pinned = False
+        self.pinned = self._unseen = False
         self.working: Working | None = None
         self.decision, self.notes = text_label("", "strong"), text_label(HINT, "faint")
         self.grids = Grids(theme, "The decision at the cursor")
@@ -48,7 +50,7 @@ class ProbeSection(Section):
         document.opened.connect(partial(self.point_at, None, False))
 
     def point_at(self, point: Array | None, pinned: bool) -> None:
-        self.point, self.pinned = point, pinned
+        self.point, self.pinned, self._unseen = point, pinned, pinned
         self.reload()
 
     def refresh(self) -> None:
@@ -83,3 +85,6 @@ class ProbeSection(Section):
             last = sheet.label
         self.grids.show_grids(grids, self.theme)
         self.notes.setText("\n".join([*self.working.notes, "Pinned. Esc lets go." if self.pinned else "Click to pin."]))
+        if self._unseen:
+            self._unseen = False
+            QTimer.singleShot(20, self, self.pinned_shown.emit)

@@ -71,8 +71,7 @@ METHODS = (
     Method(
         "complementary",
         "Complementary",
-        "Each classifier guesses its label and passes the guess on as a hint, until neither changes. "
-        "With few samples, independent experts lose to the baselines.",
+        "Classifiers trade their guesses as hints. With few samples, independent experts lose to the baselines.",
         "p = Pq,  q = Qp",
         PAPER,
         partial(_chain, by_pair=False),

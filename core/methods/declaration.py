@@ -41,7 +41,7 @@ class Method:
     uses_classifier: bool = True
     takes_moments: bool = True  # false if it needs the samples themselves
     needs_truth: bool = False  # applies to designed scenes alone
-    each: str | None = None  # a parameter that titles always name; each of its options is ranked
+    each: str | None = None  # a parameter that titles name; each of its options is ranked
     cost: Callable[[int], float] = lambda cells: 0  # its own rough nanoseconds a point
 
     def misfit(self, n_labels: int) -> str:

@@ -1,6 +1,6 @@
 """Recipes: a scene's choice of method and classifier. Making, naming and fitting them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from threading import Lock
 from typing import Any
 
@@ -98,10 +98,17 @@ def _settings(scene: Scene, params: Iterable[Param], values: Mapping[str, Any], 
     return words
 
 
-def title_of(scene: Scene, recipe: Recipe, with_classifier: bool = False) -> str:
-    """Such as "Complementary, hint experts, L=1": the method, and whatever is not a default."""
+def title_of(scene: Scene, recipe: Recipe, others: Sequence[Recipe] = ()) -> str:
+    """Such as "Complementary, hint experts, L=1": the method, and whatever is not a default.
+
+    Defaults are named too where they tell the recipe from the `others`.
+    """
     method, kind = METHODS[recipe.method.name], classifier_kind(recipe.classifier.name)
-    words = [method.title, *_settings(scene, method.params, recipe.method.params, method.each)]
+    siblings = {other.method.params.get(method.each or "") for other in others if other.method.name == method.name}
+    optional = any(param.options for param in method.params if param.name == method.each)
+    always = method.each if len(siblings) > 1 or not optional else None
+    words = [method.title, *_settings(scene, method.params, recipe.method.params, always)]
+    with_classifier = len({other.classifier.name for other in others if classifiers_of(scene, other)}) > 1
     if recipe.classifier in classifiers_of(scene, recipe):
         words += [kind.name] * with_classifier + _settings(scene, kind.params, recipe.classifier.params, None)
     if uses_truth(scene, recipe) and not method.needs_truth:
@@ -110,9 +117,7 @@ def title_of(scene: Scene, recipe: Recipe, with_classifier: bool = False) -> str
 
 
 def titles_of(scene: Scene, recipes: list[Recipe]) -> list[str]:
-    """Titles that name the classifier when it is not the same in all."""
-    used = {recipe.classifier.name for recipe in recipes if classifiers_of(scene, recipe)}
-    return [title_of(scene, recipe, len(used) > 1) for recipe in recipes]
+    return [title_of(scene, recipe, recipes) for recipe in recipes]
 
 
 def cost_of(scene: Scene, recipe: Recipe) -> float:
