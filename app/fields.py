@@ -151,7 +151,7 @@ class Number(QDoubleSpinBox):
             return self.minimum() if text == self.specialValueText() != "" else self.value()
         return min(max(value, self.minimum()), self.maximum()) if math.isfinite(value) else self.value()
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> Any:
         return QValidator.State.Acceptable, text, position
 
     def wheelEvent(self, event: QWheelEvent) -> None:

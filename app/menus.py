@@ -53,9 +53,13 @@ class Menus:
         action.setCheckable(entry.checked is not None)
         action.setStatusTip(entry.tip)
         action.setToolTip(plain_tip((entry.tip or entry.title) + f" ({_keys(entry)})" * bool(entry.keys)))
-        action.triggered.connect(lambda: (entry.run(self.window), self.follow()))
+        action.triggered.connect(lambda: self._run(entry))
         self.menus[entry.menu].addAction(action)
         self.window.addAction(action)  # so that the keys work while the menu bar is hidden
+
+    def _run(self, entry: Action) -> None:
+        entry.run(self.window)
+        self.follow()
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar("Tools")

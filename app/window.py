@@ -27,7 +27,7 @@ from .panels.method import MethodSection
 from .panels.plane import PlaneSection
 from .panels.probe import ProbeSection
 from .panels.scores import ScoresSection
-from .panels.section import Section, side_panel
+from .panels.section import Section, SidePanel
 from .panels.views import ViewsSection
 from .presenter import Presenter
 from .recovery import Recovery
@@ -74,8 +74,8 @@ class Window(QMainWindow):
             self.files.open(path)
 
     def _assemble(self) -> None:
-        self.left = side_panel("Scene", [self.compare, self.classes, self.plane, self.inspector, self.views], LEFT)
-        self.right = side_panel("Results", [self.facts, self.method, self.scores, self.probe], RIGHT)
+        self.left = SidePanel("Scene", [self.compare, self.classes, self.plane, self.inspector, self.views], LEFT)
+        self.right = SidePanel("Results", [self.facts, self.method, self.scores, self.probe], RIGHT)
         self.pages, centre, plots = QStackedWidget(), QWidget(), QWidget()
         self.pages.addWidget(plots)
         for holder, top, rest in ((plots, self.caption, self.canvas), (centre, self.banner, self.pages)):
@@ -105,7 +105,7 @@ class Window(QMainWindow):
         self.document.refused.connect(self.warn)
         self.recovery.worker.failed.connect(lambda message: self.warn(f"No recovery copy is being kept. {message}"))
         self.canvas.pointed.connect(self.probe.point_at)
-        self.canvas.pointed.connect(lambda _, pinned: pinned and self.menus.follow())
+        self.canvas.pointed.connect(lambda _, pinned: self.menus.follow() if pinned else None)
         self.probe.pinned_shown.connect(lambda: self.right.ensureWidgetVisible(self.probe.notes, 0, 6))
         self.canvas.menu_wanted.connect(self.menus.show_context)
         self.classes.chips.carried.connect(self.canvas.carry_chip)
@@ -179,7 +179,8 @@ class Window(QMainWindow):
     def _arrange(self) -> None:
         presenting = self.presenter.active
         self.left.setVisible(not presenting and self.mode != "experiment")
-        self.right.setMinimumWidth(round(RIGHT * self.theme.scale * (0.9 if presenting else 1)))
+        self.right.least = round(RIGHT * (1.3 if presenting else 1))
+        self.right.setMinimumWidth(self.right.least)
         for bar in (self.menuBar(), self.menus.toolbar):
             bar.setVisible(not presenting)
         self._follow()
@@ -208,12 +209,11 @@ class Window(QMainWindow):
     def _retheme(self) -> None:
         self.theme = Theme.named(self.theme_name, self.presenter.active)
         self._dress()
-        for part in (
-            self.canvas,
-            *self.findChildren(Section),
-            *([self.experiment.sweep] if self.experiment else []),
-        ):
-            part.set_theme(self.theme)
+        self.canvas.set_theme(self.theme)
+        for section in self.findChildren(Section):
+            section.set_theme(self.theme)
+        if self.experiment:
+            self.experiment.sweep.set_theme(self.theme)
 
     def ask_layout(self) -> None:
         from .dialogs.small import LayoutDialog

@@ -78,7 +78,10 @@ def opened(scene: Scene, size: tuple[int, int] = (1920, 1080), plot: int = 0) ->
 
 def mouse(plot: Plot, kind: QEvent.Type, position: QPointF) -> None:
     left, none = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
-    button, held = none if kind == QEvent.Type.MouseMove else left, none if kind == QEvent.Type.MouseButtonRelease else left
+    button, held = (
+        none if kind == QEvent.Type.MouseMove else left,
+        none if kind == QEvent.Type.MouseButtonRelease else left,
+    )
     event = QMouseEvent(kind, position, plot.mapToGlobal(position), button, held, Qt.KeyboardModifier.NoModifier)
     QApplication.sendEvent(plot.viewport(), event)
 

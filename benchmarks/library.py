@@ -94,7 +94,11 @@ def estimators() -> Iterator[Result]:
     yield _fusion("mfeat", data.x, data.y[:, 0], [list(view.features) for view in digits.views])
     yield _fusion("a million rows", *_million(), [[0, 1], [2, 3]])
     matrix = load_scene("matrix")
-    for title, rows in (("450 rows", samples(matrix)), ("vowels", samples(load_scene("vowels"))), ("a million rows", fresh_test(matrix, total=1_000_000))):
+    for title, rows in (
+        ("450 rows", samples(matrix)),
+        ("vowels", samples(load_scene("vowels"))),
+        ("a million rows", fresh_test(matrix, total=1_000_000)),
+    ):
         times = race(
             lambda rows=rows: ComplementaryClassifier().fit(rows.x, rows.y).predict(rows.x),
             partial(chain_peer, rows.x, rows.y, rows.x),

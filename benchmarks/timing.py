@@ -33,7 +33,9 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def race(ours: Callable[[], object], theirs: Callable[[], object], rounds: int = 5, burst: int = 3) -> tuple[float, float]:
+def race(
+    ours: Callable[[], object], theirs: Callable[[], object], rounds: int = 5, burst: int = 3
+) -> tuple[float, float]:
     """Median times, taking turns so that both meet the same noise. Each is warmed up first."""
     ours()
     theirs()

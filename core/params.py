@@ -41,7 +41,7 @@ class Param:
         elif kind in (bool, str):
             fits, wanted = type(value) is kind, "true or false" if kind is bool else "text"
         else:
-            fits = type(value) is kind and self.low <= value <= self.high
+            fits = type(value) is kind and not isinstance(value, str) and self.low <= value <= self.high
             span = f"from {self.low:g} " + (f"to {self.high:g}" if self.high < math.inf else "up")
             wanted = f"a {'whole ' * (kind is int)}number {span}"
         if not fits:

@@ -169,7 +169,7 @@ def two_label_examples() -> dict[str, Scene]:
             grid(matrix, **paper_figure([(0, 1), (1, 1), (0, 0.1)])),
             "Two labels in a matrix",
             "Every expert draws straight lines, yet by trading hints they bend the boundaries, and come within a point "
-            "or two of the optimum. Drag a blob. Compare shows L=1, L=2 and β=0.1, laid out as in the paper's Figure 2.",
+            "or two of the optimum. Drag a blob. Compare shows L=1, L=2 and β=0.1, as in the paper's Figure 2.",
         ),
         "cluster": told(
             grid(cluster, **paper_figure([(0, 1), (1, 1), (0, 0.1)])),

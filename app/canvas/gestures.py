@@ -5,7 +5,7 @@ from __future__ import annotations
 import cmath
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -115,11 +115,11 @@ class MoveSlice(Gesture):
         )
 
 
-def _covered(plot: Plot, scene: Scene, covers: Callable[[Array], Array]) -> Selection:
+def _covered(plot: Plot, scene: Scene, covers: Callable[[Array], Any]) -> Selection:
     """The blob centres and points whose pixels pass a test."""
     centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, len(scene.features))
     blobs = frozenset(blob.id for blob, hit in zip(scene.blobs, covers(plot.mapping.of(centres))) if hit)
-    rows = np.flatnonzero(covers(plot.mapping.of(scene.points.x.array))) if scene.points else []
+    rows = np.flatnonzero(covers(plot.mapping.of(scene.points.x.array))) if scene.points else np.empty(0)
     return Selection(blobs, IntBlock(rows))
 
 

@@ -32,7 +32,7 @@ class _Surface(QGraphicsItem):
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e4, 1e4)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:  # type: ignore[override]
+    def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setFont(self.plot.lettering)
         Painting(self.plot, painter).paint()
 

@@ -33,4 +33,4 @@ def stamp(painter: QPainter, pixmap: QPixmap, positions: Array, ratio: float) ->
         table = fragments.ndarray()
         table[:, :2] = (positions * ratio).round() / ratio
         table[:, 2:] = 0, 0, pixmap.width(), pixmap.height(), 1 / ratio, 1 / ratio, 0, 1
-        painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-overload]
+        painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]

@@ -120,7 +120,7 @@ def _with_priors(scene: Scene, texts: list[str]) -> Scene:
 def _read(file: TableFile, options: Namespace) -> "Table":
     from ...core.tables.reader import read_table
 
-    marks = {
+    marks: dict[str, Any] = {
         "separator": SEPARATOR_NAMES.get(options.separator),
         "decimal": DECIMAL_NAMES.get(options.decimal),
     }

@@ -133,7 +133,7 @@ def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.A
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
         from importlib.metadata import version
 
         print("classifuse", version("classifuse"))

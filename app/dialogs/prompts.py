@@ -1,6 +1,7 @@
 """Short questions and messages, and a progress box for one background task."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -77,12 +78,13 @@ def run_task(parent: QWidget, title: str, work: Callable[[], Any], done: Callabl
         box.hide()
         box.deleteLater()
 
+    def conclude(then: Callable[[Any], object], value: Any) -> None:
+        finish()
+        then(value)
+
     worker.progressed.connect(progress)
-    for signal, then in (
-        (worker.delivered, done),
-        (worker.failed, lambda message: show_error(parent, message)),
-    ):
-        signal.connect(lambda value, then=then: (finish(), then(value)))
+    for signal, then in ((worker.delivered, done), (worker.failed, partial(show_error, parent))):
+        signal.connect(partial(conclude, then))
     box.canceled.connect(finish)
     worker.submit(work)
 

@@ -1,6 +1,6 @@
 """A titled, collapsible part of a side panel, which follows the document."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from ..document import Document
@@ -71,20 +71,30 @@ class Section(QWidget):
         raise NotImplementedError
 
 
-def side_panel(name: str, sections: list[Section], width: int) -> QScrollArea:
-    inner, area = QWidget(), QScrollArea()
-    layout = QVBoxLayout(inner)
-    layout.setContentsMargins(12, 6, 10, 6)
-    layout.setSpacing(2)
-    for section in sections:
-        layout.addWidget(section)
-        section.setVisible(section.applies())
-        section.follow()
-    layout.addStretch()
-    area.setWidget(inner)
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setMinimumWidth(width)
-    area.setAccessibleName(name)
-    return area
+class SidePanel(QScrollArea):
+    """Scrolls up and down, and is never narrower than what it holds."""
+
+    def __init__(self, name: str, sections: list[Section], width: int) -> None:
+        super().__init__()
+        self.least = width
+        self.inner = QWidget()
+        layout = QVBoxLayout(self.inner)
+        layout.setContentsMargins(12, 6, 10, 6)
+        layout.setSpacing(2)
+        for section in sections:
+            layout.addWidget(section)
+            section.setVisible(section.applies())
+            section.follow()
+        layout.addStretch()
+        self.setWidget(self.inner)
+        self.setWidgetResizable(True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setMinimumWidth(width)
+        self.setAccessibleName(name)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            needed = self.inner.minimumSizeHint().width() + self.verticalScrollBar().sizeHint().width()
+            self.setMinimumWidth(max(self.least, needed))
+        return super().event(event)

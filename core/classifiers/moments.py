@@ -58,7 +58,7 @@ class Moments:
         scale = self.inverse_scale()
         values, vectors = np.linalg.eigh(self.pooled * scale * scale[:, None])
         if values[0] < SINGULAR:
-            size = np.count_nonzero(scale)
+            size = int(np.count_nonzero(scale))
             if self.freedom < size and np.count_nonzero(values >= SINGULAR) < size:
                 values = values + prior_weight(size, self.freedom) * (1 - values)
             values = np.where(values < SINGULAR, FLOOR, values)

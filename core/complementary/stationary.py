@@ -95,7 +95,7 @@ def _eliminate_logs(moves: Array) -> tuple[Array, Array]:
     recurrent = (reach <= reach.transpose(1, 0, 2)).all(axis=1)
     restart = np.where(recurrent.all(axis=0) & reach.all(axis=(0, 1)), -np.inf, 2 * rarest_path - 60)
     state = eliminate(np.maximum(moves, restart), LOGS)[0]
-    return normalise(np.where(recurrent, state, -np.inf)), reach.all(axis=0).any(axis=0)
+    return normalise(np.where(recurrent, state, -np.inf)), np.asarray(reach.all(axis=0).any(axis=0))
 
 
 # Given a number system and which points to take, it returns the chains (m, m, n), and optionally

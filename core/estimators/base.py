@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
@@ -27,6 +28,7 @@ def _encode(column: Array, order: Any) -> tuple[Array, Array]:
     if (codes < 0).any():
         raise ClassifuseError(f"y has a missing value (NaN) in row {np.argmax(codes < 0)}. Drop such rows first.")
     classes = np.asarray(found, column.dtype)
+    assert_all_finite(classes, input_name="y")
     check_classification_targets(np.resize(classes, 3 * len(classes)))
     if order is None:
         return classes, codes

@@ -17,7 +17,7 @@ from .wrappers import as_classifier
 
 def _columns(owner: MethodEstimator, view: Any) -> tuple[int, ...]:
     size = owner.n_features_in_
-    wanted = [view] if isinstance(view, str | int | np.integer) else view
+    wanted: Any = [view] if isinstance(view, str | int | np.integer) else view
     if not isinstance(wanted, slice) and any(isinstance(each, str) for each in wanted):
         if not hasattr(owner, "feature_names_in_"):
             raise ClassifuseError("Views can name columns only when X is a data frame.")

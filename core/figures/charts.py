@@ -57,7 +57,7 @@ def curves_figure(scene: Scene, curves: Curves, kind: str) -> bytes:
             colour = look.ink if bayes else look.series(index)
             axes.fill_between(curves.values, 100 * low, 100 * high, color=colour, alpha=0.16, linewidth=0)
             style = "--" if bayes else "-" + MARKS[index % len(MARKS)]
-            entries.append((*axes.plot(curves.values, 100 * errors, style, color=colour, lw=1.1, ms=3.5), title))
+            entries.append((axes.plot(curves.values, 100 * errors, style, color=colour, lw=1.1, ms=3.5)[0], title))
         if quantity.logarithmic:
             axes.set_xscale("log")
             axes.xaxis.set_minor_locator(NullLocator())

@@ -37,7 +37,7 @@ def with_embedded_fonts(svg: bytes, families: tuple[str, ...], text: str) -> byt
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     rules = []
     for family in families:
-        path = font_manager.findfont(font_manager.FontProperties([family]))
+        path = font_manager.findfont(font_manager.FontProperties(family=[family]))
         with ttLib.TTFont(str(path), fontNumber=getattr(path, "face_index", 0), recalcTimestamp=False) as font:
             cutter = subset.Subsetter(subset.Options(hinting=False))
             cutter.populate(text=text)

@@ -100,7 +100,7 @@ class Page:
 
 def _settings(scene: Scene, look: Look) -> dict[Any, Any]:
     size = scene.figure["font_size"]
-    names = [part.name for part in (*scene.features, *scene.labels, *scene.views)]
+    names = [part.name for parts in (scene.features, scene.labels, scene.views) for part in parts]
     names += [name for label in scene.labels for name in label.names]
     names += [value for value in scene.figure.values() if isinstance(value, str)]
     names.append(scene.points.group_name if scene.points else "")

@@ -25,6 +25,7 @@ Quality = Literal["live", "thorough"]
 OVERLAY_PIXELS = 200  # the lattice on which dashed and thin lines are traced
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
+FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
 MOST_EXPERTS = 12
 
 
@@ -121,8 +122,12 @@ class _Plane:
         for label, picture in batch:
             picture.labels, picture.crossings = found.labels[label], crossings[label]
             if heat is not None:
-                picture.veil, picture.veil_step, picture.heat = 0.75 * heat, SHADE_STEP, True
-                picture.notes.append(f"Tint: the experts' inconsistency, up to {heat.max():.2f} here")
+                picture.veil, picture.veil_step, picture.heat = (
+                    0.75 * heat / max(heat.max(), FAINT_HEAT),
+                    SHADE_STEP,
+                    True,
+                )
+                picture.notes.append(f"Tint: the experts' inconsistency, up to {heat.max():.3f} here")
             elif layers["shading"]:
                 chance = 1 / max(scene.sizes[label], 2)
                 doubt = (1 - found.shade[label]) * (0.85 / (1 - chance))

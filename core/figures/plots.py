@@ -85,14 +85,10 @@ def _draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pic
         axes.text(0.5, 0.5, problem, transform=axes.transAxes, ha="center", va="center")
     for axis, (view, beliefs) in picture.strips.items():
         strip: Any = axes.child_axes[list(picture.strips).index(axis)]
-        along, top = np.linspace(*extent[2 * axis : 2 * axis + 2], beliefs.shape[1]), beliefs.cumsum(axis=0)
+        along, top = np.linspace(extent[2 * axis], extent[2 * axis + 1], beliefs.shape[1]), beliefs.cumsum(axis=0)
         fill = strip.fill_betweenx if axis else strip.fill_between
         for position in reversed(range(len(top))):
-            fill(
-                along,
-                0,
-                top[position],
-                color=mix(look.paper, colours[position], STRIP_TINT) / 255, linewidth=0)
+            fill(along, 0, top[position], color=mix(look.paper, colours[position], STRIP_TINT) / 255, linewidth=0)
         spot = {"x": 0.5, "y": 0.99, "ha": "center", "va": "top"} if axis else {"x": 0.01, "y": 0.45, "va": "center"}
         size = min(0.7 * scene.figure["font_size"], 0.8 * min(strip.bbox.size) * 72 / page.figure.dpi)
         strip.text(s=strip_title(view), rotation=-90 * axis, size=size, transform=strip.transAxes, **spot)
@@ -194,7 +190,9 @@ def _draw(page: Page, extents: Sequence[Extent] | None, aspect: float | None) ->
     figure.set_layout_engine("none")
 
     scale = LATTICE * columns**0.5 / (width * figure.dpi) if page.vector else 1
-    final = viewports([max(2, round(side * scale)) for side in grid[0].get_position().size * figure.bbox.size])
+    final = viewports(
+        [max(2, round(side * scale)) for side in np.multiply(grid[0].get_position().size, figure.bbox.size)]
+    )
     pictures = work_out(scene, panels, final, markers, "thorough")
     caption(pictures)
     for axes, panel, picture in zip(grid, panels, pictures):

@@ -42,7 +42,7 @@ def hypotheses(scene: Scene) -> list[Hypothesis]:
     single = len(data.cells[0]) == len(data)
     uncorrelated = single and (np.abs(correlations[:, owner[:, None] != owner]) < CLOSE).all()
 
-    found = [("The method is the product rule", recipe.method.name == "product")]
+    found: list[tuple[str, object]] = [("The method is the product rule", recipe.method.name == "product")]
     if scene.fact == 2:
         found += [
             ("The views report kernels", reports == "kernel"),

@@ -195,7 +195,7 @@ def classify(field: Field, step: int, seeds: Array | None = None) -> DecisionMap
     where that is checked.
     """
     width, height = field.viewport.width, field.viewport.height
-    columns, rows = (np.arange(0, size + step - 1, step) for size in (width, height))
+    columns, rows = (np.arange(0, max(size, 2) + step - 1, step) for size in (width, height))
     codes, shade = field.lattice(columns, rows)
     shade_step = min(step, SHADE_STEP)
     seeded = None

@@ -47,7 +47,7 @@ def everything(scene: Scene) -> Selection:
 
 def class_members(scene: Scene, label: int, class_id: int) -> Selection:
     """With two labels, a whole row or column of the class grid."""
-    rows = np.flatnonzero(scene.points.classes.array[:, label] == class_id) if scene.points else []
+    rows = np.flatnonzero(scene.points.classes.array[:, label] == class_id) if scene.points else np.empty(0)
     return Selection(frozenset(blob.id for blob in scene.blobs if blob.classes[label] == class_id), IntBlock(rows))
 
 

@@ -87,7 +87,7 @@ def samples(scene: Scene) -> Data:
         return data
     x = np.vstack([data.x, points.x.array]) if len(data) else points.x.array
     y = np.vstack([data.y, point_classes(scene, points.classes.array)])
-    groups = points.groups and np.concatenate([-1 - np.arange(len(data)), points.groups.array])
+    groups = np.concatenate([-1 - np.arange(len(data)), points.groups.array]) if points.groups else None
     return Data(x, y, scene.sizes, groups=groups)
 
 

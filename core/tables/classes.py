@@ -29,7 +29,7 @@ def read_classes(table: Table, column: Column, roles: Roles, notes: list[str]) -
         if name.lower() in GAP_WORDS and not _is_class(table, column, slot, counts, roles, notes):
             target[slot] = -1
     spellings = defaultdict(list)
-    for slot in np.flatnonzero(target >= 0):
+    for slot in np.flatnonzero(target >= 0).tolist():
         spellings[names[slot].casefold()].append(slot)
     for slots in (slots for slots in spellings.values() if len(slots) > 1):
         if roles.case is None:

@@ -179,9 +179,11 @@ def with_test_table(scene: Scene, table: Table) -> Imported:
             raise ClassifuseError(f"{place}: the training rows have no class “{column.cell(row)}”.")
         _leave_out(table, keep, slots < 0, f"no value for “{column.name}” in {table.file.name}", notes)
         classes.append(np.array(label.ids)[slots])
+    x = feature_rows(scene.features, table)
+    _leave_out(table, keep, np.asarray(np.isnan(x).all(axis=1)), f"no feature has a value in {table.file.name}", notes)
     if not keep.any():
         raise ClassifuseError(f"{table.file.name} has no labelled rows to test on.")
-    x, ids, n_old = feature_rows(scene.features, table)[keep], np.column_stack(classes)[keep], scene.n_points
+    x, ids, n_old = x[keep], np.column_stack(classes)[keep], scene.n_points
     points = Points(Block(x), IntBlock(ids), True)
     if old := scene.points:
         points = Points(Block(np.vstack([old.x.array, x])), IntBlock(np.vstack([old.classes.array, ids])), True)

@@ -43,7 +43,7 @@ def _is_id(column: Column) -> bool:
     if column.values is None:
         return False
     values = column.values[~column.gaps]
-    if len(values) < 10 or (values[:100] % 1).any() or (values % 1).any():
+    if len(values) < 10 or not np.isfinite(values).all() or (values[:100] % 1).any() or (values % 1).any():
         return False
     rising = (np.diff(values) > 0).all() and np.median(np.diff(values)) == 1
     return bool(rising or (np.ptp(values) == len(values) - 1 and column.n_distinct == len(values)))

@@ -86,11 +86,17 @@ def _sheet_text(content: bytes, file: TableFile) -> tuple[str, TableFile, tuple[
         if content.startswith(WORKBOOKS[0]):
             _check_workbook_size(content, file.name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = book.sheet_names
+        names, merges = book.sheet_names, b"opendocument" not in content[:100]  # the library reads none from .ods
         wanted = [names[find_names(names, file.sheet, "sheet")[0]]] if file.sheet else names
-        sheet = max(map(book.get_sheet_by_name, wanted), key=lambda each: each.height * each.width)
-        stream = io.StringIO()
-        csv.writer(stream, lineterminator="\n").writerows(map(text, row) for row in sheet.to_python(False))
+        sheet = max(
+            (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted),
+            key=lambda each: each.height * each.width,
+        )
+        rows, stream = sheet.to_python(skip_empty_area=False), io.StringIO()
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1] if left == right else ():  # a class merged down over its rows
+                row[left : left + 1] = rows[top][left : left + 1]
+        csv.writer(stream, lineterminator="\n").writerows(map(text, row) for row in rows)
     except ClassifuseError:
         raise
     except BaseException as error:

@@ -1,0 +1,113 @@
+import threading
+
+import numpy as np
+import pytest
+from driving import MOVE, RELEASE, wait
+from helpers import design
+from PySide6.QtCore import QObject, QTimer
+
+from classifuse.app.canvas import drawing
+from classifuse.app.worker import Worker
+from classifuse.core.jobs import checkpoint
+
+
+@pytest.fixture
+def worker(qapp):
+    owner = QObject()
+    worker = Worker(owner)
+    worker.heard = []
+    worker.delivered.connect(worker.heard.append)
+    worker.failed.connect(worker.heard.append)
+    yield worker
+    worker.close()
+
+
+def test_one_job_runs_and_only_the_newest_waits(worker):
+    gate, started = threading.Event(), []
+    worker.submit(lambda: gate.wait() and "first", patience=60)
+    for number in range(50):
+        worker.submit(lambda number=number: started.append(number) or number)
+    gate.set()
+    wait(lambda: not worker.busy)
+    assert worker.heard == ["first", 49] and started == [49]
+
+
+def test_a_slow_job_gives_way_to_the_next(worker):
+    def endless():
+        while True:
+            checkpoint()
+
+    worker.submit(endless, patience=0.01)
+    worker.submit(lambda: "next")
+    wait(lambda: not worker.busy)
+    assert worker.heard == ["next"]
+
+
+def test_a_job_that_cannot_be_interrupted_is_left_behind_unheard(worker):
+    gate = threading.Event()
+    worker.submit(lambda: gate.wait() and "late")
+    worker.submit(lambda: "next")
+    wait(lambda: worker.heard)
+    gate.set()
+    wait(lambda: not worker._abandoned)
+    assert worker.heard == ["next"]
+
+
+@pytest.fixture
+def gate(monkeypatch):
+    """While it is shut, no picture can be finished."""
+    gate, work_out = threading.Event(), drawing.work_out
+    gate.set()
+    gate.calls = 0
+
+    def held(*arguments):
+        gate.calls += 1
+        checkpoint("Growing trees", 0.4)
+        while not gate.wait(0.005):
+            checkpoint("Growing trees", 0.4)
+        return work_out(*arguments)
+
+    monkeypatch.setattr(drawing, "work_out", held)
+    yield gate
+    gate.set()
+
+
+def test_handles_stay_live_and_a_late_picture_is_marked_with_progress(user, gate):
+    gate.clear()
+    user.drag(user.scene.blobs[0].centre, (-3, 2))
+    assert abs(user.canvas.plots[0].shapes[0].centre - complex(*user.spot((-3, 2)).toTuple())) < 1e-6
+    wait(lambda: user.canvas.stage.waiting == "Growing trees… 40%")
+    assert user.fill((2.8, -2.5)) is None  # faded, so that it cannot pass for the current one
+    gate.set()
+    user.settle()
+    assert user.fill((2.8, -2.5)) == "B"
+
+
+def test_quick_mouse_moves_leave_no_backlog(user, gate):
+    user.open(design([(-2, 0), (2, 0)], 0.5, 2500))
+    gate.calls = 0
+    user.drag((-2, 0), (-1, 1), release=False, moves=200)
+    user.settle()
+    assert gate.calls <= 3 and user.canvas.shown.request.scene is user.scene
+    user.mouse(MOVE, (-1, 1.5))
+    user.mouse(RELEASE, (-1, 1.5))
+    user.settle()
+    np.testing.assert_allclose(user.canvas.shown.request.scene.blobs[0].centre, (-1, 1.5))
+    assert gate.calls <= 5
+
+
+def test_every_pixel_is_checked_after_a_pause_and_then_the_window_rests(user):
+    wait(lambda: user.canvas.shown.quality == "thorough" and user.window.scores.settled)
+    wait(lambda: not any(timer.isActive() for timer in user.window.findChildren(QTimer)))
+    assert user.canvas.plots[0].drawing.picture.veil_step == 1
+
+
+def test_an_error_is_shown_in_place_of_the_picture_and_the_next_edit_works(user, monkeypatch, capsys):
+    with monkeypatch.context() as patch:
+        patch.setattr(drawing, "work_out", lambda *_: 1 / 0)
+        user.act("redraw")
+        user.settle()
+    assert "ZeroDivisionError" in user.canvas.plots[0].drawing.picture.problem and user.fill((2.8, -2.5)) is None
+    user.act("undo")
+    user.settle()
+    assert user.fill((2.8, -2.5)) == "B"

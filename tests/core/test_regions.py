@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from helpers import design, predict, recipe, using
+
+from classifuse.core import ClassifuseError, decision_map, load_scene
+from classifuse.core.jobs import Cancelled, Job
+from classifuse.core.methods.recipes import variants
+from classifuse.core.regions.edges import find_crossings
+from classifuse.core.regions.grid import Viewport, classify
+from classifuse.core.regions.maps import field_of
+from classifuse.core.scene.plane import frames
+
+
+@pytest.mark.parametrize("name", ["product-rule", "matrix", "cluster", "three-labels", "vowels", "digits"])
+def test_the_adaptive_map_matches_the_dense_one(name):
+    scene = load_scene(name)
+    quick, dense = (decision_map(scene, 531, 402, dense=flag) for flag in (False, True))
+    assert quick.labels.shape == quick.confidence.shape == quick.tied.shape == (len(scene.labels), 402, 531)
+    assert (quick.labels == dense.labels).mean() >= 0.999
+    assert np.abs(quick.confidence - dense.confidence).mean() < 0.01
+
+
+@pytest.mark.parametrize("name", ["fact-3", "matrix"])
+def test_every_methods_pixels_are_its_predictions_at_their_centres(name):
+    scene = load_scene(name)
+    across, up = np.meshgrid(-2 + (np.arange(20) + 0.5) / 4, -1 + (np.arange(12) + 0.5) / 4)
+    points = frames(scene)[0].lift(np.column_stack([across.ravel(), up.ravel()]))
+    for method in variants(scene, recipe("bayes", "qda")):
+        found = decision_map(
+            using(scene, method.method.name, "qda", **method.method.params), 20, 12, (-2, 3, -1, 2), True
+        )
+        expected = predict(scene, points, method)
+        assert (found.labels.reshape(-1, 240) == expected.labels.T).all()
+        chosen = expected.log_proba[0][np.arange(240), expected.labels[:, 0]]
+        np.testing.assert_allclose(found.confidence[0].ravel(), np.exp(chosen), atol=1e-6)
+
+
+def test_an_island_smaller_than_the_lattice_is_found_through_its_centre():
+    covariances = [np.eye(2) * 9, np.eye(2) * 1e-4]
+    scene = design([(0, 0), (0.41, 0.41)], method=recipe("bayes"), covariances=covariances)
+    quick, dense = (decision_map(scene, 512, 512, (-4, 4, -4, 4), flag) for flag in (False, True))
+    assert 0 < dense.labels.sum() < 60
+    assert (quick.labels == dense.labels).all()
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 700), (17, 16), (33, 1)])
+def test_any_size_works(size):
+    scene = load_scene("matrix")
+    quick, dense = (decision_map(scene, *size, (-2, 2, -2, 2), flag).labels for flag in (False, True))
+    assert quick.shape == (2, size[1], size[0])
+    assert (quick == dense).mean() > 0.95
+
+
+def test_the_units_of_the_data_do_not_matter():
+    unit, huge = design([(0, 0), (20, 6)]), design([(0, 0), (2e6, 3)], np.array([1e5, 0.5]))
+    found = decision_map(huge, 300, 200)
+    extent = np.array(found.extent) / [1e5, 1e5, 0.5, 0.5]
+    assert (found.labels == decision_map(unit, 300, 200, tuple(extent)).labels).all()
+    assert 0.3 < found.labels.mean() < 0.7 and found.extent[3] < 10
+
+
+def test_sum_and_product_agree_on_a_far_zoomed_out_canvas():
+    scene = load_scene("sum-equals-product")
+    maps = [
+        decision_map(using(scene, r, "qda", prior=False), 200, 200, (-900, 1e3, -800, 950), True)
+        for r in ("sum", "product")
+    ]
+    assert (maps[0].labels == maps[1].labels).all() and not maps[0].tied.any()
+
+
+def test_boundaries_are_placed_between_pixels():
+    scene = design([(-1, -0.3), (1, 0.3)], method=recipe("bayes"))
+    viewport = Viewport((-2, 2, -2, 2), 40, 40)
+    field = field_of(scene, scene.recipe, frames(scene)[0], viewport)
+    crossings = find_crossings(field, classify(field, 4).labels, [0], 6)[0]
+    assert np.abs(viewport.to_places(np.column_stack(crossings.pixels())) @ [1, 0.3]).max() < 0.002
+
+
+def test_a_dense_map_can_be_cancelled():
+    job = Job(lambda *_: job.cancelled.set())
+    with job.running(), pytest.raises(Cancelled):
+        decision_map(load_scene("matrix"), 2000, 2000, dense=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"), [((9000, 5), "8,192"), ((0, 5), "one pixel"), ((5, 5, (1, 1, 0, 1)), "extent")]
+)
+def test_bad_sizes_are_refused(arguments, words):
+    with pytest.raises(ClassifuseError, match=words):
+        decision_map(load_scene("matrix"), *arguments)

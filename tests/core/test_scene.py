@@ -1,0 +1,194 @@
+import base64
+import json
+import os
+import zlib
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+from helpers import design, predict, recipe
+from msgspec.structs import replace
+
+from classifuse.core import ClassifuseError, load_scene, save_scene
+from classifuse.core.methods.recipes import fitted
+from classifuse.core.scene import contents, structure
+from classifuse.core.scene.contents import Selection
+from classifuse.core.scene.file import decode_scene, encode_scene
+from classifuse.core.scene.layouts import LAYOUTS, make_layout
+from classifuse.core.scene.plane import frames, with_projection
+from classifuse.core.scene.sampling import fresh_test, samples
+from classifuse.core.scene.validation import validated
+from classifuse.core.sources import examples
+
+FROZEN = Path(__file__).parent / "frozen"
+SCENE = design([(0, 0), (3, 1), (1, 4)])
+
+
+def test_a_move_carries_the_samples_and_a_larger_count_only_appends():
+    before = samples(SCENE).x
+    moved = samples(contents.move(SCENE, Selection(frozenset([0])), np.array([2.0, -1.0]))).x
+    np.testing.assert_allclose(moved - before, [[2, -1]] * 50 + [[0, 0]] * 100, atol=1e-12)
+    assert (samples(contents.change_blobs(SCENE, [0], count=80)).x[:50] == before[:50]).all()
+    assert not np.isin(samples(contents.redraw(SCENE)).x, before).any()
+    assert not np.isin(fresh_test(SCENE).x, before).any()
+
+
+def test_samples_have_the_blobs_covariance():
+    covariance = np.array([[4, -1.5], [-1.5, 1]])
+    x = samples(design([(1, 2), (9, 9)], count=[100_000, 1], covariances=[covariance] * 2)).x[:-1]
+    np.testing.assert_allclose(np.cov(x.T), covariance, atol=0.05)
+
+
+def test_recolouring_and_renaming_never_refit():
+    changed = structure.change_class(SCENE, 0, 1, colour="#123456", name="other")
+    assert fitted(changed, changed.recipe) is fitted(SCENE, SCENE.recipe)
+
+
+def test_deleting_the_middle_class_leaves_the_others_as_they_were():
+    scene = validated(structure.delete_class(contents.add_points(SCENE, np.array([[1.0, 4.0]]), (2,)), 0, 1))
+    assert scene.labels[0].classes == SCENE.labels[0].classes[::2]
+    assert predict(scene, [(0, 0), (1, 4)]).labels[:, 0].tolist() == [0, 1]
+    assert samples(scene).y[-1, 0] == 1
+
+
+def test_forty_classes_get_forty_colours_and_no_more_are_allowed():
+    scene = SCENE
+    for _ in range(37):
+        scene = validated(structure.add_class(scene, 0))
+    assert len({each.colour for each in scene.labels[0].classes}) == 40
+    with pytest.raises(ClassifuseError, match="limit is 40"):
+        validated(structure.add_class(scene, 0))
+
+
+@pytest.mark.parametrize("kind", [None, "principal", "discriminant"])
+def test_reshaping_in_any_plane_gives_the_wanted_ellipse(kind):
+    scene = contents.fit_blobs(load_scene("penguins"))
+    scene = with_projection(scene, kind) if kind else scene
+    frame, wanted = frames(scene)[0], contents.covariance_of(0.02, 3.0, 0.7)
+    blob = validated(contents.reshape_blobs(scene, [0], frame, wanted)).blob(0)
+    np.testing.assert_allclose(contents.ellipse_of(frame.covariance(blob), 0.7), (0.02, 3.0, 0.7), rtol=1e-6)
+    np.testing.assert_allclose(frame.project(frame.lift(np.array([1.5, -2]))), [1.5, -2])
+
+
+def test_the_mixed_planes_match_scikit_learn():
+    from sklearn.decomposition import PCA
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    from sklearn.preprocessing import scale
+
+    scene = load_scene("penguins")
+    data = samples(scene)
+    oracles = {"principal": PCA(2).fit_transform(scale(data.x))}
+    oracles["discriminant"] = LinearDiscriminantAnalysis(n_components=2).fit_transform(data.x, data.y @ [2, 1])
+    for kind, expected in oracles.items():
+        np.testing.assert_allclose(
+            np.abs(frames(with_projection(scene, kind))[0].project(data.x)), np.abs(expected), atol=1e-8
+        )
+
+
+def test_fitted_blobs_have_the_rows_moments():
+    table = load_scene("penguins")
+    data, scene = samples(table), validated(contents.fit_blobs(table))
+    first = data.x[(data.y == 0).all(axis=1)]
+    assert scene.designed and scene.blobs[0].count == len(first)
+    np.testing.assert_allclose(scene.blobs[0].covariance.array, np.cov(first.T, bias=True), rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", LAYOUTS)
+def test_every_layout_is_a_scene_that_its_method_can_learn(name):
+    scene = validated(make_layout(name, {}))
+    data = fresh_test(scene, total=500)
+    assert (predict(scene, data.x).labels == data.y).mean() > 0.8
+
+
+@pytest.mark.parametrize("name", examples())
+def test_examples_survive_saving(name):
+    scene = load_scene(name)
+    assert decode_scene(encode_scene(scene)) == scene
+
+
+def leaves(value, path=()):
+    if isinstance(value, dict):
+        return {leaf for key, each in value.items() for leaf in leaves(each, (*path, key))}
+    return {leaf for each in value for leaf in leaves(each, path)} if isinstance(value, list) else {path}
+
+
+def test_the_frozen_file_of_format_1_always_gives_the_same_samples_and_labels():
+    scene, expected = load_scene(FROZEN / "format-1.json"), json.loads((FROZEN / "format-1-expected.json").read_text())
+    np.testing.assert_allclose(samples(scene).x, np.array(expected["samples"], float), rtol=1e-12, atol=1e-12)
+    assert samples(scene).y[:, 0].tolist() == expected["classes"]
+    assert predict(scene, expected["queries"]).labels[:, 0].tolist() == expected["labels"]
+    stored, rewritten = json.loads((FROZEN / "format-1.json").read_text("utf-8")), json.loads(encode_scene(scene))
+    assert leaves(stored) - leaves(rewritten) == {("scene", "points", "x", "shape"), ("scene", "points", "x", "zlib")}
+    del stored["scene"]["points"]["x"], rewritten["scene"]["points"]["x"]
+    assert stored == rewritten
+
+
+def test_the_frozen_file_sets_every_field_away_from_its_default():
+    scene = load_scene(FROZEN / "format-1.json")
+    for field in msgspec.structs.fields(scene):
+        assert getattr(scene, field.name) != field.default, field.name
+    for part in ("layers", "figure"):
+        assert all(value != getattr(SCENE, part)[name] for name, value in getattr(scene, part).items())
+
+
+def altered(path, value):
+    content = json.loads(encode_scene(contents.add_points(SCENE, np.ones((2, 2)), (0,))))
+    place = content
+    for key in path[:-1]:
+        place = place[key]
+    place[path[-1]] = value
+    return json.dumps(content)
+
+
+BOMB = {"shape": [2, 2], "zlib": base64.b64encode(zlib.compress(bytes(10_000_000))).decode()}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (encode_scene(SCENE)[:400], "truncated"),
+        (b"\xff\xfe{", "damaged"),
+        ("[" * 100_000, "damaged"),
+        ('{"a": 1}', "not a Classifuse scene"),
+        (altered(["version"], 2), "newer"),
+        (altered(["scene", "surprise"], 1), "surprise"),
+        (altered(["scene", "blobs", 0, "count"], "many"), r"blobs\[0\].count"),
+        (altered(["scene", "blobs", 0, "count"], 10**12), "limit is 2,000,000"),
+        (altered(["scene", "blobs", 0, "covariance"], [[1, 2], [2, 1]]), "positive-definite"),
+        (altered(["scene", "blobs", 0, "covariance"], [[1, 2], [2]]), "covariance"),
+        (altered(["scene", "blobs", 0, "centre"], [1e300, 0]), "centre"),
+        (altered(["scene", "blobs", 0, "classes"], [7]), "existing class"),
+        (altered(["scene", "recipe", "method", "name"], "os.system"), "no method"),
+        (altered(["scene", "recipe", "classifier", "params"], {"dimensions": -1}), "dimensions"),
+        (altered(["scene", "views", 0, "features"], [5]), "does not exist"),
+        (altered(["scene", "labels", 0, "classes", 0, "colour"], "red"), "colour"),
+        (altered(["scene", "points", "x"], BOMB), "stated size"),
+        (altered(["scene", "points", "x"], {**BOMB, "shape": [10**6, 10**6]}), "limit"),
+    ],
+    ids=lambda value: value if len(value) < 30 else "",
+)
+def test_a_damaged_file_gets_a_message_that_names_the_cause(text, words):
+    with pytest.raises(ClassifuseError, match=words):
+        decode_scene(text)
+
+
+@pytest.mark.parametrize("step", ["fsync", "replace"])
+def test_a_failed_save_leaves_the_earlier_file_whole(tmp_path, monkeypatch, step):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    save_scene(SCENE, tmp_path / "a.json")
+    monkeypatch.setattr(os if step == "fsync" else Path, step, full)
+    with pytest.raises(ClassifuseError, match="No space left"):
+        save_scene(replace(SCENE, recipe=recipe("sum")), tmp_path / "a.json")
+    assert load_scene(tmp_path / "a.json") == SCENE
+    assert [path.name for path in tmp_path.iterdir()] == ["a.json"]
+
+
+def test_saving_keeps_a_private_file_private_and_follows_links(tmp_path):
+    real, link = tmp_path / "real.json", tmp_path / "link.json"
+    real.touch(0o600)
+    link.symlink_to(real)
+    save_scene(SCENE, link)
+    assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600 and load_scene(real) == SCENE
