@@ -146,7 +146,10 @@ class Data:
             stratum = np.zeros(unit.max() + 1, int)
             stratum[pairs // len(cells)] = pairs % len(cells)  # the last write, its largest cell, stays
         order = random.permutation(len(stratum))
-        order = order[np.argsort(stratum[order].astype(np.min_scalar_type(len(cells))), kind="stable")]
+        first = np.full(len(cells), len(stratum))
+        np.minimum.at(first, stratum, np.arange(len(stratum)))
+        turn = first.argsort().argsort().astype(np.min_scalar_type(len(cells)))  # so that class names do not matter
+        order = order[np.argsort(turn[stratum[order]], kind="stable")]
         fold = np.empty(len(order), int)
         fold[order] = np.arange(len(order)) % n_folds
         return np.asarray(fold[unit])

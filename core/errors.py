@@ -12,10 +12,11 @@ class Limit:
     what: str
     most: int
 
-    def check(self, count: float, where: str = "") -> None:
+    def check(self, count: int, where: str = "") -> None:
         if count > self.most:
+            amount = f"{count:,}" if count < 10**18 else "an astronomical number"
             place = f" in {where}" if where else ""
-            raise ClassifuseError(f"Too many {self.what}{place}: {count:,.0f}. The limit is {self.most:,}.")
+            raise ClassifuseError(f"Too many {self.what}{place}: {amount}. The limit is {self.most:,}.")
 
 
 ROWS = Limit("rows or samples", 2_000_000)

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 # These are never a class. The words may be, in a column of names.
@@ -14,6 +15,7 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _DRESSING = re.compile(r"""^(?:'|=")|"$|[$€£¥]\s*|\s*[$€£¥%]$""")
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_MEASURE = re.compile(r"[+\-−]?[\d.,]*\d\s*([^\W\d_]{1,4}(?:/[^\W\d_]{1,4})?|°[CF]?)")
 _GROUPED = {
     ".": re.compile(r"[+-]?\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?", re.ASCII),
     ",": re.compile(r"[+-]?\d{1,3}(\.\d{3})+(,\d*)?", re.ASCII),
@@ -57,6 +59,12 @@ def read_number(text: str) -> Number | None:
         if other not in digits and _PLAIN.fullmatch(digits := digits.replace(",", ".")):
             return Number(float(digits), float(digits), mark if mark in text or other in text else "")
     return None
+
+
+def common_unit(texts: Iterable[str]) -> str:
+    """The unit that follows every number, as "mm" does in 39.1 mm; or nothing."""
+    units = {match[1] if (match := _MEASURE.fullmatch(text)) else "" for text in texts if not is_gap(text)}
+    return units.pop() if len(units) == 1 else ""
 
 
 def number_name(value: float) -> str:

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..errors import LARGEST_VALUE, ClassifuseError
 from ..logspace import Array
-from .cells import Number, class_name, is_gap, is_gap_mark, natural_order, number_name, read_number, tidy
+from .cells import Number, class_name, common_unit, is_gap, is_gap_mark, natural_order, number_name, read_number, tidy
 
+FEW = 12
 SAMPLE = 2_000  # distinct cells that are enough to tell a column's kind
 
 
@@ -49,6 +50,14 @@ class Column:
         return np.asarray(np.array([is_gap(text) for text in self.texts])[self.codes])
 
     @cached_property
+    def _unit(self) -> str:
+        """A few values with a unit, such as doses, are more likely to be classes."""
+        return common_unit(self.texts[:SAMPLE]) if len(self.texts) > FEW else ""
+
+    def _number(self, text: str) -> Number | None:
+        return read_number(text.removesuffix(self._unit).rstrip())
+
+    @cached_property
     def numeric(self) -> bool:
         """Whether most cells are numbers. The others are then mistakes to report, not classes."""
         if self.codes is None:
@@ -56,7 +65,7 @@ class Column:
         counts = zip(self.texts[:SAMPLE], np.bincount(self.codes).tolist())
         kinds = Counter[bool]()
         for text, count in counts:
-            kinds[read_number(text) is not None] += 0 if is_gap(text) else count
+            kinds[self._number(text) is not None] += 0 if is_gap(text) else count
         return kinds[True] > kinds[False]
 
     def numbers(self, rows: Array, used: Array | slice = slice(None)) -> Array:
@@ -72,7 +81,7 @@ class Column:
 
     def _parsed(self, rows: Array, used: Array | slice) -> Array:
         assert self.codes is not None
-        found = [Number(np.nan, np.nan, "") if is_gap(text) else read_number(text) for text in self.texts]
+        found = [Number(np.nan, np.nan, "") if is_gap(text) else self._number(text) for text in self.texts]
         marks = {number.mark for number in found if number} - {""}
         decimal = marks.pop() if len(marks) == 1 else None if marks else self.decimal
         values = np.full(len(found), np.nan)

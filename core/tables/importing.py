@@ -71,7 +71,10 @@ def import_table(table: Table, roles: Roles) -> Imported:
     if gaps := int(np.isnan(x).any(axis=1).sum()):
         notes.append(f"{gaps:,} rows have gaps and are kept: a view with no data abstains, and other gaps are imputed.")
     classes = {name: compacted(codes[keep], names) for name, (codes, names) in classes.items()}
-    for name, (_, names) in classes.items():
+    for name, (codes, names) in classes.items():
+        for slot in np.flatnonzero(np.bincount(codes) == 1)[:3]:
+            row = table.rows[keep][codes == slot][0]
+            notes.append(f"Only row {row} has “{names[slot]}” for “{name}”. If that is a typing mistake, correct it.")
         if len(names) < 2:
             raise ClassifuseError(f"The label “{name}” needs two or more classes, but has {len(names)}.")
     check_shape(len(x), len(features), {name: len(names) for name, (_, names) in classes.items()})

@@ -44,6 +44,7 @@ SAVINGS = {
     "semicolons and decimal commas": joined(ROWS, ";", lambda cell: cell.replace(".", ",")),
     "quoted decimal commas": joined(ROWS, ",", lambda cell: f'"{cell.replace(".", ",")}"'),
     "thousands": joined(ROWS, ",", lambda cell: f'"{float(cell):,.0f}"' if re.fullmatch(r"\d{4}\.0", cell) else cell),
+    "units in the cells": joined(ROWS, ",", lambda cell: f"{cell} g" if re.fullmatch(r"\d{4}\.0", cell) else cell),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": joined(ROWS, "\t").encode("utf-16"),
     "Windows line ends": CLEAN.replace("\n", "\r\n"),

@@ -1,0 +1,157 @@
+"""Every method, layer, export and command, on inputs that nothing was tuned to.
+
+There is no outside peer for most of these, so each is set against a smaller or plainer job of its own kind.
+"""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+from timing import Result, race, seconds
+
+from classifuse.core import decision_map, load_scene
+from classifuse.core.classifiers.catalogue import CLASSIFIERS
+from classifuse.core.evaluation.protocol import plan
+from classifuse.core.evaluation.ranking import rank
+from classifuse.core.figures.panels import markers_of, panels_of
+from classifuse.core.figures.picture import work_out
+from classifuse.core.figures.plots import plots_figure
+from classifuse.core.methods.recipes import classifier_choice, title_of, variants
+from classifuse.core.regions.grid import Viewport
+from classifuse.core.scene.contents import change_blobs, redraw
+from classifuse.core.scene.layouts import make_layout
+from classifuse.core.scene.plane import Extent, default_extent, frames
+from classifuse.core.scene.scene import Scene
+from classifuse.core.scene.settings import LAYERS
+from classifuse.core.tables.writing import sample_predictions_csv
+from classifuse.resources import ROOT
+
+SIDE = 800
+
+
+def _best(work: Callable[[], object], rounds: int = 3) -> float:
+    return min(seconds(work) for _ in range(rounds))
+
+
+def _map_time(scene: Scene, extent: Extent | None = None, rounds: int = 3) -> float:
+    times = []
+    for _ in range(rounds):
+        scene = redraw(scene)
+        times.append(seconds(partial(decision_map, scene, SIDE, SIDE, extent)))
+    return min(times)
+
+
+def _sized(scene: Scene, count: int) -> Scene:
+    return change_blobs(scene, [blob.id for blob in scene.blobs], count=count)
+
+
+def _maps() -> Iterator[Result]:
+    far: Extent = (-3000, 3000, -3000, 3000)
+    ring, grid = make_layout("ring", {"classes": 3}), make_layout("grid", {})
+    hard: dict[str, tuple[Scene, Scene, Extent | None]] = {
+        "40 classes": (ring, make_layout("ring", {"classes": 40}), None),
+        "spread 0.01": (ring, make_layout("ring", {"classes": 3, "spread": 0.01}), None),
+        "zoomed far out": (ring, ring, far),
+        "649 features": (ring, load_scene("digits"), None),
+        "10×10 classes": (grid, make_layout("grid", {"rows": 10, "columns": 10}), None),
+        "3×3, spread 0.01": (grid, make_layout("grid", {"spread": 0.01}), None),
+        "3×3, zoomed far out": (grid, grid, far),
+        "three labels": (grid, load_scene("three-labels"), None),
+    }
+    for title, (usual, scene, extent) in hard.items():
+        recipes = [recipe for recipe in variants(scene, usual.recipe) if recipe in variants(usual, usual.recipe)]
+        times = {recipe: _map_time(replace(scene, recipe=recipe), extent) for recipe in recipes}
+        worst = max(times, key=times.__getitem__)
+        note = f"slowest of {len(times)} methods; their median is {1000 * np.median(list(times.values())):.0f} ms"
+        base = _map_time(replace(usual, recipe=worst))
+        yield Result(f"Map, {title}: {title_of(scene, worst)}", "3 classes a label", times[worst], base, None, note)
+    for name in CLASSIFIERS:
+        scene = replace(grid, recipe=replace(grid.recipe, classifier=classifier_choice(name)))
+        yield Result(f"Map, 3×3, {name} experts", "lda", _map_time(scene, rounds=2), _map_time(grid), None)
+
+
+def _layers() -> Iterator[Result]:
+    scene = load_scene("matrix")
+    bare = scene.layers | dict.fromkeys(scene.layers, False)
+    viewports = [Viewport(default_extent(scene, frames(scene)[0], 1), SIDE, SIDE)]
+
+    def frame(**layers: bool) -> float:
+        layered = replace(scene, layers=bare | layers)
+        return _best(lambda: work_out(layered, panels_of(scene), viewports, markers_of(scene, 2), "live"), 7)
+
+    for layer in LAYERS:
+        yield Result(f"Layer: {layer.title}", "no layers", frame(**{layer.name: True}), frame(), None)
+
+
+def _tenfold() -> Iterator[Result]:
+    scene = load_scene("matrix")
+    jobs: dict[str, Callable[[Scene], object]] = {
+        "Rank every method": lambda s: rank(s, protocol=plan(s, repeats=2)),
+        "Predictions as CSV": sample_predictions_csv,
+        **{f"Export {kind.upper()}": partial(plots_figure, kind=kind) for kind in ("png", "svg", "pdf")},
+    }
+    for title, job in jobs.items():
+        small, large = (_best(partial(job, _sized(scene, count)), 2) for count in (11_111, 111_111))
+        yield Result(f"{title}, a million samples", "a tenth as many", large, small, 0.1)
+    small, large = (
+        _best(partial(plots_figure, replace(scene, figure=scene.figure | {"pixels": size}), "png"), 1)
+        for size in ("2590x2590", "8192x8192")
+    )
+    yield Result("Export PNG, 8192×8192", "a tenth of the pixels", large, small, 0.1)
+
+
+def wide() -> Iterator[Result]:
+    for part in (_maps, _layers, _tenfold):
+        yield from part()
+
+
+READ = "import sys, pandas; t = pandas.read_csv(sys.argv[1], sep=None, engine='python').dropna(); y = t.pop(sys.argv[2]); x = t.select_dtypes('number')\n"
+VOTING = """
+from sklearn.compose import make_column_transformer as pick
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
+from sklearn.ensemble import VotingClassifier
+from sklearn.pipeline import make_pipeline
+parts = [(c, make_pipeline(pick(('passthrough', [c])), LDA())) for c in x]
+model = VotingClassifier(parts, voting='soft')
+"""
+PEERS = {
+    "evaluate": VOTING + "from sklearn.model_selection import cross_validate\nfor m in [model, LDA()]: cross_validate(m, x, y, scoring=['accuracy', 'balanced_accuracy', 'neg_log_loss'])",
+    "predict": VOTING + "new = pandas.read_csv(sys.argv[1], sep=None, engine='python').dropna(); p = pandas.DataFrame(model.fit(x, y).predict_proba(new[x.columns])); p.assign(label=p.idxmax(axis=1)).to_csv(sys.argv[3])",
+    "fit": VOTING + "import joblib; joblib.dump(model.fit(x, y), sys.argv[3])",
+    "render": """
+import matplotlib; matplotlib.use('agg')
+from sklearn.inspection import DecisionBoundaryDisplay
+from sklearn.naive_bayes import GaussianNB
+x, y = x.iloc[:, :2], y.factorize()[0]
+shown = DecisionBoundaryDisplay.from_estimator(GaussianNB().fit(x, y), x, grid_resolution=1000, response_method='predict')
+shown.ax_.scatter(*x[:4000].T.values, c=y[:4000]); shown.figure_.set_size_inches(12, 9); shown.figure_.savefig(sys.argv[3], dpi=100)
+""",
+}
+
+
+def commands() -> Iterator[Result]:
+    """Each command against the short script that does the same with pandas, scikit-learn and matplotlib."""
+    from library import write_million
+
+    def run(*arguments: object) -> None:
+        subprocess.run(list(map(str, arguments)), check=True, capture_output=True)
+
+    with tempfile.TemporaryDirectory() as folder:
+        out = Path(folder) / "out.png"
+        tables = {"penguins": (ROOT / "data/penguins.csv", "species"), "a million rows": (write_million(folder), "kind")}
+        for title, (path, label) in tables.items():
+            options: dict[str, list[object]] = {
+                "evaluate": ["--method", "sum,concatenation", "--repeats", 1],
+                "predict": [path, "-o", out],
+                "fit": ["-o", out],
+                "render": ["-o", out, "--size", "1200x900"],
+            }
+            for command, rest in options.items():
+                ours = partial(run, Path(sys.executable).with_name("classifuse"), command, path, *rest, "--labels", label)
+                theirs = partial(run, sys.executable, "-c", READ + PEERS[command], path, label, out)
+                yield Result(f"classifuse {command}, {title}", "a scikit-learn script", *race(ours, theirs, 3, 1), 2)
