@@ -50,6 +50,7 @@ class Document(QObject):
         super().__init__(parent)
         self.state = state
         self.gesture: object = None
+        self.continuing = False  # the change being announced is a further step of a gesture
         self._classes: tuple[int, ...] = ()
 
     @property
@@ -95,7 +96,8 @@ class Document(QObject):
             return False
         if scene == state.scene:
             return True
-        if gesture is None or gesture != self.gesture:
+        continuing = gesture is not None and gesture == self.gesture
+        if not continuing:
             state.past.append(Step(title, state.scene, state.selection))
         self.gesture = gesture
         if scene == state.past[-1].scene:  # the gesture came back to where it began
@@ -108,7 +110,9 @@ class Document(QObject):
         state.scene = scene
         if select:
             state.selection = select(scene)
+        self.continuing = continuing and self.gesture is not None
         self.changed.emit()
+        self.continuing = False
         return True
 
     def cancel(self, gesture: object) -> None:

@@ -50,7 +50,7 @@ def start_qt() -> "QApplication":
     application.setApplicationName("classifuse")
     application.setStyle("Fusion")
     # The window would otherwise wait 5 ms for the interpreter each time that a worker holds it.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.00005)
     return application
 
 
@@ -58,6 +58,7 @@ def run_window(path: Path | None, scene: Scene | None) -> None:
     """Open a file, a scene made from one, or else the first example."""
     application = start_qt()
     from .window import Window
+    from .worker import THREAD
 
     window = Window(path, scene)
     window.show()
@@ -69,6 +70,7 @@ def run_window(path: Path | None, scene: Scene | None) -> None:
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work is offered back at the next start
     application.exec()
-    if threading.active_count() > 1:  # a library call that cannot be interrupted must not hold up the exit
+    # A library call that cannot be interrupted must not hold up the exit.
+    if any(thread.name == THREAD for thread in threading.enumerate()):
         sys.stdout.flush()
         os._exit(0)

@@ -135,6 +135,8 @@ class Window(QMainWindow):
         return state.scene if state.modified else None
 
     def _follow(self) -> None:
+        if self.document.continuing and self.isWindowModified():
+            return
         self.setWindowTitle(f"{self.name.replace('[*]', '[*][*]')}[*] – Classifuse")
         self.setWindowModified(self.document.state.modified)
         self.menus.follow()

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from ..core.errors import ClassifuseError
 from ..core.jobs import Cancelled, Job
 
+THREAD = "classifuse-worker"
 GRACE_MS = 300  # a cancelled job that takes longer than this to stop is left to finish unheard
 MOST_ABANDONED = 2
 
@@ -111,7 +112,7 @@ class Worker(QObject):
         self._waiting = None
         if run:
             run.started = run.reported = time.monotonic()
-            run.thread = threading.Thread(target=self._execute, args=(run,), name="classifuse-worker", daemon=True)
+            run.thread = threading.Thread(target=self._execute, args=(run,), name=THREAD, daemon=True)
             run.thread.start()
 
     def _execute(self, run: _Run) -> None:

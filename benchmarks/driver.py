@@ -1,5 +1,6 @@
 """Drives the real window with mouse events. It uses the display if there is one, and never the user's settings."""
 
+import atexit
 import math
 import os
 import tempfile
@@ -22,14 +23,15 @@ from classifuse.core.scene.values import IntBlock
 
 
 @cache
-def application() -> tuple[QApplication, tempfile.TemporaryDirectory[str]]:
+def application() -> QApplication:
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")) and os.name == "posix":
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     folder = tempfile.TemporaryDirectory()
+    atexit.register(folder.cleanup)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
     QStandardPaths.setTestModeEnabled(True)
-    return start_qt(), folder
+    return start_qt()
 
 
 def wait_for(condition: Callable[[], object]) -> None:

@@ -120,8 +120,10 @@ parts = [(c, make_pipeline(pick(('passthrough', [c])), LDA())) for c in x]
 model = VotingClassifier(parts, voting='soft')
 """
 PEERS = {
-    "evaluate": VOTING + "from sklearn.model_selection import cross_validate\nfor m in [model, LDA()]: cross_validate(m, x, y, scoring=['accuracy', 'balanced_accuracy', 'neg_log_loss'])",
-    "predict": VOTING + "new = pandas.read_csv(sys.argv[1], sep=None, engine='python').dropna(); p = pandas.DataFrame(model.fit(x, y).predict_proba(new[x.columns])); p.assign(label=p.idxmax(axis=1)).to_csv(sys.argv[3])",
+    "evaluate": VOTING
+    + "from sklearn.model_selection import cross_validate\nfor m in [model, LDA()]: cross_validate(m, x, y, scoring=['accuracy', 'balanced_accuracy', 'neg_log_loss'])",
+    "predict": VOTING
+    + "new = pandas.read_csv(sys.argv[1], sep=None, engine='python').dropna(); p = pandas.DataFrame(model.fit(x, y).predict_proba(new[x.columns])); p.assign(label=p.idxmax(axis=1)).to_csv(sys.argv[3])",
     "fit": VOTING + "import joblib; joblib.dump(model.fit(x, y), sys.argv[3])",
     "render": """
 import matplotlib; matplotlib.use('agg')
@@ -143,7 +145,10 @@ def commands() -> Iterator[Result]:
 
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder) / "out.png"
-        tables = {"penguins": (ROOT / "data/penguins.csv", "species"), "a million rows": (write_million(folder), "kind")}
+        tables = {
+            "penguins": (ROOT / "data/penguins.csv", "species"),
+            "a million rows": (write_million(folder), "kind"),
+        }
         for title, (path, label) in tables.items():
             options: dict[str, list[object]] = {
                 "evaluate": ["--method", "sum,concatenation", "--repeats", 1],
@@ -152,6 +157,8 @@ def commands() -> Iterator[Result]:
                 "render": ["-o", out, "--size", "1200x900"],
             }
             for command, rest in options.items():
-                ours = partial(run, Path(sys.executable).with_name("classifuse"), command, path, *rest, "--labels", label)
+                ours = partial(
+                    run, Path(sys.executable).with_name("classifuse"), command, path, *rest, "--labels", label
+                )
                 theirs = partial(run, sys.executable, "-c", READ + PEERS[command], path, label, out)
                 yield Result(f"classifuse {command}, {title}", "a scikit-learn script", *race(ours, theirs, 3, 1), 2)

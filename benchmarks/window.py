@@ -47,11 +47,16 @@ def _median(title: str, scene: Scene, frames_allowed: int, regions: bool = True)
 
 def drags() -> Iterator[Result]:
     first = load_scene("product-rule")
-    with opened(first, plot=1024) as window:
-        ours = statistics.median(drag_times(window))
-    for resolution, target in ((1024, 12), (100, 2)):
-        peer = f"DecisionBoundaryDisplay at {resolution}×{resolution}"
-        yield Result("Drag, product rule, 1024×1024 plot", peer, ours, _boundary_display(first, resolution), target)
+    bare = replace(first, layers=first.layers | {"bayes": False, "strips": False})  # as much as the peer draws
+    for title, scene in (
+        ("Drag, product rule, 1024×1024 plot", bare),
+        ("The same, with Bayes boundary and strips", first),
+    ):
+        with opened(scene, plot=1024) as window:
+            ours = statistics.median(drag_times(window))
+        for resolution, target in ((1024, 12), (100, 2)):
+            peer = f"DecisionBoundaryDisplay at {resolution}×{resolution}"
+            yield Result(title, peer, ours, _boundary_display(first, resolution), target)
     with opened(load_scene("matrix")) as window:
         times = drag_times(window, 300)
     yield Result("Drag, matrix, median", HZ, statistics.median(times), FRAME, 1)

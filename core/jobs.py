@@ -5,9 +5,10 @@ Long loops call `checkpoint`, which does nothing unless the caller runs them ins
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ import numpy as np
 T = TypeVar("T")
 
 CORES = min(os.cpu_count() or 1, 4)
+_HELPERS = ThreadPoolExecutor(max(CORES - 1, 1), "classifuse-helper")
 
 # glibc maps and unmaps every large temporary array, and the page faults cost more than the arithmetic.
 # Freeing one big block raises its threshold, after which it reuses memory.
@@ -65,16 +67,35 @@ def quietly() -> Iterator[None]:
         yield
 
 
-def in_chunks(work: Callable[[slice], T], total: int, size: int, stage: str = "") -> list[T]:
-    """Call `work` on consecutive slices of `range(total)`, on several cores when there are many."""
+def in_chunks(work: Callable[[slice], T], total: int, size: int, stage: str = "", alone: bool = False) -> list[T]:
+    """Call `work` on even, consecutive slices of `range(total)`, none longer than `size`.
 
-    def step(start: int) -> T:
-        checkpoint(stage, start / max(total, 1))
-        return work(slice(start, min(start + size, total)))
+    The calling thread takes slices in turn with whichever helpers are free, so it never waits for one to start.
+    """
+    count = max(1, -(-total // size))
+    waiting, results = deque(range(count)), dict[int, T]()
 
-    starts = range(0, max(total, 1), size)
-    if len(starts) < 4 or CORES == 1:
-        return [step(start) for start in starts]
-    context = copy_context()
-    with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(lambda start: context.copy().run(step, start), starts))
+    def take_turns() -> None:
+        try:
+            for number in _drained(waiting):
+                checkpoint(stage, number / count)
+                results[number] = work(slice(total * number // count, total * (number + 1) // count))
+        finally:
+            waiting.clear()  # after an error, the others stop too
+
+    # On fewer than four slices, passing the interpreter's lock costs more than a helper saves.
+    n_helpers = 0 if alone or count < 4 else CORES - 1
+    helpers = [_HELPERS.submit(copy_context().run, take_turns) for _ in range(n_helpers)]
+    try:
+        take_turns()
+    finally:
+        failures = [helper.exception() for helper in helpers if not helper.cancel()]
+    for failure in filter(None, failures):
+        raise failure
+    return [results[number] for number in range(count)]
+
+
+def _drained(queue: deque[int]) -> Iterator[int]:
+    with suppress(IndexError):
+        while True:
+            yield queue.popleft()

@@ -41,8 +41,12 @@ def normalise(scores: Array, axis: int = 0) -> Array:
 
 def softmax(scores: Array, axis: int = 0) -> Array:
     """Probabilities from log scores. A column needs one finite score."""
-    shares = scores - scores.max(axis, keepdims=True)
-    np.exp(shares, out=shares)
+    top = scores.max(axis, keepdims=True)
+    if np.abs(top).max(initial=0) < 20:  # near enough to 0 already, which saves a pass
+        shares = np.exp(scores)
+    else:
+        shares = scores - top
+        np.exp(shares, out=shares)
     shares *= 1 / shares.sum(axis, keepdims=True)
     return np.asarray(shares)
 

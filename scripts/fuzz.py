@@ -67,8 +67,17 @@ def table_cases(rng: random.Random) -> Callable[[], bytes]:
     for line in text.splitlines():
         book.active.append([float(cell) if cell[:1].isdigit() else cell for cell in line.split(",")])
     book.save(stream)
-    texts = [text, text.replace(",", ";").replace(".", ","), text.replace(",", " "), "a,b,c\n1,2,x\n3,4,y\n5,7,x\n2,2,y"]
-    seeds = [each.encode() for each in texts] * 3 + [text.encode("utf-16"), gzip.compress(text.encode()), stream.getvalue()]
+    texts = [
+        text,
+        text.replace(",", ";").replace(".", ","),
+        text.replace(",", " "),
+        "a,b,c\n1,2,x\n3,4,y\n5,7,x\n2,2,y",
+    ]
+    seeds = [each.encode() for each in texts] * 3 + [
+        text.encode("utf-16"),
+        gzip.compress(text.encode()),
+        stream.getvalue(),
+    ]
 
     def damaged_sheet() -> bytes:
         result = io.BytesIO()
@@ -99,7 +108,9 @@ def main(kind: str, seconds: float, seed: int) -> int:
         except ClassifuseError:
             counts[1] += 1
         except Exception as error:
-            ours = [frame for frame in traceback.extract_tb(error.__traceback__) if "site-packages" not in frame.filename]
+            ours = [
+                frame for frame in traceback.extract_tb(error.__traceback__) if "site-packages" not in frame.filename
+            ]
             if (place := f"{ours[-1].filename}:{ours[-1].lineno} {type(error).__name__}") not in faults:
                 faults.add(place)
                 print(place, str(error)[:200], path.rename(folder / f"{len(faults)}{path.suffix}"), flush=True)

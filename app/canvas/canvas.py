@@ -25,6 +25,7 @@ from .stage import Stage
 
 PATIENCE = 0.2  # seconds that a running picture may take before the next edit cancels it
 PAUSE_MS = 350  # after this long without an edit, every pixel is checked
+PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
 SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -51,6 +52,9 @@ class Canvas(QWidget):
         self._pause.timeout.connect(self.check_every_pixel)
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
         self._slow.timeout.connect(partial(self._wait, "Working…"))
+        self._hold = QTimer(self, singleShot=True, interval=PROMPT_MS)
+        self._hold.timeout.connect(self._let_go)
+        self._prompt = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Plots")
         self.setAccessibleDescription("N selects the next blob, and the arrow keys move the selection.")
@@ -97,7 +101,15 @@ class Canvas(QWidget):
         self.stage.show(self.document.scene)
         if self._outline() != before:
             self._forget()
+        elif self._prompt and not self.stage.holding:
+            self.stage.holding = True
+            self._hold.start()
         self.refresh()
+
+    def _let_go(self, prompt: bool = False) -> None:
+        self._hold.stop()
+        self.stage.holding, self._prompt = False, prompt
+        self.redraw()
 
     def redraw(self) -> None:
         for plot in self.plots:
@@ -156,7 +168,7 @@ class Canvas(QWidget):
             self._slow.start()
         for plot, drawing in zip(self.plots, delivery.drawings):
             plot.drawing = drawing
-            plot.redraw()
+        self._let_go(1000 * delivery.seconds < PROMPT_MS if delivery.quality == "live" else self._prompt)
         self.drawn.emit(delivery)
 
     def _fail(self, message: str) -> None:

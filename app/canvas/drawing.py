@@ -1,5 +1,6 @@
 """Turning a scene into images for the plots. Everything here runs on the worker's thread."""
 
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -44,6 +45,7 @@ class Delivery:
     request: Request
     drawings: list[Drawing]
     quality: Quality
+    seconds: float = 0.0  # how long it took
 
 
 def _image(pixels: Array) -> QImage:
@@ -56,7 +58,7 @@ def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> 
         return Drawing(picture)
     label, look, flips, strips = request.scene.labels[panel.label], request.look, request.flips, {}
     for axis, (_, beliefs) in picture.strips.items():
-        length = (picture.viewport.width, picture.viewport.height)[axis]
+        length = (picture.viewport.width, picture.viewport.height)[axis] // 2  # it is stretched when painted
         pixels = rasterise_strip(beliefs, label, look, length, request.strip)[:, :: -1 if flips[axis] else 1]
         strips[axis] = _image(pixels.T if axis else pixels[::-1])
     image = _image(rasterise(picture, label, look, max(request.ratio * scale, 0.6), flips))
@@ -65,11 +67,12 @@ def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> 
 
 def draw(request: Request, quality: Quality) -> Iterator[Delivery]:
     """The pictures, after a rough draft if they will take long."""
-    scene, first = request.scene, request.viewports[0]
+    scene, first, began = request.scene, request.viewports[0], time.perf_counter()
     recipes = {panel.recipe for panel in request.panels if panel.recipe}
     seconds = sum(cost_of(scene, recipe) for recipe in recipes) * first.width * first.height * EVALUATED * 1e-9
     draft = quality == "live" and seconds > 4 * DRAFT_SECONDS
     for scale in [max(0.08, DRAFT_SECONDS / seconds), 1.0] if draft else [1.0]:
         viewports = [viewport if scale == 1 else viewport.scaled(scale) for viewport in request.viewports]
         pictures = work_out(scene, request.panels, viewports, request.markers, quality)
-        yield Delivery(request, [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)], quality)
+        drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
+        yield Delivery(request, drawings, quality, time.perf_counter() - began)

@@ -126,7 +126,8 @@ class Plot(pg.GraphicsView):
             axis.setTickFont(small)
 
     def redraw(self) -> None:
-        self.viewport().update()
+        if not self.stage.holding:
+            self.viewport().update()
 
     def has_handles(self, blob_id: int) -> bool:
         scene, selection = self.stage.scene, self.document.selection

@@ -42,6 +42,7 @@ class Stage:
     brush: float = BRUSH_RADIUS
     pin: Array | None = None  # the point being worked at the cursor, in all the features
     tilts: dict[int, float] = field(default_factory=dict)  # keeps each blob's handles on the side last used
+    holding: bool = False  # a picture is due at once, so painting without it would be wasted
     waiting: str = ""  # progress of a slow picture; the one on screen is out of date meanwhile
     scores: dict[int, str] = field(default_factory=dict)  # by panel
 

@@ -1,11 +1,13 @@
 """A titled, collapsible part of a side panel, which follows the document."""
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from ..document import Document
 from ..fields import named
 from ..theme import Theme
+
+DURING_DRAG_MS = 60  # the plots come first, so during a drag the panels follow only this often
 
 
 class Section(QWidget):
@@ -30,7 +32,9 @@ class Section(QWidget):
         self._seen: object = self
         self._fold(expanded)
         self.heading.toggled.connect(self._toggle)
-        document.changed.connect(self.follow)
+        self._soon = QTimer(self, singleShot=True, interval=DURING_DRAG_MS)
+        self._soon.timeout.connect(self.follow)
+        document.changed.connect(self._changed)
 
     def add(self, *widgets: QWidget) -> None:
         for widget in widgets:
@@ -52,6 +56,12 @@ class Section(QWidget):
     def reload(self) -> None:
         self._seen = self
         self.follow()
+
+    def _changed(self) -> None:
+        if not self.document.continuing:
+            self.follow()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def follow(self) -> None:
         applies = self.applies()

@@ -33,6 +33,7 @@ class Classifier(ABC):
     """An unfitted classifier for data with one label."""
 
     takes_moments = False  # whether rows may stand for whole Gaussians
+    thread_safe = True  # whether several threads may ask a fitted one for scores at once
 
     @abstractmethod
     def fit(self, data: Data) -> Scorer: ...

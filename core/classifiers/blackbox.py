@@ -28,6 +28,7 @@ class BlackBox(Classifier):
     """`train(rows, classes)` returns a fitted scikit-learn classifier."""
 
     train: Callable[[Any, Array], Any]
+    thread_safe: bool = True
 
     @classmethod
     def of(cls, estimator: Any) -> "BlackBox":
@@ -35,7 +36,7 @@ class BlackBox(Classifier):
             raise ClassifuseError(
                 f"{type(estimator).__name__} gives no probabilities. Wrap it in CalibratedClassifierCV."
             )
-        return cls(lambda x, y: clone(estimator).fit(x, y))
+        return cls(lambda x, y: clone(estimator).fit(x, y), thread_safe=False)
 
     def fit(self, data: Data) -> Scorer:
         frequencies = data.frequencies()

@@ -1,5 +1,6 @@
 """The scikit-learn classifiers on offer, each made safe for the few rows that one expert may get."""
 
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -41,10 +42,24 @@ def tree(x: Any, y: Array, depth: int, leaf: int) -> Any:
     return make_pipeline(StandardScaler(), learner).fit(x, y)
 
 
+class _Forest(RandomForestClassifier):
+    """Forests take turns: each call swaps the process's warning filters, which two threads would corrupt."""
+
+    _turn = Lock()
+
+    def fit(self, X: Any, y: Any) -> Any:
+        with self._turn:
+            return super().fit(X, y)
+
+    def predict_proba(self, X: Any) -> Any:
+        with self._turn:
+            return super().predict_proba(X)
+
+
 def forest(x: Any, y: Array, trees: int, depth: int) -> Any:
     scaler = StandardScaler()
     rows = scaler.fit_transform(x)
-    learner = RandomForestClassifier(max_depth=depth or None, random_state=0, warm_start=True)
+    learner = _Forest(max_depth=depth or None, random_state=0, warm_start=True)
     for grown in range(0, trees, 10):
         checkpoint("Growing trees", grown / trees)
         learner.set_params(n_estimators=min(grown + 10, trees)).fit(rows, y)

@@ -56,13 +56,20 @@ def equilibrium(log_f: ArrayLike, log_g: ArrayLike, beta: float = 1.0) -> Equili
 
     def work(rows: slice) -> None:
         with np.errstate(invalid="ignore"):
-            log_p, log_q, unique = solve(*(np.multiply(part[rows].T, beta, order="C") for part in (f, g)))
+            log_p, log_q, unique = solve(_points_last(f[rows], beta), _points_last(g[rows], beta))
         if np.isnan(log_p).any() or np.isnan(log_q).any() or not (unique.all() or _valid(f[rows], g[rows])):
             raise ClassifuseError("log_f and log_g must have no NaN, no +inf and no column of zeros.")
         result.log_p[rows], result.log_q[rows], result.unique[rows] = log_p.T, log_q.T, unique
 
-    in_chunks(work, n, max(64, 120_000 // (size_s * size_c)))
+    in_chunks(work, n, int(np.clip(300_000 // (size_s * size_c), 64, 12_500)))
     return result
+
+
+def _points_last(tables: Array, beta: float) -> Array:
+    result = np.empty(tables.shape[::-1])
+    for start in range(0, len(tables), 512):  # in blocks that stay in the cache
+        result[..., start : start + 512] = tables[start : start + 512].T
+    return result if beta == 1 else np.multiply(result, beta, out=result)
 
 
 def _valid(f: Array, g: Array) -> bool:

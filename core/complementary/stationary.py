@@ -34,6 +34,12 @@ class Numbers:
         return np.asarray(self.compose(state[None], moves)[0])
 
 
+def _matrix_products(a: Array, b: Array) -> Array:
+    if len(a) < 8:  # for small matrices, a call to BLAS for each point costs more than it saves
+        return np.asarray(np.einsum("abn,bcn->acn", a, b))
+    return np.asarray(np.matmul(a, b, axes=[(0, 1)] * 3, out=np.empty((len(a), *b.shape[1:]))))
+
+
 PLAIN = Numbers(
     0.0,
     1.0,
@@ -42,7 +48,7 @@ PLAIN = Numbers(
     np.multiply,
     np.divide,
     lambda values: values.sum(axis=0),
-    lambda a, b: np.einsum("abn,bcn->acn", a, b),
+    _matrix_products,
 )
 LOGS = Numbers(
     -np.inf,
@@ -65,10 +71,13 @@ def eliminate(moves: Array, numbers: Numbers) -> tuple[Array, Array]:
     exits = np.empty(moves.shape[1:])
     exits[0] = numbers.one
     for last in range(size - 1, 0, -1):
-        exits[last] = numbers.total(moves[last, :last])
-        if last > 1:
-            onward = numbers.divide(moves[last, :last], exits[last])
-            numbers.accumulate(moves[:last, :last], numbers.multiply(moves[:last, last, None], onward))
+        out, back = moves[last, :last], moves[:last, last]
+        if last < size - 1:  # add the detours through the states that are already gone
+            gone = slice(last + 1, size)
+            numbers.accumulate(out, numbers.step(moves[last, gone], moves[gone, :last]))
+            numbers.accumulate(back, numbers.step(moves[gone, last], moves[:last, gone].swapaxes(0, 1)))
+        exits[last] = numbers.total(out)
+        numbers.divide(out, exits[last], out=out)
     state = np.empty_like(exits)
     state[0] = numbers.one
     for last in range(1, size):

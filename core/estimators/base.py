@@ -28,8 +28,9 @@ def _encode(column: Array, order: Any) -> tuple[Array, Array]:
     if (codes < 0).any():
         raise ClassifuseError(f"y has a missing value (NaN) in row {np.argmax(codes < 0)}. Drop such rows first.")
     classes = np.asarray(found, column.dtype)
-    assert_all_finite(classes, input_name="y")
-    check_classification_targets(np.resize(classes, 3 * len(classes)))
+    if classes.dtype.kind not in "biuU":  # those are classes for certain
+        assert_all_finite(classes, input_name="y")
+        check_classification_targets(np.resize(classes, 3 * len(classes)))
     if order is None:
         return classes, codes
     ranking = np.argsort([list(order).index(each) for each in classes])

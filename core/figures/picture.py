@@ -22,7 +22,8 @@ from .panels import Markers, Panel, fair_rows
 
 Quality = Literal["live", "thorough"]
 
-OVERLAY_PIXELS = 200  # the lattice on which dashed and thin lines are traced
+OVERLAY_PIXELS = {"live": 120, "thorough": 400}  # the lattice on which dashed and thin lines are traced
+QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
 FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
@@ -96,7 +97,7 @@ class _Plane:
             markers,
             quality,
         )
-        self.coarse = viewport.scaled(min(1, OVERLAY_PIXELS * (2 if self.thorough else 1) / viewport.width))
+        self.coarse = viewport.scaled(min(1, OVERLAY_PIXELS[quality] / max(viewport.width, viewport.height)))
         self.maps: dict[Recipe, DecisionMap] = {}
         self.bayes: list[Array] = []
 
@@ -115,8 +116,8 @@ class _Plane:
     def fill(self, recipe: Recipe, batch: list[tuple[int, Picture]]) -> None:
         scene, layers = self.scene, self.scene.layers
         found, source = self.map(recipe), field_of(scene, recipe, self.frame, self.viewport)
-        quick = cost_of(scene, recipe) < 2_000
-        halvings = 4 if self.thorough else 2 if quick else 0
+        quick = cost_of(scene, recipe) < QUICK and not scene.comparing
+        halvings = 4 if self.thorough else 2 if quick else 1
         crossings = find_crossings(source, found.labels, list({label for label, _ in batch}), halvings)
         heat = self._inconsistency(recipe, source) if layers["inconsistency"] else None
         for label, picture in batch:
@@ -175,7 +176,7 @@ class _Plane:
 
     def _trace(self, source: Field) -> list[Array]:
         labels = classify(source, 4).labels
-        crossings = find_crossings(source, labels, list(range(len(labels))), 4)
+        crossings = find_crossings(source, labels, list(range(len(labels))), 4 if self.thorough else 3)
         return [self.coarse.to_places(Tracer(labels[label], found).lines()) for label, found in crossings.items()]
 
     def _experts(self, experts: list[Expert], chunk: int, picture: Picture) -> None:

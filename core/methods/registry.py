@@ -40,6 +40,7 @@ class Fitted:
     means: Array
     sizes: tuple[int, ...]
     width: int  # roughly how many numbers it holds for each point
+    thread_safe: bool
 
     @property
     def chunk(self) -> int:
@@ -63,7 +64,7 @@ class Fitted:
                     tables[label][part] = verdict.log_proba.T
 
         if len(rows):
-            in_chunks(work, len(rows), min(self.chunk, 2_000_000 // rows.shape[1]))
+            in_chunks(work, len(rows), min(self.chunk, 2_000_000 // rows.shape[1]), alone=not self.thread_safe)
         return result
 
 
@@ -86,4 +87,5 @@ def fit(method: Method, data: Data, setup: Setup) -> Fitted:
     width = max(n_cells, sum(data.sizes)) * (len(setup.views) if method.uses_views else len(data.sizes))
     if len(data.sizes) > 2:
         width = max(width, n_cells**2 // 2)
-    return Fitted(method.fit(data, setup), means, data.sizes, width)
+    thread_safe = setup.classifier.thread_safe and all(view.classifier.thread_safe for view in setup.views)
+    return Fitted(method.fit(data, setup), means, data.sizes, width, thread_safe)

@@ -59,10 +59,10 @@ class Tracer:
         if crossings:
             self.shares[crossings.upward, crossings.row, crossings.column] = crossings.share
 
-    def _contours(self) -> Iterator[tuple[int, Any, Array]]:
+    def _contours(self, classes: slice = slice(None)) -> Iterator[tuple[int, Any, Array]]:
         import contourpy
 
-        for position in np.flatnonzero(np.bincount(self.labels.ravel())):
+        for position in np.flatnonzero(np.bincount(self.labels.ravel()))[classes]:
             mask = self.labels == position
             rows, columns = np.flatnonzero(mask.any(axis=1)), np.flatnonzero(mask.any(axis=0))
             left, bottom = max(columns[0] - 1, 0), max(rows[0] - 1, 0)
@@ -91,12 +91,12 @@ class Tracer:
     def lines(self) -> Array:
         """(n, 2) pixel coordinates of every boundary, once, with NaN between the pieces."""
         pieces = [np.empty((0, 2))]
-        for position, contour, corner in self._contours():
+        for position, contour, corner in self._contours(slice(-1)):  # the lower class draws a shared boundary
             (vertices,) = contour.lines(0.5)[0]
             if vertices is not None:
                 placed, low, high = self._placed(vertices + corner)
                 sides = np.maximum(self.labels[low[:, 1], low[:, 0]], self.labels[high[:, 1], high[:, 0]])
-                ours = sides > position  # the lower class draws a shared boundary
+                ours = sides > position
                 ours[1:] |= ours[:-1].copy()
                 placed[~ours] = np.nan
                 pieces += [placed[ours | np.roll(ours, 1)], np.full((1, 2), np.nan)]

@@ -156,36 +156,42 @@ def _repeated(codes: Array) -> Array:
     return result.view(np.uint8).reshape(count, 2 * height, 2 * width)
 
 
-def _mixed_cells(codes: Array, with_neighbours: bool) -> Array:
-    """A mask with the lattice's shape: true at the lower left of each cell whose corners disagree."""
-    _, height, width = codes.shape
-    mixed = np.zeros(height * width, bool)
-    for flat in codes.reshape(len(codes), -1):
-        corner = flat[: -width - 1]
-        for offset in (1, width, width + 1):
-            mixed[: len(corner)] |= corner != flat[offset : offset + len(corner)]
-    grid = mixed.reshape(height, width)
-    grid[:, -1] = False
-    if with_neighbours:
-        for view in (grid, grid.T):
-            before = view.copy()
-            view[1:] |= before[:-1]
-            view[:-1] |= before[1:]
-    return grid
+def _disagreements(codes: Array) -> Array:
+    """Masks (3, rows, columns), each true at the lower left of what it marks.
+
+    They mark the cells whose corners disagree, the edges across whose ends do, and the edges up.
+    """
+    count, height, width = codes.shape
+    masks = np.zeros((3, height, width), bool)
+    cells, across, up = masks.reshape(3, -1)
+    for flat in codes.reshape(count, -1):
+        across[:-1] |= flat[:-1] != flat[1:]
+        up[:-width] |= flat[:-width] != flat[width:]
+    np.logical_or(across[:-width], across[width:], out=cells[:-width])
+    cells |= up
+    masks[:2, :, -1] = False
+    return masks
 
 
-def _new_points(mixed: Array) -> tuple[Array, Array]:
-    """Columns and rows, on the finer lattice, of the mixed cells' centres and edge midpoints."""
-    width = mixed.shape[1]
-    flat = mixed.ravel()
-    cells = np.flatnonzero(flat)
-    row = cells // width
-    column = cells - row * width
-    top = ~flat.take(cells + width, mode="clip") & (row + 1 < len(mixed))  # else the next cell's own edge
-    side = ~flat.take(cells + 1, mode="clip") & (column + 1 < width)
-    row, column = 2 * row, 2 * column
-    columns = np.concatenate([column + 1, column + 1, column, column[top] + 1, column[side] + 2])
-    return columns, np.concatenate([row + 1, row, row + 1, row[top] + 2, row[side] + 1])
+def _widen(masks: Array) -> None:
+    """Also mark the neighbours of each marked cell, and all their edges."""
+    cells, across, up = masks
+    for view in (cells, cells.T):
+        before = view.copy()
+        view[1:] |= before[:-1]
+        view[:-1] |= before[1:]
+    masks[1:] = cells
+    across[1:] |= cells[:-1]
+    up[:, 1:] |= cells[:, :-1]
+
+
+def _midpoints(masks: Array) -> tuple[Array, Array]:
+    """Columns and rows, on the finer lattice, of the middles of the marked cells and edges."""
+    _, height, width = masks.shape
+    marked = np.flatnonzero(masks)
+    line = marked // width
+    kind = line // height
+    return 2 * (marked - line * width) + (kind < 2), 2 * (line - kind * height) + (kind != 1)
 
 
 def classify(field: Field, step: int, seeds: Array | None = None) -> DecisionMap:
@@ -205,15 +211,17 @@ def classify(field: Field, step: int, seeds: Array | None = None) -> DecisionMap
             across, up = np.rint(inside).astype(int).T
             seeded = across, up, field.at(across, up)[0]
     while step > 1:
-        mixed = _mixed_cells(codes, with_neighbours=step >= 8)
+        masks = _disagreements(codes)
         if seeded:
             cell = seeded[1] // step, seeded[0] // step
             missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
-            mixed[cell[0][missed], cell[1][missed]] = True
+            masks[:, cell[0][missed], cell[1][missed]] = True
+        if step >= 8:
+            _widen(masks)
         step //= 2
         shaded = step >= SHADE_STEP
         codes, shade = _repeated(codes), doubled(shade) if shaded else shade
-        columns, rows = _new_points(mixed)
+        columns, rows = _midpoints(masks)
         if len(columns):
             found, confidence = field.at(columns * step, rows * step, shaded)
             where = rows * codes.shape[2] + columns
@@ -226,4 +234,4 @@ def classify(field: Field, step: int, seeds: Array | None = None) -> DecisionMap
 
 def live_step(viewport: Viewport) -> int:
     side = min(viewport.width, viewport.height)
-    return 16 if side >= 400 else 8 if side >= 128 else 4
+    return 16 if side >= 256 else 8 if side >= 128 else 4

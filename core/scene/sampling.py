@@ -6,7 +6,7 @@ them, and a larger count only appends. They come from `RandomState`, whose strea
 
 from collections.abc import Sequence
 from dataclasses import replace
-from threading import Lock
+from threading import Lock, local
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -19,6 +19,8 @@ from .values import Block
 
 TEST_SAMPLES = 9_000
 
+_own = local()
+
 
 def _size(array: Array) -> int:
     return int(array.nbytes) + 2_000
@@ -26,7 +28,10 @@ def _size(array: Array) -> int:
 
 @cached(LRUCache(64 << 20, _size), lock=Lock())
 def _draws(seed: int, stream: int, count: int, size: int) -> Array:
-    return np.random.RandomState([seed, stream]).standard_normal((count, size))
+    if not hasattr(_own, "random"):
+        _own.random = np.random.RandomState()  # one for each thread: making one costs ten times as much as seeding it
+    _own.random.seed([seed, stream])
+    return np.asarray(_own.random.standard_normal((count, size)))
 
 
 @cached(LRUCache(64 << 20, lambda root: 16 * _size(root)), lock=Lock())

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -48,6 +49,7 @@ def check_shape(n_rows: int, n_features: int, sizes: dict[str, int]) -> None:
         errors.COMBINATIONS.check(math.prod(sizes.values()))
 
 
+@lru_cache(maxsize=16)
 def _check_label(label: Label) -> None:
     _require(label.classes, f"The label “{label.name}” needs at least one class.")
     _distinct(label.ids, f"classes of “{label.name}” have the id")
@@ -59,7 +61,8 @@ def _check_label(label: Label) -> None:
         look_up(SYMBOLS, each.symbol, "symbol")
 
 
-def _check_blob(blob: Blob, size: int, ids: list[set[int]]) -> None:
+@lru_cache(maxsize=64)  # a drag changes one blob
+def _check_blob(blob: Blob, size: int, ids: tuple[tuple[int, ...], ...]) -> None:
     name, matrix = f"Blob {blob.id}", blob.covariance.array
     known = len(blob.classes) == len(ids) and all(each in valid for each, valid in zip(blob.classes, ids))
     _require(known, f"{name} needs one existing class for each label.")
@@ -75,7 +78,7 @@ def _check_blob(blob: Blob, size: int, ids: list[set[int]]) -> None:
         raise ClassifuseError(f"{name} needs a positive-definite covariance.") from None
 
 
-def _check_points(points: Points, size: int, ids: list[set[int]]) -> None:
+def _check_points(points: Points, size: int, ids: tuple[tuple[int, ...], ...]) -> None:
     shape = points.x.array.shape
     _require(shape[1:] == (size,) and shape[0], f"The points need one or more rows of {size} numbers.")
     _require(points.x.largest <= LARGEST_VALUE, "The points hold a value beyond ±1e100.")
@@ -137,7 +140,7 @@ def validated(scene: Scene) -> Scene:
     errors.PANELS.check(max(len(scene.tiles), scene.columns))
     _require(scene.columns >= 0, "The number of columns cannot be negative.")
     _distinct((blob.id for blob in scene.blobs), "blobs have the id")
-    ids = [set(label.ids) for label in scene.labels]
+    ids = tuple(label.ids for label in scene.labels)
     for label in scene.labels:
         _check_label(label)
     for blob in scene.blobs:

@@ -58,15 +58,15 @@ def _head(text: str, separator: str) -> list[_Row]:
 
 
 def _separator(text: str) -> str:
-    import clevercsv
-
     lines = list(itertools.islice((m[0][:2000] for m in re.finditer(r"[^\n]*\S[^\n]*", text[:400_000])), 40))
-    # Only the delimiter is taken: a sample without quotes would switch quoting off for later rows.
-    dialect = clevercsv.Detector().detect("\n".join(lines)[:16_000], delimiters=[",", ";", "\t", "|"])
-    found: str = dialect.delimiter if dialect else ""
-    if not found or not _commonest([line.count(found) for line in lines]):
-        counts = {mark: _commonest([line.count(mark) for line in lines]) for mark in "\t;|,"}
-        return next((mark for mark, count in counts.items() if count), " ")
+    candidates = [mark for mark in "\t;|," if _commonest([line.count(mark) for line in lines])] or [" "]
+    found = candidates[0]
+    if len(candidates) > 1:
+        import clevercsv
+
+        # Only the delimiter is taken: a sample without quotes would switch quoting off for later rows.
+        dialect = clevercsv.Detector().detect("\n".join(lines)[:16_000], delimiters=candidates)
+        found = (dialect and dialect.delimiter) or found
     spaced = found not in lines[0] and len({len(line.split()) for line in lines}) == 1 and len(lines[0].split()) > 1
     return " " if spaced else found
 

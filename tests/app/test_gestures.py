@@ -61,7 +61,7 @@ def test_handles_show_that_they_can_be_grabbed_and_stretch_and_tilt(user):
         contents.ellipse_of(user.scene.blobs[0].covariance.array, 0.7), (0.5**0.5, 0.5, math.pi / 4), atol=1e-3
     )
     assert user.steps == ["Reshape blob s0"] * 2
-    assert user.control("Tilt").value() == pytest.approx(45, abs=0.1)
+    wait(lambda: user.control("Tilt").value() == pytest.approx(45, abs=0.1))
 
 
 def test_a_chip_dropped_on_the_plot_is_a_blob_and_one_dropped_elsewhere_is_nothing(user):

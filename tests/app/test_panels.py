@@ -220,7 +220,7 @@ def test_hypotheses_are_checked_during_a_drag(user):
     user.open("fact-1")
     assert [line.text()[0] for line in user.window.facts.lines] == ["✓"] * 4
     user.drag((0.2, -0.6), (0, 0.5), release=False)
-    assert [line.text()[0] for line in user.window.facts.lines] == ["✓", "✓", "✗", "✓"]
+    wait(lambda: [line.text()[0] for line in user.window.facts.lines] == ["✓", "✓", "✗", "✓"])
 
 
 def test_a_layout_previews_and_cancel_takes_it_back(user):
