@@ -1,5 +1,6 @@
 """The import dialog: a preview of the table, how it is read, and what each column is for."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -44,6 +45,11 @@ QUESTIONS = {
     ),
 }
 PREVIEW_ROWS = 12
+
+
+def _without_options(text: str) -> str:
+    """Messages name the command line's options, which have controls here."""
+    return re.sub(r" \(--[a-z ]+\)", "", text)
 
 
 def _read(file: TableFile) -> tuple[Table, Roles]:
@@ -93,6 +99,8 @@ class ImportDialog(Dialog):
         for name in self.reading:
             top.addWidget(self.holders[name])
             self.reading[name].edited.connect(partial(self._reread, name))
+        top.addStretch()
+        top.setSpacing(22)
         layout.addLayout(top)
         hint = "Labels are predicted from features. Rows of one group, such as a speaker, are never split in a test."
         layout.addWidget(text_label(hint, "faint"))
@@ -119,7 +127,9 @@ class ImportDialog(Dialog):
 
     @staticmethod
     def _picker(title: str, options: dict[Any, str]) -> Picker:
-        return named(Picker(options), title, f"{title}: change it if the preview looks wrong")
+        picker = named(Picker(options), title, f"{title}: change it if the preview looks wrong")
+        picker.setFixedWidth(138)
+        return picker
 
     def _submit(self, work: Any) -> None:
         self.imported = None
@@ -140,7 +150,7 @@ class ImportDialog(Dialog):
 
     def _fail(self, message: str) -> None:
         self.summary.setText("")
-        self.problem.setText(message)
+        self.problem.setText(_without_options(message))
 
     def _receive(self, result: Any) -> None:
         if isinstance(result, tuple):
@@ -155,7 +165,7 @@ class ImportDialog(Dialog):
             labels = " and ".join(f"{label.name} ({len(label.classes)} classes)" for label in scene.labels)
             views = f" in {len(scene.views)} views" * (len(scene.labels) == 1)
             first = f"{scene.n_points:,} rows. {len(scene.features):,} features{views} predict {labels}."
-            self.summary.setText("\n".join([first, *result.notes]))
+            self.summary.setText(_without_options("\n".join([first, *result.notes])))
             self.problem.setText("")
             if any("--na" in note for note in result.notes):
                 self.holders["na"].show()

@@ -87,23 +87,18 @@ def table(ranking: Ranking) -> list[list[str]]:
     """The header and the rows, as shown."""
     names = [label.name for label in ranking.scene.labels]
     several = len(names) > 1
-    header = ["Method", "Accuracy %", *([f"{name} %" for name in names] + ["All right %"]) * several]
-    rows = [[*header, "Balanced %", "Worst recall %", "Log loss", "Against the best", "Standing"]]
+    first = "Balanced %" if ranking.balanced else "Accuracy %"
+    rows = []
     for row in ranking.rows:
         tally = row.tally
-        shares = [tally.accuracy.mean(), *[*tally.accuracy, tally.joint_accuracy] * several]
-        shares += [tally.balanced_accuracy.mean(), min(np.nanmin(recalls) for recalls in tally.recalls)]
+        shares = {"Accuracy %": tally.accuracy.mean(), "Balanced %": tally.balanced_accuracy.mean()}
+        parts = [*zip((f"{name} %" for name in names), tally.accuracy), ("All right %", tally.joint_accuracy)]
+        rest = [(name, share) for name, share in shares.items() if name != first] + parts * several
+        rest.append(("Worst recall %", min(np.nanmin(recalls) for recalls in tally.recalls)))
         gap = "" if row.standing == "best" else _points(row.difference)
-        rows.append(
-            [
-                row.title,
-                *(f"{100 * s:.1f}" for s in shares),
-                f"{tally.log_loss.mean():.3f}",
-                gap,
-                row.standing,
-            ]
-        )
-    return rows
+        cells = [f"{100 * share:.1f}" for _, share in rest] + [f"{tally.log_loss.mean():.3f}"]
+        rows.append([row.title, f"{100 * shares[first]:.1f}", gap, row.standing, *cells])
+    return [["Method", first, "Against the best", "Standing", *(name for name, _ in rest), "Log loss"], *rows]
 
 
 def as_text(ranking: Ranking) -> str:

@@ -80,9 +80,9 @@ def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: s
     look, viewport = page.look, picture.viewport
     assert picture.labels is not None
     if not page.vector:
-        flips = (bool(axes.xaxis_inverted()), bool(axes.yaxis_inverted()))
+        flips = (bool(axes.xaxis_inverted()), not axes.yaxis_inverted())
         packed = rasterise(picture, label, look, page.figure.dpi / 72 * PIXEL, flips)
-        axes.add_artist(_Pixels(packed, round(axes.bbox.x0), round(axes.bbox.y0)))
+        axes.add_artist(_Pixels(packed[::-1].copy(), round(axes.bbox.x0), round(axes.bbox.y0)))
         return
     tracer, fills = Tracer(picture.labels, picture.crossings), look.fills(label) / 255
     for position, (vertices, codes) in tracer.fills().items():
