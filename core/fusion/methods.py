@@ -26,7 +26,7 @@ _REPORTS = Param(
 _PRIOR = Param("prior", "Prior term", True, "Count the class priors exactly once.")
 
 
-def _fixed(name: str, rule: rules.Rule, title: str, summary: str, formula: str, corrects: bool = False) -> Method:
+def fixed_rule(name: str, rule: rules.Rule, title: str, summary: str, formula: str, corrects: bool = False) -> Method:
     """Declare a fixed rule. One that `corrects` has a prior term even when the views report posteriors."""
     RULES[name] = rule
 
@@ -59,7 +59,7 @@ def _single_view(data: Data, setup: Setup) -> Model:
 
 
 METHODS = (
-    _fixed(
+    fixed_rule(
         "product",
         rules.product_rule,
         "Product rule",
@@ -67,7 +67,7 @@ METHODS = (
         "πₖ¹⁻ᴿ ∏ᵢ pᵢₖ",
         corrects=True,
     ),
-    _fixed(
+    fixed_rule(
         "sum",
         rules.sum_rule,
         "Sum rule",
@@ -75,10 +75,10 @@ METHODS = (
         "(1 − R) πₖ + Σᵢ pᵢₖ",
         corrects=True,
     ),
-    _fixed("max", rules.max_rule, "Max rule", "Follows the most confident view.", "maxᵢ pᵢₖ"),
-    _fixed("min", rules.min_rule, "Min rule", "Picks the class that its worst view doubts least.", "minᵢ pᵢₖ"),
-    _fixed("median", rules.median_rule, "Median rule", "Takes each class's middle confidence.", "medianᵢ pᵢₖ"),
-    _fixed(
+    fixed_rule("max", rules.max_rule, "Max rule", "Follows the most confident view.", "maxᵢ pᵢₖ"),
+    fixed_rule("min", rules.min_rule, "Min rule", "Picks the class that its worst view doubts least.", "minᵢ pᵢₖ"),
+    fixed_rule("median", rules.median_rule, "Median rule", "Takes each class's middle confidence.", "medianᵢ pᵢₖ"),
+    fixed_rule(
         "vote",
         rules.vote_rule,
         "Majority vote",

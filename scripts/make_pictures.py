@@ -1,0 +1,99 @@
+"""Make the pictures in docs/pictures by driving the real window: python scripts/make_pictures.py"""
+
+import math
+import sys
+from pathlib import Path
+
+from msgspec.structs import replace
+from PIL import Image
+from PySide6.QtCore import QEvent, QPointF
+from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+
+from classifuse.app.window import Window
+from classifuse.core import load_scene
+from classifuse.core.evaluation.protocol import plan
+from classifuse.core.evaluation.sweep import sweep
+from classifuse.core.figures.charts import curves_figure
+from classifuse.core.methods.recipes import method_choice
+from classifuse.core.scene.scene import Recipe
+
+ROOT = Path(__file__).parent.parent
+FOLDER = ROOT / "docs" / "pictures"
+SIZE = (1280, 760)
+ARROW = ((0, 0), (0, 17), (4.5, 13), (7.5, 20), (10, 19), (7, 12), (12.5, 12))
+
+sys.path.insert(0, str(ROOT / "benchmarks"))
+from driver import mouse, opened, pause, settle, wait_for  # noqa: E402
+
+
+def photograph(window: Window, pointer: QPointF | None = None) -> Image.Image:
+    image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    if pointer is not None:  # a grab leaves the mouse pointer out
+        with QPainter(image) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(window.canvas.plots[0].mapTo(window, pointer))
+            painter.setPen(QColor("white"))
+            painter.setBrush(QColor("black"))
+            painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in ARROW]))
+    return Image.frombytes("RGBX", (image.width(), image.height()), bytes(image.constBits())).convert("RGB")
+
+
+def animation() -> None:
+    """A centre goes round, then a handle tilts an ellipse and lets it back."""
+    frames = []
+    with opened(load_scene("product-rule"), SIZE) as window:
+        plot = window.canvas.plots[0]
+        window.canvas.pin(plot.mapping.frame.lift(plot.mapping.middle + 0.6))
+        centre, shape = plot.shapes[1].centre, plot.shapes[0]
+        turns = [math.tau * step / 22 for step in range(23)]
+        paths = [[centre + 70 * complex(math.sin(turn), math.cos(turn) - 1) for turn in turns]]
+        arm = shape.handles[0] - shape.centre
+        paths.append([shape.centre + arm * (1 + (0.08 - 0.5j) * (1 - math.cos(turn))) for turn in turns])
+        for path in ([QPointF(spot.real, spot.imag) for spot in spots] for spots in paths):
+            mouse(plot, QEvent.Type.MouseButtonPress, path[0])
+            for spot in path:
+                mouse(plot, QEvent.Type.MouseMove, spot)
+                wait_for(lambda: window.canvas.current and window.scores.settled)
+                pause(0.08)
+                frames.append(photograph(window, spot))
+            mouse(plot, QEvent.Type.MouseButtonRelease, path[-1])
+    frames[0].save(FOLDER / "drag.webp", save_all=True, append_images=frames[1:], duration=70, loop=0, quality=82)
+
+
+def stills() -> None:
+    with opened(load_scene("matrix"), (1500, 860)) as window:
+        plot = window.canvas.plots[0]
+        window.canvas.pin(plot.mapping.middle + 0.42)
+        pause(0.3)
+        photograph(window).save(FOLDER / "two-labels.png", optimize=True)
+    with opened(load_scene("product-rule"), (1500, 860)) as window:
+        window.set_theme("dark")
+        window.set_mode("compare")
+        settle(window)
+        photograph(window).save(FOLDER / "compare.png", optimize=True)
+    with opened(load_scene("vowels"), (1500, 640)) as window:
+        window.set_mode("experiment")
+        assert window.experiment
+        window.experiment.ranking.start.click()
+        wait_for(window.experiment.ranking.export.isEnabled)
+        photograph(window).save(FOLDER / "ranking.png", optimize=True)
+
+
+def curves() -> None:
+    rivals = [Recipe(method_choice(name)) for name in ("product", "concatenation")]
+    studies = {
+        "learning": ("vowels", "samples", [2, 3, 5, 10, 20], []),
+        "curse": ("curse", "samples", [4, 6, 10, 20, 50, 200], rivals),
+        "correlation": ("correlation", "correlation", [], rivals),
+    }
+    for name, (source, quantity, values, recipes) in studies.items():
+        scene = load_scene(source)
+        found = sweep(scene, quantity, values, recipes, plan(scene))
+        small = replace(scene, figure=scene.figure | {"width": 125.0, "height": 88.0, "dpi": 150})
+        (FOLDER / f"{name}.png").write_bytes(curves_figure(small, found, "png"))
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for make in (animation, stills, curves):
+        make()
