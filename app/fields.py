@@ -2,11 +2,11 @@
 
 import html
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QValidator, QWheelEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QValidator, QWheelEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -88,6 +88,14 @@ def _flexible(widget: QWidget) -> None:
     widget.setMinimumWidth(64)
 
 
+def _is_for_the_scene(event: QEvent, field: QLineEdit | None) -> bool:
+    """Undo and Redo belong to the scene, unless something is being typed."""
+    if event.type() != QEvent.Type.ShortcutOverride or not isinstance(event, QKeyEvent) or not field:
+        return False
+    history = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
+    return any(map(event.matches, history)) and not field.isModified()
+
+
 class Picker(QComboBox):
     edited = Signal(object)
 
@@ -121,6 +129,7 @@ class Number(QDoubleSpinBox):
     """A number of any size, shown to five figures. Leaving it untouched never rounds it."""
 
     edited = Signal(object)
+    whole = mixed = _typed = False
 
     def __init__(self, low: float = -1e100, high: float = 1e100, whole: bool = False, zero: str = "") -> None:
         super().__init__()
@@ -132,15 +141,33 @@ class Number(QDoubleSpinBox):
         self.setKeyboardTracking(False)
         self.setSingleStep(1 if whole else 0.1)
         self.setCorrectionMode(self.CorrectionMode.CorrectToNearestValue)
-        self.valueChanged.connect(lambda value: self.edited.emit(round(value) if whole else value))
+        self.editingFinished.connect(self._finish)
+        self.valueChanged.connect(self._announce)
 
-    def show_value(self, value: float) -> None:
-        if value != self.value():
+    def event(self, event: QEvent) -> bool:
+        return _is_for_the_scene(event, self.lineEdit()) or super().event(event)
+
+    def _finish(self) -> None:
+        self.lineEdit().setModified(False)
+        if self.mixed and self._typed:  # the number typed happens to be the hidden one, so no change was signalled
+            self._announce(self.value())
+        self._typed = False
+
+    def _announce(self, value: float) -> None:
+        self.edited.emit(round(value) if self.whole else value)
+
+    def show_values(self, values: Sequence[float]) -> None:
+        """The value of several things, or "mixed"."""
+        self.show_value(values[0], not all(math.isclose(each, values[0], rel_tol=1e-7) for each in values))
+
+    def show_value(self, value: float, mixed: bool = False) -> None:
+        if (value, mixed) != (self.value(), self.mixed):
+            self.mixed = mixed
             with QSignalBlocker(self):
                 self.setValue(value)
 
     def textFromValue(self, value: float) -> str:
-        return f"{value:.0f}" if getattr(self, "whole", False) else f"{value:.5g}"
+        return "mixed" if self.mixed else f"{value:.0f}" if self.whole else f"{value:.5g}"
 
     def valueFromText(self, text: str) -> float:
         if text == self.textFromValue(self.value()):
@@ -149,6 +176,7 @@ class Number(QDoubleSpinBox):
             value = float(text.replace("−", "-").replace(",", "" if self.whole else "."))
         except ValueError:
             return self.minimum() if text == self.specialValueText() != "" else self.value()
+        self._typed = True
         return min(max(value, self.minimum()), self.maximum()) if math.isfinite(value) else self.value()
 
     def validate(self, text: str, position: int) -> Any:
@@ -183,7 +211,7 @@ class Slider(QWidget):
         self.slider.setRange(0, self.STEPS)
         self.slider.setMinimumWidth(36)
         self.number.setButtonSymbols(Number.ButtonSymbols.NoButtons)
-        self.number.setMinimumWidth(50)
+        self.number.setMinimumWidth(60)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.slider, 3)
@@ -232,6 +260,9 @@ class Text(QLineEdit):
         super().__init__()
         _flexible(self)
         self.editingFinished.connect(self._finish)
+
+    def event(self, event: QEvent) -> bool:
+        return _is_for_the_scene(event, self) or super().event(event)
 
     def _finish(self) -> None:
         if self.isModified():

@@ -86,6 +86,8 @@ class Theme:
         QToolButton#link:disabled {{ color: {look.faint}; }}
         QToolButton#heading {{ color: {look.faint}; background: none; font-size: {size - 1}px; font-weight: 600;
                                padding: 3px 0; }}
+        QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
+            border: 1px solid {look.faint}; border-radius: 2px; background: {look.paper}; }}
         QSplitter::handle {{ background: {self.edge}; }}
         QStatusBar {{ border-top: 1px solid {self.edge}; color: {look.faint}; }}
         QStatusBar::item {{ border: 0; }}

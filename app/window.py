@@ -157,7 +157,9 @@ class Window(QMainWindow):
 
     def end_editing(self) -> None:
         """Commit what is being typed in a field."""
-        self.canvas.setFocus()
+        if field := self.focusWidget():
+            field.clearFocus()
+            field.setFocus()
 
     def escape(self) -> None:
         if not self.canvas.escape() and self.presenter.active:

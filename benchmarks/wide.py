@@ -110,32 +110,6 @@ def wide() -> Iterator[Result]:
         yield from part()
 
 
-READ = "import sys, pandas; t = pandas.read_csv(sys.argv[1], sep=None, engine='python').dropna(); y = t.pop(sys.argv[2]); x = t.select_dtypes('number')\n"
-VOTING = """
-from sklearn.compose import make_column_transformer as pick
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
-from sklearn.ensemble import VotingClassifier
-from sklearn.pipeline import make_pipeline
-parts = [(c, make_pipeline(pick(('passthrough', [c])), LDA())) for c in x]
-model = VotingClassifier(parts, voting='soft')
-"""
-PEERS = {
-    "evaluate": VOTING
-    + "from sklearn.model_selection import cross_validate\nfor m in [model, LDA()]: cross_validate(m, x, y, scoring=['accuracy', 'balanced_accuracy', 'neg_log_loss'])",
-    "predict": VOTING
-    + "new = pandas.read_csv(sys.argv[1], sep=None, engine='python').dropna(); p = pandas.DataFrame(model.fit(x, y).predict_proba(new[x.columns])); p.assign(label=p.idxmax(axis=1)).to_csv(sys.argv[3])",
-    "fit": VOTING + "import joblib; joblib.dump(model.fit(x, y), sys.argv[3])",
-    "render": """
-import matplotlib; matplotlib.use('agg')
-from sklearn.inspection import DecisionBoundaryDisplay
-from sklearn.naive_bayes import GaussianNB
-x, y = x.iloc[:, :2], y.factorize()[0]
-shown = DecisionBoundaryDisplay.from_estimator(GaussianNB().fit(x, y), x, grid_resolution=1000, response_method='predict')
-shown.ax_.scatter(*x[:4000].T.values, c=y[:4000]); shown.figure_.set_size_inches(12, 9); shown.figure_.savefig(sys.argv[3], dpi=100)
-""",
-}
-
-
 def commands() -> Iterator[Result]:
     """Each command against the short script that does the same with pandas, scikit-learn and matplotlib."""
     from library import write_million
@@ -160,5 +134,7 @@ def commands() -> Iterator[Result]:
                 ours = partial(
                     run, Path(sys.executable).with_name("classifuse"), command, path, *rest, "--labels", label
                 )
-                theirs = partial(run, sys.executable, "-c", READ + PEERS[command], path, label, out)
+                theirs = partial(
+                    run, sys.executable, Path(__file__).with_name("peer_commands.py"), command, path, label, out
+                )
                 yield Result(f"classifuse {command}, {title}", "a scikit-learn script", *race(ours, theirs, 3, 1), 2)

@@ -57,7 +57,7 @@ def paper_figure(rows: Sequence[tuple[int, float]]) -> dict[str, Any]:
 
 def tiles(*recipes: Recipe, labels: int = 1) -> dict[str, Any]:
     chosen = tuple(Tile(each, label) for label in range(labels) for each in recipes)
-    return {"tiles": chosen, "columns": len(recipes), "comparing": True}
+    return {"tiles": chosen, "columns": len(recipes) * (labels > 1), "comparing": True}
 
 
 def told(scene: Scene, title: str, caption: str) -> Scene:
@@ -145,7 +145,7 @@ def one_label_examples() -> dict[str, Scene]:
                 three([(1.15, 0.95)] * 3),
                 recipe("product", "qda"),
                 views=panel,
-                **tiles(recipe("product", "qda"), recipe("sum", "qda"), recipe("vote", "qda")),
+                **tiles(recipe("single-view", "qda", view=2), *(recipe(r, "qda") for r in ("product", "sum", "vote"))),
             ),
             "One bad view vetoes the product",
             "Three classifiers see the same features, and one is an overfitted tree that answers only 0 or 1. Its "

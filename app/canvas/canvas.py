@@ -27,6 +27,7 @@ PATIENCE = 0.2  # seconds that a running picture may take before the next edit c
 PAUSE_MS = 350  # after this long without an edit, every pixel is checked
 PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
 SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
+TALLEST = 1.6  # a plot's height over its width
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -148,10 +149,13 @@ class Canvas(QWidget):
         columns = columns_of(self.stage.scene, len(panels), self.width() / max(self.height(), 1))
         rows = math.ceil(len(panels) / columns)
         width, height = self.width() // columns, self.height() // rows
+        if self.stage.cameras[0].round_blobs:  # a taller plot would only add empty plane
+            height = min(height, round(TALLEST * width))
+        top = (self.height() - rows * height) // 2
         longest = max(len(panel.title) for panel in panels) * 0.58 * self.stage.theme.text
         for index, plot in enumerate(self.plots):
             plot.title_lines = 1 if longest < 0.9 * (width - 45) else 2
-            plot.setGeometry(index % columns * width, index // columns * height, width, height)
+            plot.setGeometry(index % columns * width, top + index // columns * height, width, height)
             plot.arrange()
             plot.show()
 

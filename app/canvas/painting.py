@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pyqtgraph as pg
+from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from ...core.figures.look import HOLE, OVERLAYS, RING
+from ...core.figures.look import HOLE, OVERLAYS, RING, Look
 from ...core.figures.panels import fair_rows
 from ...core.figures.picture import strip_title
 from ...core.logspace import Array
 from ...core.scene.plane import slice_note
+from ...core.scene.scene import Label
 from .mapping import Shape, Target
 from .sprites import sprite, stamp
 
@@ -36,11 +38,18 @@ def _see_through(colour: str, opacity: float) -> QColor:
     return result
 
 
+@lru_cache(maxsize=16)
+def _as_shown(label: Label, look: Look) -> Label:
+    return replace(
+        label, classes=tuple(replace(c, colour=shown) for c, shown in zip(label.classes, look.colours(label)))
+    )
+
+
 class Painting:
     def __init__(self, plot: Plot, painter: QPainter) -> None:
         self.plot, self.painter, self.stage, self.mapping = plot, painter, plot.stage, plot.mapping
         self.scene, self.theme, self.look = self.stage.scene, self.stage.theme, self.stage.theme.look
-        self.label = self.scene.labels[plot.panel.label]
+        self.label = _as_shown(self.scene.labels[plot.panel.label], self.look)
         self.area, self.ratio = plot.area, plot.devicePixelRatioF()
         self.side = min(self.area.width(), self.area.height())
         self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.42 + self.side / 560)
@@ -125,14 +134,15 @@ class Painting:
 
     def _samples(self) -> None:
         mapping, markers, drawing = self.mapping, self.stage.markers, self.plot.drawing
+        spots = mapping.pixels(self.stage.places[self.plot.panel.plane])
         if drawing and drawing.picture.dots:
             self._markers(mapping.pixels(drawing.picture.dots[0]), drawing.picture.dots[1], 0.45)
         if self.scene.layers["samples"]:
-            self._markers(mapping.of(markers.x), markers.y[:, self.plot.panel.label], 1)
+            self._markers(spots, markers.y[:, self.plot.panel.label], 1)
         if drawing and not self.stage.waiting:
             for name, rows in drawing.picture.rings.items():
                 # By row, so that a ring stays on its sample while the regions catch up with a drag.
-                pixels = mapping.of(markers.x[rows]) if drawing.markers == len(markers.x) else np.empty((0, 2))
+                pixels = spots[rows] if drawing.markers == len(spots) else spots[:0]
                 if name == "errors":
                     self._stamp(pixels, "circle", None, self.look.alarm, RING, 1.2)
                 else:

@@ -19,7 +19,7 @@ from .stage import Camera, Stage
 
 STRIP = 20
 ALWAYS_HANDLES = 5  # with more blobs than this, handles appear on hover
-HOVER_ROWS = 200_000  # with more points than this, they are looked for only on a press
+HOVER_VALUES = 400_000  # with more values than this, points are looked for only on a press
 CURSORS = {"centre": Qt.CursorShape.OpenHandCursor, "handle": Qt.CursorShape.SizeAllCursor}
 CURSORS |= {"point": Qt.CursorShape.PointingHandCursor, "slice": Qt.CursorShape.OpenHandCursor}
 
@@ -136,7 +136,7 @@ class Plot(pg.GraphicsView):
             return True
         return len(scene.blobs) <= ALWAYS_HANDLES and scene.layers["blobs"] and not scene.comparing
 
-    def target_at(self, position: QPointF, most_rows: float = np.inf) -> Target | None:
+    def target_at(self, position: QPointF, most_values: float = np.inf) -> Target | None:
         scene, spot = self.stage.scene, complex(position.x(), position.y())
         if not self.area.contains(position) or self.stage.tool != "move":
             return None
@@ -151,7 +151,7 @@ class Plot(pg.GraphicsView):
         distance, target = min(near, key=lambda pair: pair[0], default=(np.inf, None))
         if distance <= REACH * self.stage.theme.scale:
             return target
-        if scene.points and scene.layers["samples"] and scene.n_points <= most_rows:
+        if scene.points and scene.layers["samples"] and scene.points.x.array.size <= most_values:
             gaps = np.nan_to_num(np.hypot(*(self.mapping.of(scene.points.x.array) - position.toTuple()).T), nan=np.inf)
             if gaps.min() <= 5:
                 return Target("point", int(gaps.argmin()))
@@ -181,7 +181,7 @@ class Plot(pg.GraphicsView):
         if self.gesture:
             self.gesture.move(position)
             return
-        hover = self.target_at(position, HOVER_ROWS)
+        hover = self.target_at(position, HOVER_VALUES)
         if hover != self.hover:
             self.hover = hover
             self.redraw()

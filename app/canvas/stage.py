@@ -38,6 +38,7 @@ class Stage:
     frames: list[Frame] = field(default_factory=list)
     cameras: list[Camera] = field(default_factory=list)
     markers: Markers = field(init=False)
+    places: list[Array] = field(default_factory=list)  # of the markers, on each plane
     tool: str = "move"
     brush: float = BRUSH_RADIUS
     pin: Array | None = None  # the point being worked at the cursor, in all the features
@@ -50,6 +51,7 @@ class Stage:
         old, self.scene = self.scene, scene
         self.panels, self.frames = panels_of(scene), frames(scene)
         self.markers = markers_of(scene, len(self.panels))
+        self.places = [frame.project(self.markers.x) for frame in self.frames]
         moved = (old.plane.axes, old.plane.projection) != (scene.plane.axes, scene.plane.projection)
         if afresh or moved or len(old.features) != len(scene.features):
             self.fit()

@@ -14,6 +14,7 @@ from ..canvas.sprites import sprite, stamp
 from ..fields import plain_tip
 from ..theme import Theme
 
+HEADING = 24
 ROW = 28
 MOST_ROWS = 10
 
@@ -94,6 +95,7 @@ class Chips(QTableWidget):
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.horizontalHeader().setMinimumSectionSize(34)
+        self.horizontalHeader().setFixedHeight(HEADING)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(ROW)
         self.verticalHeader().setMaximumWidth(96)
@@ -141,7 +143,7 @@ class Chips(QTableWidget):
                     self.setCurrentCell(row, column)
         self.horizontalHeader().setVisible(several)
         self.verticalHeader().setVisible(several)
-        extra = self.horizontalHeader().sizeHint().height() * several + 16 * (len(columns) > 4)
+        extra = HEADING * several + 16 * (len(columns) > 4)
         self.setFixedHeight(min(len(self._rows), MOST_ROWS) * ROW + extra + 2)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -95,8 +95,8 @@ class Inspector(Section):
         self.buttons.setVisible(chosen)
         self.duplicate.setEnabled(bool(selection.blobs))
         if blobs:
-            self._show_shape(self.frame.covariance(blobs[0]))
-            self.count.show_value(blobs[0].count)
+            self._show_shapes(np.array(list(map(self.frame.covariance, blobs))))
+            self.count.show_values([blob.count for blob in blobs])
         if not chosen:
             return
         for field, value in zip(self.centre, self._middle()):
@@ -108,13 +108,13 @@ class Inspector(Section):
             picker.set_options(dict(zip(label.ids, label.names)))
             picker.show_value(ids.pop() if len(ids) == 1 else None)
 
-    def _show_shape(self, covariance: Array) -> None:
-        spreads = np.sqrt(covariance.diagonal())
-        for centre, field, value in zip(self.centre, self.spread, spreads):
-            field.show_value(value)
+    def _show_shapes(self, covariances: Array) -> None:
+        spreads, covariance = np.sqrt(covariances.diagonal(axis1=1, axis2=2)), covariances[0]
+        for centre, field, values in zip(self.centre, self.spread, spreads.T):
+            field.show_values(values.tolist())
             for each in (centre, field):
-                each.setSingleStep(10.0 ** math.floor(math.log10(value / 2)))
-        self.correlation.show_value(round(covariance[0, 1] / spreads.prod(), 9) + 0)
+                each.setSingleStep(10.0 ** math.floor(math.log10(values[0] / 2)))
+        self.correlation.show_values(((covariances[:, 0, 1] / spreads.prod(axis=1)).round(9) + 0).tolist())
         first, second, tilt = contents.ellipse_of(covariance, math.radians(self.tilt.value()))
         self._tilt_before = tilt
         self.tilt.setEnabled(not math.isclose(first, second, rel_tol=1e-6))

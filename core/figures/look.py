@@ -35,16 +35,20 @@ class Look:
     tint: float = 0.3  # how much of its class's colour a sure region has
     line: float = 1.4
     marker: float = 3.3  # radius
+    lift: float = 0.0  # how much white is added to markers, so that they stand out on dark fills
     grey: bool = False
 
     def colours(self, label: Label) -> list[str]:
+        return [to_hex(mix(colour, "#ffffff", self.lift)) for colour in self._hues(label)]
+
+    def _hues(self, label: Label) -> list[str]:
         if not self.grey:
             return [each.colour for each in label.classes]
         return [to_hex(np.full(3, level)) for level in np.linspace(10, 215, len(label.classes))]
 
     def fills(self, label: Label) -> Array:
         """(classes, 3) the colours of sure regions, 0 to 255."""
-        return np.array([mix(self.paper, colour, self.tint) for colour in self.colours(label)])
+        return np.array([mix(self.paper, colour, self.tint) for colour in self._hues(label)])
 
     def series(self, index: int) -> str:
         """The colour of a curve or of an expert's boundary."""
@@ -58,7 +62,7 @@ class Look:
 
 
 LIGHT = Look()
-DARK = Look("#171a20", "#e3e7ee", "#98a1af", "#ff6b7d", "#f3d9ff", tint=0.36, line=1.3)
+DARK = Look("#171a20", "#e3e7ee", "#98a1af", "#ff6b7d", "#f3d9ff", tint=0.33, line=1.3, lift=0.22)
 PRINT = Look(ink="#000000", faint="#555555", alarm="#000000", heat="#000000", tint=0.42, grey=True)
 
 

@@ -51,5 +51,5 @@ def work_at(scene: Scene, point: Array) -> Working:
         chosen = label.names[int(verdict.labels[0])] + " (a tie)" * bool(verdict.tied[0])
         choices.append(f"{label.name}: {chosen}" if len(names) > 1 else chosen)
     if inconsistency is not None:
-        notes.append(f"Inconsistency {inconsistency[0]:.3f}: 0 when the experts fit one joint model, at most 1.")
+        notes.append(f"Inconsistency {inconsistency[0]:.2g}: 0 when the experts fit one joint model, at most 1.")
     return Working("; ".join(choices), sheets, notes)

@@ -4,17 +4,20 @@ from collections.abc import Iterable, Mapping, Sequence
 from threading import Lock
 from typing import Any
 
-from cachetools import LRUCache, cached
+from cachetools import LRUCache
 from msgspec.structs import replace
 
 from ..classifiers.catalogue import classifier_kind, make_classifier
 from ..data import Data
+from ..errors import PANELS
 from ..params import Param, resolve
 from ..scene.sampling import training, truth
 from ..scene.scene import Choice, Recipe, Scene
 from ..scene.values import Params
 from .declaration import Method, Setup, ViewSetup
 from .registry import METHODS, Fitted, fit, method_named
+
+_LOCK = Lock()
 
 
 def method_choice(name: str, /, **params: Any) -> Choice:
@@ -142,7 +145,14 @@ def fit_recipe(scene: Scene, recipe: Recipe, data: Data) -> Fitted:
     return fit(METHODS[recipe.method.name], truth(scene) if uses_truth(scene, recipe) else data, setup)
 
 
-@cached(LRUCache(24), key=lambda scene, recipe: (scene.data_key, scene.views, recipe), lock=Lock())
 def fitted(scene: Scene, recipe: Recipe) -> Fitted:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
-    return fit_recipe(scene, recipe, training(scene))
+    data, key = training(scene), (scene.views, recipe)
+    with _LOCK:
+        recent: LRUCache[object, Fitted] = data.memo.setdefault("models", LRUCache(PANELS.most + 4))
+        model = recent.get(key)
+    if model is None:
+        model = fit_recipe(scene, recipe, data)
+        with _LOCK:
+            recent[key] = model
+    return model

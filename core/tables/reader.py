@@ -24,9 +24,9 @@ class _Watched(io.BytesIO):
         super().__init__(content)
         self.size = len(content)
 
-    def read1(self, size: int | None = -1, /) -> bytes:
+    def read(self, size: int | None = -1, /) -> bytes:
         checkpoint("Reading rows", self.tell() / max(self.size, 1))
-        return super().read1(size)
+        return super().read(size)
 
 
 def read_table(file: TableFile) -> Table:

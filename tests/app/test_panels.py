@@ -33,6 +33,9 @@ def test_the_inspector_edits_what_the_mouse_does(user):
     assert user.scene.blobs[1].covariance.array[0, 1] == pytest.approx(0, abs=1e-12)
     user.type("Samples", "nonsense")
     assert user.scene.blobs[1].count == 40
+    user.control("Samples").setFocus()
+    user.key(Key.Key_Z, Keys.ControlModifier)
+    assert len(user.steps) == 4
 
 
 def test_with_nothing_selected_the_count_applies_to_every_blob_within_the_limit(user):
@@ -41,6 +44,13 @@ def test_with_nothing_selected_the_count_applies_to_every_blob_within_the_limit(
     user.type("Samples", 2_000_000)
     assert "limit is 2,000,000" in user.window.statusBar().currentMessage()
     assert user.control("Samples").value() == 7
+
+
+def test_differing_values_read_as_mixed_and_any_number_sets_them_all(user):
+    assert user.control("Spread across").text() == "mixed"
+    user.type("Spread across", 0.9)
+    np.testing.assert_allclose([blob.covariance.array[0, 0] for blob in user.scene.blobs], 0.81)
+    assert user.control("Spread across").text() == "0.9" and len(user.steps) == 1
 
 
 def test_classes_can_be_added_renamed_recoloured_duplicated_and_deleted(user):

@@ -103,7 +103,7 @@ def test_sum_equals_product():
 
 def test_veto():
     scene = load_scene("veto")
-    product, _, vote = accuracies(scene, [tile.recipe for tile in scene.tiles], 3)
+    _, product, _, vote = accuracies(scene, [tile.recipe for tile in scene.tiles], 3)
     assert disagreement(scene, recipe("single-view", view=2)) == 0
     assert vote > product + 3
 

@@ -10,6 +10,7 @@ import pytest
 from helpers import DATA, MEASUREMENTS, design
 
 from classifuse.core import ClassifuseError, load_scene
+from classifuse.core.jobs import Cancelled, Job
 from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.structure import change_class, rename_feature
 from classifuse.core.tables.importing import feature_rows, import_table
@@ -197,6 +198,12 @@ def test_a_column_of_names_can_be_a_feature():
 def test_a_bad_table_gets_a_message_that_names_the_cause(content, words):
     with pytest.raises(ClassifuseError, match=words):
         imported(content)
+
+
+def test_reading_reports_progress_and_can_be_cancelled():
+    job = Job(lambda stage, fraction: stage == "Reading rows" and fraction > 0.2 and job.cancelled.set())
+    with job.running(), pytest.raises(Cancelled):
+        read_table(TableFile("t.csv", (CLEAN + CLEAN.partition("\n")[2] * 99).encode()))
 
 
 def test_the_decimal_mark_can_be_given():
