@@ -94,7 +94,10 @@ def _tool(name: str, title: str, key: str, tip: str, apart: bool = False) -> Act
 
 
 def _mode(name: str, key: str, tip: str) -> Action:
-    return Action(name, "View", name.capitalize(), key, lambda w: w.set_mode(name), tip, None, lambda w: w.mode == name)
+    enabled = None if name != "experiment" else lambda w: not w.presenter.active
+    return Action(
+        name, "View", name.capitalize(), key, lambda w: w.set_mode(name), tip, enabled, lambda w: w.mode == name
+    )
 
 
 def _layer(param: Param) -> Action:
@@ -154,9 +157,9 @@ def action_table() -> list[Action]:
         _tool("move", "Move", "V", "Drag centres, handles and points. Shift-drag selects several.", apart=True),
         _tool("brush", "Brush", "B", "Paint points of the chosen class. The wheel sets the radius."),
         _tool("erase", "Erase", "E", "Remove points, and blobs by their centres. The wheel sets the radius."),
-        Action("select-all", "Edit/Select", "All", "Ctrl+A",
+        Action("select-all", "Edit/Select", "Select all", "Ctrl+A",
                lambda w: w.document.select(contents.everything(w.document.scene)), apart=True),
-        Action("select-class", "Edit/Select", "The whole class", "C", _select_class, "A row or column of the grid"),
+        Action("select-class", "Edit/Select", "Select the whole class", "C", _select_class, "Or row or column"),
         Action("next", "Edit/Select", "Next blob", "N", partial(_select_next, 1), enabled=_has_blobs),
         Action("previous", "Edit/Select", "Previous blob", "Shift+N", partial(_select_next, -1), enabled=_has_blobs),
         Action("escape", "Edit/Select", "Nothing", "Esc", lambda w: w.escape(), "Also cancels a drag, or ends a talk"),
@@ -190,6 +193,7 @@ def action_table() -> list[Action]:
                lambda w: len(w.document.scene.features) > 2 and w.canvas.stage.pin is not None),
         Action("show-caption", "View", "Caption", "", lambda w: w.caption.set_dismissed(not w.caption.dismissed),
                checked=lambda w: not w.caption.dismissed, apart=True),
+        Action("tools", "View", "Left panel", "F4", lambda w: w.toggle_tools(), checked=lambda w: w.tools_shown),
         _theme("system", "As the system"),
         _theme("light", "Light"),
         _theme("dark", "Dark"),

@@ -65,7 +65,7 @@ class Exports:
         else:
             self._write("curves", CSV, lambda *_: curves.as_csv())
 
-    def _write(self, what: str, kinds: Mapping[str, str], make: Callable[[Scene, str], bytes]) -> None:
+    def _write(self, what: str, kinds: Mapping[str, str], make: Callable[[Scene, str], bytes], hint: str = "") -> None:
         self.window.end_editing()
         scene = self.document.scene
         if path := prompts.ask_save_path(self.window, f"Export the {what}", f"{self.window.name} {what}", kinds):
@@ -73,7 +73,9 @@ class Exports:
             def work() -> None:
                 write_file(path, make(scene, path.suffix.lower()))
 
-            prompts.run_task(self.window, f"Writing the {what}…", work, lambda _: self.window.tell(f"Saved {path}"))
+            prompts.run_task(
+                self.window, f"Writing the {what}…", work, lambda _: self.window.tell(f"Saved {path}. {hint}")
+            )
 
     def samples(self) -> None:
         self._write("samples", CSV, lambda scene, _: writing.samples_csv(scene))
@@ -93,7 +95,7 @@ class Exports:
 
             return model_file(scene)
 
-        self._write("model", {".joblib": "scikit-learn pipeline"}, make)
+        self._write("model", {".joblib": "scikit-learn pipeline"}, make, "Use it as joblib.load(path).predict(frame).")
 
     def copy_python(self) -> None:
         """The script opens the scene's file for its samples. A design that has none is written into it."""

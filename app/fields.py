@@ -282,8 +282,8 @@ class TickList(QListWidget):
         super().__init__()
         self.values: list[Any] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setUniformItemSizes(True)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setWordWrap(True)
+        self.setResizeMode(self.ResizeMode.Adjust)
         self.itemChanged.connect(self._changed)
 
     def _changed(self, item: QListWidgetItem) -> None:
@@ -301,7 +301,7 @@ class TickList(QListWidget):
                 item.setText(title)
                 item.setToolTip(plain_tip(title))
                 item.setCheckState(Qt.CheckState.Checked if value in chosen else Qt.CheckState.Unchecked)
-        self.setFixedHeight(min(len(options), rows) * max(self.sizeHintForRow(0), 1) + 2 * self.frameWidth() + 2)
+        self.setFixedHeight(min(len(options), rows) * (self.fontMetrics().height() + 4) + 2 * self.frameWidth() + 2)
 
     def ticked(self) -> list[Any]:
         return [v for i, v in enumerate(self.values) if self.item(i).checkState() == Qt.CheckState.Checked]

@@ -88,4 +88,5 @@ class Presenter:
         self.active, held, self.held, self._first = False, self.held, None, None
         if held:
             self.document.open(held)
+            self.window.tell("Back at the scene with unsaved changes that was open before the talk.")
         self.window.set_presenting(False)

@@ -88,6 +88,8 @@ class Theme:
                                padding: 3px 0; }}
         QCheckBox::indicator:unchecked, QListView::indicator:unchecked {{
             border: 1px solid {look.faint}; border-radius: 2px; background: {look.paper}; }}
+        QMenu {{ border: 1px solid {look.faint}; }}
+        QMenu::item:selected {{ background: {self.wash}; color: {look.ink}; }}
         QSplitter::handle {{ background: {self.edge}; }}
         QStatusBar {{ border-top: 1px solid {self.edge}; color: {look.faint}; }}
         QStatusBar::item {{ border: 0; }}

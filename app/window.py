@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 FIRST_EXAMPLE = "product-rule"
 USUAL_SIZE = QSize(1440, 860)
 LEFT, RIGHT = 244, 296
-TALK_KEYS = "Page Up and Page Down: scenes    R: reset    Esc: leave"
+TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and numbers    Esc: leave"
 
 
 class Window(QMainWindow):
@@ -54,6 +54,7 @@ class Window(QMainWindow):
         self.theme = theme = Theme.named(self.theme_name)
         self._dress()
         self.experiment: Experiment | None = None
+        self.tools_shown = True
         self.canvas = Canvas(document, theme)
         self.classes, self.inspector = ClassesSection(document, theme), Inspector(document, theme)
         self.plane, self.views = PlaneSection(document, theme), ViewsSection(document, theme)
@@ -78,6 +79,7 @@ class Window(QMainWindow):
         self.right = SidePanel("Results", [self.facts, self.method, self.scores, self.probe], RIGHT)
         self.pages, centre, plots = QStackedWidget(), QWidget(), QWidget()
         self.pages.addWidget(plots)
+        self.pages.setMinimumSize(self.canvas.minimumSize())  # no page may push the window off the screen
         for holder, top, rest in ((plots, self.caption, self.canvas), (centre, self.banner, self.pages)):
             layout = QVBoxLayout(holder)
             layout.setContentsMargins(0, 0, 0, 0)
@@ -93,6 +95,7 @@ class Window(QMainWindow):
             self.splitter.setStretchFactor(self.splitter.count() - 1, stretch)
         self.setCentralWidget(self.splitter)
         self.hint = text_label("", "faint", wrap=False)
+        self.hint.setContentsMargins(0, 0, 8, 0)
         self.statusBar().addPermanentWidget(self.hint)
         self.statusBar().setSizeGripEnabled(False)
         self.setWindowIcon(QIcon(str(ROOT / "icons" / "classifuse.svg")))
@@ -102,6 +105,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         self.document.changed.connect(self._follow)
         self.document.changed.connect(self.recovery.follow)
+        self.document.opened.connect(self._show_plots)
         self.document.refused.connect(self.warn)
         self.recovery.worker.failed.connect(lambda message: self.warn(f"No recovery copy is being kept. {message}"))
         self.canvas.pointed.connect(self.probe.point_at)
@@ -148,7 +152,7 @@ class Window(QMainWindow):
 
     def warn(self, message: str) -> None:
         """In the status bar, so that nothing moves or pops up during a drag."""
-        self.statusBar().setStyleSheet(f"color: {self.theme.look.alarm}; font-weight: 600")
+        self.statusBar().setStyleSheet(f"QStatusBar {{ color: {self.theme.look.alarm}; font-weight: 600 }}")
         self.statusBar().showMessage(message, self._quiet.interval())
         self._quiet.start()
 
@@ -182,14 +186,23 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         presenting = self.presenter.active
-        self.left.setVisible(not presenting and self.mode != "experiment")
+        self.left.setVisible(self.tools_shown and self.mode != "experiment")
         self.right.least = round(RIGHT * (1.3 if presenting else 1))
         self.right.setMinimumWidth(self.right.least)
         for bar in (self.menuBar(), self.menus.toolbar):
             bar.setVisible(not presenting)
         self._follow()
 
+    def toggle_tools(self) -> None:
+        self.tools_shown = not self.tools_shown
+        self._arrange()
+
+    def _show_plots(self) -> None:
+        self.pages.setCurrentIndex(0)
+        self._arrange()
+
     def set_presenting(self, presenting: bool) -> None:
+        self.tools_shown = not presenting
         if presenting:
             self._desk = self.splitter.saveState()
             self.pages.setCurrentIndex(0)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 LOWEST = float(np.finfo(np.float64).min)
+NEGLIGIBLE = -80.0  # beside a term of 1, anything smaller vanishes; and exp is slow where it underflows
 
 
 def log(values: Array) -> Array:
@@ -17,9 +18,10 @@ def log(values: Array) -> Array:
 
 def log_sum(values: Array, axis: int = 0) -> Array:
     """log Σ exp along an axis. scipy's version is several times slower on many short columns."""
-    top = np.maximum(values.max(axis, keepdims=True), LOWEST)
-    shifted = values - top
-    return np.asarray(log(np.exp(shifted, out=shifted).sum(axis)) + top.squeeze(axis))
+    top = values.max(axis, keepdims=True)
+    shifted = values - np.maximum(top, LOWEST)
+    np.maximum(shifted, NEGLIGIBLE, out=shifted)
+    return np.asarray(np.log(np.exp(shifted, out=shifted).sum(axis)) + top.squeeze(axis))
 
 
 def log_add(a: Array, b: Array) -> Array:
@@ -27,7 +29,7 @@ def log_add(a: Array, b: Array) -> Array:
     top = np.maximum(a, b)
     gap = np.minimum(a, b)
     gap -= np.maximum(top, LOWEST)
-    np.exp(np.maximum(gap, -50.0, out=gap), out=gap)
+    np.exp(np.maximum(gap, NEGLIGIBLE, out=gap), out=gap)
     top += np.log1p(gap, out=gap)
     return np.asarray(top)
 

@@ -119,7 +119,8 @@ def one_label_examples() -> dict[str, Scene]:
             design(correlated, plain, ["bayes"], fact=3, rival=joined),
             "Correlation breaks the product",
             "Within each class x and y rise together, which neither view can see, so the product's boundaries cut "
-            "across the ellipses and cost over 15 points. Set each blob's correlation to 0, and the hatching vanishes.",
+            "across the ellipses and lose over 20 points of accuracy. Turn each ellipse flat by a handle, or set "
+            "Correlation to 0, and the hatching vanishes.",
         ),
         "curse": told(
             design(
@@ -204,7 +205,7 @@ def real_examples() -> dict[str, Scene]:
     chart = vowels.figure | {"x_reversed": True, "y_reversed": True}
     return {
         "penguins": told(
-            penguins,
+            replace(penguins, plane=Plane()),
             "Palmer penguins: species and sex",
             "Four measurements of 333 birds (Gorman, Williams and Fraser). The chain gets over 97% of the species and "
             "about 90% of the sexes. The plots are a slice: move it under Plane, and watch the sex boundary shift.",

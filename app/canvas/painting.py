@@ -12,10 +12,9 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.figures.look import HOLE, OVERLAYS, RING, Look
-from ...core.figures.panels import fair_rows
+from ...core.figures.panels import fair_rows, shared_notes
 from ...core.figures.picture import strip_title
 from ...core.logspace import Array
-from ...core.scene.plane import slice_note
 from ...core.scene.scene import Label
 from .mapping import Shape, Target
 from .sprites import sprite, stamp
@@ -137,9 +136,9 @@ class Painting:
         spots = mapping.pixels(self.stage.places[self.plot.panel.plane])
         if drawing and drawing.picture.dots:
             self._markers(mapping.pixels(drawing.picture.dots[0]), drawing.picture.dots[1], 0.45)
-        if self.scene.layers["samples"]:
+        if self.scene.layers["samples"] and self.plot.panel.with_samples:
             self._markers(spots, markers.y[:, self.plot.panel.label], 1)
-        if drawing and not self.stage.waiting:
+        if drawing and not self.stage.waiting and self.plot.panel.with_samples:
             for name, rows in drawing.picture.rings.items():
                 # By row, so that a ring stays on its sample while the regions catch up with a drag.
                 pixels = spots[rows] if drawing.markers == len(spots) else spots[:0]
@@ -189,7 +188,7 @@ class Painting:
         for blob, owner in zip(self.scene.blobs, owners):
             if blob.id in selected:
                 self._outline(plot.shapes[blob.id], self._thin(QColor(owner.colour), 2))
-            elif self.scene.layers["blobs"]:
+            elif self.scene.layers["blobs"] and plot.panel.with_samples:
                 self._outline(plot.shapes[blob.id], self._thin(_see_through(owner.colour, 0.8)))
         for blob, owner in zip(self.scene.blobs, owners):
             shape, hot = plot.shapes[blob.id], plot.hover == Target("centre", blob.id)
@@ -217,6 +216,9 @@ class Painting:
 
     def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> QRectF:
         painter = self.painter
+        font = painter.font()
+        font.setPixelSize(max(11, min(self.theme.text, round(self.side / 20))))
+        painter.setFont(font)
         box = painter.boundingRect(within.adjusted(6, 3, -6, -3), flags | WRAP, text)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(_see_through(self.look.paper, 0.86))
@@ -229,7 +231,7 @@ class Painting:
         picture = plot.drawing.picture if plot.drawing else None
         notes = list(picture.notes) if picture and not self.stage.waiting else []
         if plot.index == 0 or (plot.panel.plane and not plot.panel.label):
-            notes = [slice_note(self.scene, self.mapping.frame), self.stage.markers.note, *notes]
+            notes = shared_notes(self.scene, self.mapping.frame, self.stage.markers) + notes
         if picture and not self.scene.comparing:
             shown = {*picture.hatches, *(stroke.kind for stroke in picture.strokes)}
             shown |= {name for name, rows in picture.rings.items() if len(rows)}
@@ -240,4 +242,6 @@ class Painting:
         if self.stage.waiting and plot.panel.recipe:
             self._pill(self.stage.waiting, inner, Align.AlignBottom | Align.AlignRight, self.theme.accent)
         elif picture and picture.problem:
-            self._pill(picture.problem, inner.adjusted(10, 0, -10, 0), Align.AlignCenter, self.look.ink)
+            self._pill(
+                picture.problem, inner.adjusted(10, 0.1 * inner.height(), -10, 0), Align.AlignHCenter, self.look.ink
+            )

@@ -90,7 +90,8 @@ class ExportDialog(prompts.Dialog):
         self.worker = Worker(self)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._fail)
-        self.what.edited.connect(lambda _: self._follow())
+        for picker in (self.what, self.kind):
+            picker.edited.connect(lambda _: self._follow())
         self.figure_form.edited.connect(partial(self._set, "figure"))
         self.layers_form.edited.connect(partial(self._set, "layers"))
         document.refused.connect(self.status.setText)
@@ -119,7 +120,8 @@ class ExportDialog(prompts.Dialog):
     def _receive(self, result: tuple[bytes, float]) -> None:
         self.picture.loadFromData(result[0])
         size = self.picture.size() * result[1]
-        self.status.setText(f"As a PNG, about {size.width():,} × {size.height():,} pixels.")
+        sharp = self.kind.value() != ".png"
+        self.status.setText("Sharp at any size." if sharp else f"About {size.width():,} × {size.height():,} pixels.")
         self._scale()
 
     def _fail(self, message: str) -> None:

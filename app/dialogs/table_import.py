@@ -6,7 +6,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QProgressBar,
+    QSizePolicy,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ...core.errors import ClassifuseError
 from ...core.tables.roles import Roles, guess_roles
@@ -129,6 +137,7 @@ class ImportDialog(Dialog):
     def _picker(title: str, options: dict[Any, str]) -> Picker:
         picker = named(Picker(options), title, f"{title}: change it if the preview looks wrong")
         picker.setFixedWidth(138)
+        picker.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         return picker
 
     def _submit(self, work: Any) -> None:

@@ -74,6 +74,7 @@ class Chips(QTableWidget):
     chosen_class = Signal(int, int)  # a label's position and a class id: a whole row or column
     carried = Signal(object, QPoint, bool)  # the cell, the screen position, and whether it was dropped
     placed = Signal(object)
+    opened = Signal()  # a double click
 
     def __init__(self, scene: Scene, theme: Theme) -> None:
         super().__init__()
@@ -154,6 +155,7 @@ class Chips(QTableWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
+        self.opened.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._press:

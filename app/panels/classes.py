@@ -29,6 +29,7 @@ class ClassesSection(Section):
         self.label_picker.edited.connect(self._pick_label)
         self.name = named(Text(), "Class name", "Rename the class")
         self.name.edited.connect(lambda name: self._change("Rename", name=name or self.current.name))
+        self.chips.opened.connect(self._rename)
         self.swatch = link("", "Change the colour or the symbol", lambda: self.swatch.showMenu())
         self.swatch.setAccessibleName("Class colour and symbol")
         self.looks = QMenu(self)
@@ -39,7 +40,8 @@ class ClassesSection(Section):
         self.prior.edited.connect(lambda prior: self._change("Set the prior of", prior=prior))
         editor = QWidget()
         self.rows = form_layout(editor)
-        self.rows.addRow(row(self.label_picker, self.swatch, self.name))
+        self.rows.addRow(text_label("Label", wrap=False), self.label_picker)
+        self.rows.addRow(text_label("Name", wrap=False), row(self.name, self.swatch))
         self.rows.addRow(text_label("Prior", wrap=False), self.prior)
         self.delete = link("Delete", "Delete this class, with its blobs and points", self.delete_class)
         duplicate = link("Duplicate", "A new class with copies of this one's blobs", self.duplicate_class)
@@ -65,12 +67,16 @@ class ClassesSection(Section):
         self.chips.show_scene(scene, self.document.classes)
         self.label_picker.set_options(dict(enumerate(label.name for label in scene.labels)))
         self.label_picker.show_value(self.label)
-        self.label_picker.setVisible(len(scene.labels) > 1)
+        self.rows.setRowVisible(0, len(scene.labels) > 1)
         self.name.show_value(self.current.name)
         self.swatch.setIcon(class_icon(self.current))
         self.prior.show_value(self.current.prior)
-        self.rows.setRowVisible(1, scene.labels[self.label].priors == "typed")
+        self.rows.setRowVisible(2, scene.labels[self.label].priors == "typed")
         self.delete.setEnabled(scene.sizes[self.label] > 1)
+
+    def _rename(self) -> None:
+        self.name.setFocus()
+        self.name.selectAll()
 
     def _pick_label(self, label: int) -> None:
         self._label = label

@@ -1,6 +1,7 @@
 """The Compare section: which methods the grid shows, and in what order."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, groupby
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
@@ -26,7 +27,7 @@ class CompareSection(Section):
         self.order = named(QListWidget(), "Panels", "The panels, row by row. Pick one to move or remove it.")
         self.order.setFixedHeight(110)
         self.order.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.order.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.order.setWordWrap(True)
         self.order.currentRowChanged.connect(self._show_label)
         self.label = named(Picker(), "Label of the panel", "Which label the picked panel shows")
         self.label.edited.connect(lambda label: self._swap(lambda tile: [replace(tile, label=label)]))
@@ -83,11 +84,18 @@ class CompareSection(Section):
         self.reload()
 
     def _tick(self, recipe: Recipe | None, ticked: bool) -> None:
-        """A method gets a panel in each label's row."""
-        scene = self.document.scene
-        tiles = [tile for tile in tiles_of(scene) if tile.recipe != recipe]
-        tiles += [Tile(recipe, label) for label in sorted({tile.label for tile in tiles_of(scene)})] * ticked
-        self._use(sorted(tiles, key=lambda tile: (tile.label, tile.recipe is not None)), 0)
+        """A method gets a column: a panel in each row, for that row's label."""
+        tiles, columns = tiles_of(self.document.scene), self.document.scene.columns
+        if columns and len(tiles) % columns == 0:
+            rows = [tiles[start : start + columns] for start in range(0, len(tiles), columns)]
+        else:
+            rows = [tuple(run) for _, run in groupby(tiles, lambda tile: tile.label)]
+        changed = []
+        for old in rows:
+            kept, new = [tile for tile in old if tile.recipe != recipe], [Tile(recipe, old[0].label)] * ticked
+            changed.append(kept + new if recipe else new + kept)
+        lengths = {len(each) for each in changed}
+        self._use(list(chain(*changed)), lengths.pop() if columns and len(lengths) == 1 else columns)
 
     def _swap(self, change: Callable[[Tile], list[Tile]]) -> None:
         tiles, index = tiles_of(self.document.scene), self.order.currentRow()

@@ -59,7 +59,11 @@ class Grids(QWidget):
     def _bodies(self) -> list[tuple[Grid, QRectF]]:
         """Each grid with the box of its cells."""
         widest = max((self.fontMetrics().horizontalAdvance(name) for g in self.grids for name in g.rows), default=0)
-        left, top, bodies = min(widest + 8, 0.4 * self.width()), 0.0, []
+        left, top, bodies = (
+            min(widest + 8, (0.4 if any(len(g.cells[0]) > 1 for g in self.grids) else 0.7) * self.width()),
+            0.0,
+            [],
+        )
         for grid in self.grids:
             top += self._height(grid)
             height = self._step(grid) * len(grid.rows)
@@ -84,7 +88,12 @@ class Grids(QWidget):
                 above = body.top() - line * bool(grid.columns)
                 write(QRectF(0, above - line, self.width(), line), grid.title, look.faint, Align.AlignLeft)
                 for column, name in enumerate(grid.columns):
-                    write(QRectF(body.left() + column * width, above, width, line), name, look.faint, align)
+                    write(
+                        QRectF(body.left() + column * width, above, width, line).adjusted(3, 0, 0, 0),
+                        name,
+                        look.faint,
+                        align,
+                    )
                 for row, (name, cells) in enumerate(zip(grid.rows, grid.cells)):
                     top, colour = (
                         body.top() + row * step,

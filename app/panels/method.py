@@ -93,7 +93,7 @@ class MethodSection(Section):
             model.item(index).setEnabled(isinstance(key, str))
         self.picker.show_value(method.name)
         self.summary.setText(method.summary)
-        self.formula.setText(method.formula)
+        self.formula.setText(method.prior_term * recipe.method.params.get("prior", False) + method.formula)
         self.form.show_values(method.params, recipe.method.params, scene)
         self.form.setVisible(bool(method.params))
         self.classifier.show_choice(recipe.classifier)

@@ -46,8 +46,9 @@ class RankingPage(StudyPage):
         self.results.addWidget(self.verdict)
         self.results.addWidget(self.table, 3)
         self.results.addWidget(self.findings, 1)
-        hint = text_label("Then take it away: File ▸ Copy as Python, or File ▸ Export ▸ Model.", "faint", wrap=False)
-        self.results.addWidget(row(self.use, hint, stretch=True))
+        hint = text_label("Then take it away: File ▸ Copy as Python, or File ▸ Export ▸ Model.", "faint")
+        self.results.addWidget(row(self.use, hint))
+        self.use.setFixedWidth(self.use.sizeHint().width() + 16)
         self.add_settings(text_label("Classifiers"), self.classifiers)
         self.receive(None)
 
@@ -55,7 +56,9 @@ class RankingPage(StudyPage):
         super().follow()
         if (own := self.document.scene.recipe.classifier.name) != self._own:
             kept = set(self.classifiers.ticked()) - {self._own}
-            self.classifiers.show_values({k.name: k.title for k in CLASSIFIERS.values()}, {*kept, own}, 10)
+            self.classifiers.show_values(
+                {k.name: f"{k.name}: {k.title}" for k in CLASSIFIERS.values()}, {*kept, own}, 10
+            )
             self._own = own
 
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:

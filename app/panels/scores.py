@@ -130,10 +130,11 @@ class ScoresSection(Section):
         rows["Log loss"] = [f"{value:.3f}" for value in test.log_loss] + [""] * several
         names = [label.name for label in scene.labels] + ["both" if len(scene.labels) == 2 else "all"]
         self.grids.show_grids([Grid("", names * several, list(rows), list(rows.values()), strong=0)], self.theme)
-        self.protocol.setText(card.protocol.describe() + ".")
+        noise = 196 * max(share * (1 - share) / test.n for share in test.accuracy) ** 0.5
+        self.protocol.setText(card.protocol.describe() + f", so ±{noise:.1f} points" * scene.designed + ".")
         matrices = [
             Grid(
-                f"{label.name}: " * several + "true by predicted",
+                f"{label.name}. " * several + "Rows: true. Columns: predicted",
                 label.names,
                 label.names,
                 [[str(count or "") for count in counts] for counts in confusion.tolist()],

@@ -95,7 +95,7 @@ class SidePanel(QScrollArea):
             layout.addWidget(section)
             section.setVisible(section.applies())
             section.follow()
-        layout.addStretch()
+        layout.addStretch(1)
         self.setWidget(self.inner)
         self.setWidgetResizable(True)
         self.setFrameShape(QFrame.Shape.NoFrame)

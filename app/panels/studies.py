@@ -28,7 +28,7 @@ class StudyPage(QWidget):
         self.progress = named(QProgressBar(), "Progress", "How far the study has come")
         self.status = text_label(introduction, "faint")
         settings = QWidget()
-        settings.setFixedWidth(240)
+        settings.setFixedWidth(250)
         self.settings, self.results = QVBoxLayout(settings), QVBoxLayout()
         self.settings.setContentsMargins(0, 0, 6, 0)
         self.results.addWidget(self.status)

@@ -4,11 +4,11 @@ import io
 from typing import Any
 
 import numpy as np
+import pandas
 from sklearn.pipeline import Pipeline
 
 from ..classifiers.catalogue import classifier_kind
 from ..fusion.methods import RULES
-from ..logspace import Array
 from ..methods.recipes import classifiers_of, uses_truth
 from ..methods.registry import METHODS
 from ..scene.file import encode_scene
@@ -73,18 +73,20 @@ def scene_estimator(scene: Scene) -> MethodEstimator:
     return kind(**arguments)
 
 
-def training_rows(scene: Scene, true_parameters: bool = False) -> tuple[Array, ...]:
-    """The arguments for `fit`: X, y with class names, and groups if any. Or those for `fit_gaussians`."""
+def training_rows(scene: Scene, true_parameters: bool = False) -> tuple[Any, ...]:
+    """The arguments for `fit` (a data frame, class names, and groups if any), or for `fit_gaussians`."""
     data = truth(scene) if true_parameters else training(scene)
     y = np.column_stack([np.array(label.names)[classes] for label, classes in zip(scene.labels, data.y.T)])
     rest = (data.spread, data.count) if true_parameters else (data.groups,)
-    return data.x, y[:, 0] if y.shape[1] == 1 else y, *(part for part in rest if part is not None)
+    x = pandas.DataFrame(data.x, columns=[feature.name for feature in scene.features])
+    return x, y[:, 0] if y.shape[1] == 1 else y, *(part for part in rest if part is not None)
 
 
 def scene_pipeline(scene: Scene) -> Pipeline:
     """The scene's model, fitted. It takes a data frame of raw rows."""
     model, true = scene_estimator(scene), uses_truth(scene, scene.recipe)
-    (model.fit_gaussians if true else model.fit)(*training_rows(scene, true), class_order=_class_order(scene))
+    x, *rest = training_rows(scene, true)
+    (model.fit_gaussians if true else model.fit)(x.to_numpy(), *rest, class_order=_class_order(scene))
     return Pipeline([("columns", ColumnsByName(scene.features)), ("model", model)])
 
 
@@ -133,7 +135,7 @@ def python_script(scene: Scene, source: str | None) -> str:
             f"{rows} = training_rows(scene{', true_parameters=True' * true})",
             f"model = {kind.__name__}(\n{given})",
             f"model.{fit}({rows}{f', class_order={order}' if order else ''})",
-            "print(model.predict(X[:5]))  # the columns of X are scene.features",
+            "print(model.predict(X[:5]))  # new rows need the columns of X, in that order",
             "",
         ]
     )

@@ -19,7 +19,7 @@ OVERLAYS = {
     "bayes": "Bayes boundary",
     "expert": "experts' boundaries",
     "errors": "misclassified",
-    "elsewhere": "own prediction differs from the slice",
+    "elsewhere": "gets another class when all its features count",
     "ties": "tied or undecided",
     "rival": "the methods disagree",
 }

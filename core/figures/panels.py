@@ -8,8 +8,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..logspace import Array
-from ..methods.recipes import titles_of, variants
-from ..scene.plane import Frame
+from ..methods.recipes import title_of, titles_of, variants
+from ..scene.plane import Frame, slice_note
 from ..scene.sampling import blob_classes, blob_samples, point_classes
 from ..scene.scene import Blob, Recipe, Scene, Tile
 from .look import ELLIPSE
@@ -34,6 +34,7 @@ class Panel:
     label: int
     plane: int  # a position in `frames(scene)`
     title: str
+    with_samples: bool = True  # and outlines; not so beside a panel that shows the samples alone
 
 
 def tiles_of(scene: Scene) -> tuple[Tile, ...]:
@@ -59,9 +60,21 @@ def panels_of(scene: Scene) -> list[Panel]:
     recipes = [tile.recipe for tile in tiles if tile.recipe]
     titles: dict[Recipe | None, str] = {None: "Samples", **dict(zip(recipes, titles_of(scene, recipes)))}
     return [
-        Panel(tile.recipe, tile.label, 0, ": ".join(filter(None, [names[tile.label], titles[tile.recipe]])))
+        Panel(
+            tile.recipe,
+            tile.label,
+            0,
+            ": ".join(filter(None, [names[tile.label], titles[tile.recipe]])),
+            tile.recipe is None or Tile(None, tile.label) not in tiles,
+        )
         for tile in tiles
     ]
+
+
+def shared_notes(scene: Scene, frame: Frame, markers: "Markers") -> list[str]:
+    """What needs saying only once for all the panels of a plane."""
+    rival = f"Rival: {title_of(scene, scene.rival)}" if scene.rival and scene.comparing else ""
+    return [note for note in (slice_note(scene, frame), markers.note, rival) if note]
 
 
 def columns_of(scene: Scene, count: int, aspect: float) -> int:

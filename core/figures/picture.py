@@ -14,7 +14,7 @@ from ..methods.recipes import BAYES, cost_of, fitted, method_choice, title_of
 from ..model import Expert, Verdict
 from ..regions.edges import Crossings, Tracer, find_crossings
 from ..regions.grid import SHADE_STEP, DecisionMap, Field, Viewport, classify, live_step
-from ..regions.maps import field_of, seeds_of, thorough_step
+from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.plane import Frame, frames
 from ..scene.sampling import fresh_test, held_out, samples
 from ..scene.scene import Recipe, Scene
@@ -117,8 +117,9 @@ class _Plane:
         scene, layers = self.scene, self.scene.layers
         found, source = self.map(recipe), field_of(scene, recipe, self.frame, self.viewport)
         quick = cost_of(scene, recipe) < QUICK and not scene.comparing
+        budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost_of(scene, recipe)
         halvings = 4 if self.thorough else 2 if quick else 1
-        crossings = find_crossings(source, found.labels, list({label for label, _ in batch}), halvings)
+        crossings = find_crossings(source, found.labels, list({label for label, _ in batch}), halvings, budget)
         heat = self._inconsistency(recipe, source) if layers["inconsistency"] else None
         for label, picture in batch:
             picture.labels, picture.crossings = found.labels[label], crossings[label]
@@ -169,8 +170,11 @@ class _Plane:
             return
         share = np.count_nonzero(differs) / differs.size
         amount = f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
-        title = title_of(self.scene, rival)
-        picture.notes.append(f"Disagrees with “{title}” on {amount} of the area" if share else f"Agrees with “{title}”")
+        if self.scene.comparing:
+            picture.notes.append(f"{amount} differs from the rival" if share else "Same as the rival")
+        else:
+            title = f"“{title_of(self.scene, rival)}”"
+            picture.notes.append(f"Disagrees with {title} on {amount} of the area" if share else f"Agrees with {title}")
         if share:
             picture.hatches["rival"] = differs
 

@@ -15,12 +15,12 @@ from ..errors import ClassifuseError
 from ..logspace import Array
 from ..regions.grid import Viewport
 from ..scene.palette import SYMBOLS
-from ..scene.plane import Extent, Frame, data_extent, frames, keeps_shape, slice_note, widened
+from ..scene.plane import Extent, Frame, data_extent, frames, keeps_shape, widened
 from ..scene.scene import Scene
 from ..scene.settings import parse_limits
 from .look import HOLE, OVERLAYS, RING, STRIP_TINT, Look, mix
 from .page import PIXEL, Page, render
-from .panels import Markers, Panel, columns_of, markers_of, outline_of, panels_of
+from .panels import Markers, Panel, columns_of, markers_of, outline_of, panels_of, shared_notes
 from .picture import Picture, strip_title, strip_views, work_out
 from .regions_artist import draw_regions, hatch_style
 
@@ -69,15 +69,17 @@ def _draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pic
     for stroke in picture.strokes:
         plot(stroke.places, **_overlay(stroke.kind, look, radius, stroke.index))
     shown = [(*picture.dots, 0.45 * radius)] if picture.dots else []
-    shown += [(frame.project(markers.x), markers.y[:, panel.label], radius)] * scene.layers["samples"]
+    shown += [(frame.project(markers.x), markers.y[:, panel.label], radius)] * (
+        scene.layers["samples"] and panel.with_samples
+    )
     for places, classes, size in shown:
         inside = _within(places, extent)
         for position, each in enumerate(label.classes):
             plot(places[inside & (classes == position)], **_marker(each.symbol, colours[position], size, look))
-    for name, rows in picture.rings.items():
+    for name, rows in picture.rings.items() if panel.with_samples else ():
         places = frame.project(markers.x[rows])
         plot(places[_within(places, extent)], **_overlay(name, look, radius))
-    for blob in scene.blobs * scene.layers["blobs"]:
+    for blob in scene.blobs * (scene.layers["blobs"] and panel.with_samples):
         colour = colours[label.ids.index(blob.classes[panel.label])]
         plot(outline_of(blob, frame), color=colour, linewidth=0.7 * look.line * PIXEL, alpha=0.75)
     if picture.problem:
@@ -157,7 +159,7 @@ def _draw(page: Page, extents: Sequence[Extent] | None, aspect: float | None) ->
         for index, (axes, panel, picture) in enumerate(zip(grid, panels, pictures)):
             notes = list(picture.notes)
             if not linked or len(panels) == 1:
-                notes = [slice_note(scene, planes[panel.plane]), markers.note, *notes]
+                notes = shared_notes(scene, planes[panel.plane], markers) + notes
             lines = [page.lettered(index, panel.title), *notes]
             text = "\n".join(page.wrapped(line, 0.88 * width / columns, 0.9) for line in lines if line)
             lift = 1 + 1.3 * STRIP * (0 in strip_views(scene, planes[panel.plane]))
@@ -168,7 +170,7 @@ def _draw(page: Page, extents: Sequence[Extent] | None, aspect: float | None) ->
         _set_up(page, axes, planes[panel.plane], edge)
         _set_limits(scene, axes, boxes[panel.plane])
     caption(sketches)
-    shared = ". ".join(filter(None, [slice_note(scene, planes[0]), markers.note]))
+    shared = ". ".join(shared_notes(scene, planes[0], markers))
     if linked and len(panels) > 1 and shared:
         heading = "\n".join(filter(None, [figure.get_suptitle(), page.wrapped(shared, width)]))
         figure.suptitle(heading, fontsize=style["font_size"])

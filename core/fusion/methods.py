@@ -26,16 +26,16 @@ _REPORTS = Param(
 _PRIOR = Param("prior", "Prior term", True, "Count the class priors exactly once.")
 
 
-def fixed_rule(name: str, rule: rules.Rule, title: str, summary: str, formula: str, corrects: bool = False) -> Method:
-    """Declare a fixed rule. One that `corrects` has a prior term even when the views report posteriors."""
+def fixed_rule(name: str, rule: rules.Rule, title: str, summary: str, formula: str, prior_term: str = "") -> Method:
+    """Declare a fixed rule. One with a `prior_term` of its own needs it even when the views report posteriors."""
     RULES[name] = rule
 
     def fit(data: Data, setup: Setup) -> Model:
         priors = data.priors() if setup.params["prior"] else None
         return Fusion(fit_views(data, setup.views), rule, setup.params["reports"], priors)
 
-    prior = _PRIOR if corrects else replace(_PRIOR, applies=lambda values: values["reports"] != "posterior")
-    return Method(name, title, summary, formula, FIXED, fit, (_REPORTS, prior), uses_views=True)
+    prior = _PRIOR if prior_term else replace(_PRIOR, applies=lambda values: values["reports"] != "posterior")
+    return Method(name, title, summary, formula, FIXED, fit, (_REPORTS, prior), prior_term=prior_term, uses_views=True)
 
 
 def _weighted_distance(data: Data, setup: Setup) -> Model:
@@ -64,16 +64,16 @@ METHODS = (
         rules.product_rule,
         "Product rule",
         "Multiplies the views' confidences. This is Bayes' rule when the views are independent.",
-        "πₖ¹⁻ᴿ ∏ᵢ pᵢₖ",
-        corrects=True,
+        "∏ᵢ pᵢₖ",
+        "πₖ¹⁻ᴿ ",
     ),
     fixed_rule(
         "sum",
         rules.sum_rule,
         "Sum rule",
         "Adds the views' confidences, so that no one view can veto a class.",
-        "(1 − R) πₖ + Σᵢ pᵢₖ",
-        corrects=True,
+        "Σᵢ pᵢₖ",
+        "(1 − R) πₖ + ",
     ),
     fixed_rule("max", rules.max_rule, "Max rule", "Follows the most confident view.", "maxᵢ pᵢₖ"),
     fixed_rule("min", rules.min_rule, "Min rule", "Picks the class that its worst view doubts least.", "minᵢ pᵢₖ"),

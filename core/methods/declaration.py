@@ -37,6 +37,7 @@ class Method:
     fit: Callable[[Data, Setup], Model]
     params: tuple[Param, ...] = ()
     labels: tuple[int, int] = (1, 1)  # it applies with this few to this many labels
+    prior_term: str = ""  # goes before the formula while the parameter "prior" is on
     uses_views: bool = False
     uses_classifier: bool = True
     takes_moments: bool = True  # false if it needs the samples themselves

@@ -1,6 +1,8 @@
 """Recipes: a scene's choice of method and classifier. Making, naming and fitting them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from threading import Lock
 from typing import Any
 
@@ -12,7 +14,7 @@ from ..data import Data
 from ..errors import PANELS
 from ..params import Param, resolve
 from ..scene.sampling import training, truth
-from ..scene.scene import Choice, Recipe, Scene
+from ..scene.scene import Choice, Recipe, Scene, View
 from ..scene.values import Params
 from .declaration import Method, Setup, ViewSetup
 from .registry import METHODS, Fitted, fit, method_named
@@ -101,26 +103,27 @@ def _settings(scene: Scene, params: Iterable[Param], values: Mapping[str, Any], 
     return words
 
 
-def title_of(scene: Scene, recipe: Recipe, others: Sequence[Recipe] = ()) -> str:
-    """Such as "Complementary, hint experts, L=1": the method, and whatever is not a default.
-
-    Defaults are named too where they tell the recipe from the `others`.
-    """
-    method, kind = METHODS[recipe.method.name], classifier_kind(recipe.classifier.name)
-    siblings = {other.method.params.get(method.each or "") for other in others if other.method.name == method.name}
-    optional = any(param.options for param in method.params if param.name == method.each)
-    always = method.each if len(siblings) > 1 or not optional else None
-    words = [method.title, *_settings(scene, method.params, recipe.method.params, always)]
-    with_classifier = len({other.classifier.name for other in others if classifiers_of(scene, other)}) > 1
-    if recipe.classifier in classifiers_of(scene, recipe):
-        words += [kind.name] * with_classifier + _settings(scene, kind.params, recipe.classifier.params, None)
-    if uses_truth(scene, recipe) and not method.needs_truth:
-        words.append("true parameters")
-    return ", ".join(words)
+def title_of(scene: Scene, recipe: Recipe) -> str:
+    """Such as "Complementary, hint experts, L=1": the method, and whatever is not a default."""
+    return titles_of(scene, [recipe])[0]
 
 
-def titles_of(scene: Scene, recipes: list[Recipe]) -> list[str]:
-    return [title_of(scene, recipe, recipes) for recipe in recipes]
+def titles_of(scene: Scene, recipes: Sequence[Recipe]) -> list[str]:
+    """Titles that also name the defaults in which the recipes differ."""
+    with_classifier = len({recipe.classifier.name for recipe in recipes if classifiers_of(scene, recipe)}) > 1
+    choices = {(r.method.name, r.method.params.get(METHODS[r.method.name].each or "")) for r in recipes}
+    siblings, titles = Counter(name for name, _ in choices), []
+    for recipe in recipes:
+        method, kind = METHODS[recipe.method.name], classifier_kind(recipe.classifier.name)
+        optional = any(param.options for param in method.params if param.name == method.each)
+        always = method.each if siblings[method.name] > 1 or not optional else None
+        words = [method.title, *_settings(scene, method.params, recipe.method.params, always)]
+        if recipe.classifier in classifiers_of(scene, recipe):
+            words += [kind.name] * with_classifier + _settings(scene, kind.params, recipe.classifier.params, None)
+        if uses_truth(scene, recipe) and not method.needs_truth:
+            words.append("true parameters")
+        titles.append(", ".join(words))
+    return titles
 
 
 def cost_of(scene: Scene, recipe: Recipe) -> float:
@@ -134,13 +137,17 @@ def cost_of(scene: Scene, recipe: Recipe) -> float:
     return float(cells * len(scene.labels) * each * wide + own)
 
 
+@lru_cache(maxsize=16)
+def _view_setups(views: tuple[View, ...], default: Choice) -> tuple[ViewSetup, ...]:
+    choices = [view.classifier or default for view in views]
+    return tuple(
+        ViewSetup(v.name, v.features, make_classifier(c.name, c.params), v.weight) for v, c in zip(views, choices)
+    )
+
+
 def fit_recipe(scene: Scene, recipe: Recipe, data: Data) -> Fitted:
     """Fit to `data`, or to the true blobs if the recipe asks for them."""
-    views = tuple(
-        ViewSetup(view.name, view.features, make_classifier(choice.name, choice.params), view.weight)
-        for view in scene.views
-        for choice in [view.classifier or recipe.classifier]
-    )
+    views = _view_setups(scene.views, recipe.classifier)
     setup = Setup(make_classifier(recipe.classifier.name, recipe.classifier.params), views, recipe.method.params)
     return fit(METHODS[recipe.method.name], truth(scene) if uses_truth(scene, recipe) else data, setup)
 

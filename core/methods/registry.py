@@ -45,7 +45,7 @@ class Fitted:
     @property
     def chunk(self) -> int:
         """How many points to decide at once, for the arrays to stay in the cache."""
-        return int(np.clip(400_000 // self.width, 64, 24_576))
+        return int(np.clip(400_000 // self.width, min(1024, 4_000_000 // self.width + 1), 24_576))
 
     def query(self, rows: Array) -> Query:
         coords = np.ascontiguousarray(rows.T)

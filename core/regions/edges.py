@@ -37,11 +37,16 @@ def _changes(labels: Array) -> Crossings:
     return Crossings(where - row * width, row, upward, np.full(len(where), 0.5))
 
 
-def find_crossings(field: Field, labels: Array, wanted: list[int], halvings: int) -> dict[int, Crossings]:
-    """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection."""
+def find_crossings(
+    field: Field, labels: Array, wanted: list[int], halvings: int, budget: float = np.inf
+) -> dict[int, Crossings]:
+    """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection.
+
+    There are fewer halvings if they would evaluate more points than the `budget`.
+    """
     found = {label: _changes(labels[label]) for label in wanted}
     ends = np.cumsum([len(part.row) for part in found.values()])
-    for halving in range(halvings if ends[-1] else 0):
+    for halving in range(int(min(halvings, budget / ends[-1])) if ends[-1] else 0):
         across, up = map(np.concatenate, zip(*(part.pixels() for part in found.values())))
         codes = field.labels_at(across, up)
         for (label, part), end in zip(found.items(), ends):

@@ -81,7 +81,7 @@ class Field:
 
     def at(self, across: Array, up: Array, shaded: bool = False) -> tuple[Array, Array]:
         """Codes (labels, n) at the given pixels, and their confidence if `shaded`."""
-        parts = in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk)
+        parts = in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk, "Drawing")
         return _joined(parts)
 
     def labels_at(self, across: Array, up: Array) -> Array:

@@ -100,6 +100,18 @@ def with_projection(scene: Scene, kind: Literal["principal", "discriminant"]) ->
     return replace(scene, plane=Plane(scene.plane.axes[:1], projection, scene.plane.through))
 
 
+def with_telling_axes(scene: Scene) -> Scene:
+    """Show the feature that best parts the first label's classes, and of the rest the last label's."""
+    data, chosen = training(scene).filled[0], list[int]()
+    for label in (0, len(scene.labels) - 1):
+        found = moments(data.label(label), "none")
+        apart = found.shares @ ((found.means - found.shares @ found.means) * found.inverse_scale()) ** 2
+        apart[[index for index, feature in enumerate(scene.features) if feature.level is not None]] = -1
+        apart[chosen] = -2
+        chosen.append(int(apart.argmax()))
+    return replace(scene, plane=Plane(((min(chosen), max(chosen)),)))
+
+
 def with_through(scene: Scene, point: Array | None) -> Scene:
     return replace(scene, plane=replace(scene.plane, through=None if point is None else tuple(point.tolist())))
 

@@ -53,7 +53,7 @@ def check_shape(n_rows: int, n_features: int, sizes: dict[str, int]) -> None:
 def _check_label(label: Label) -> None:
     _require(label.classes, f"The label “{label.name}” needs at least one class.")
     _distinct(label.ids, f"classes of “{label.name}” have the id")
-    _distinct(label.names, f"classes of “{label.name}” are called")
+    _distinct(label.names, "classes of one label cannot both be called")
     for each in label.classes:
         _require(0 <= each.id < LARGEST_ID, f"The class “{each.name}” needs an id from 0 to {LARGEST_ID - 1}.")
         _require(re.fullmatch("#[0-9a-fA-F]{6}", each.colour), f"“{each.colour}” is not a colour like #0072b2.")
@@ -132,8 +132,8 @@ def validated(scene: Scene) -> Scene:
     _require(size >= 2, "A scene needs at least two features.")
     _require(scene.labels and scene.views, "A scene needs at least one label and one view.")
     _require(scene.points is None or scene.points.x.array.ndim == 2, "The points must be a list of rows.")
-    _distinct((label.name for label in scene.labels), "labels are called")
-    _distinct((feature.name for feature in scene.features), "features are called")
+    _distinct((label.name for label in scene.labels), "labels cannot both be called")
+    _distinct((feature.name for feature in scene.features), "features cannot both be called")
     check_shape(scene.n_samples, size, {label.name: len(label.classes) for label in scene.labels})
     errors.BLOBS.check(len(scene.blobs))
     errors.VIEWS.check(len(scene.views))

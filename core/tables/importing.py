@@ -14,7 +14,7 @@ from ..jobs import checkpoint
 from ..logspace import Array
 from ..methods.recipes import default_method
 from ..scene.columns import find_names
-from ..scene.plane import with_projection
+from ..scene.plane import with_projection, with_telling_axes
 from ..scene.scene import Feature, Points, Recipe, Scene, View
 from ..scene.structure import make_labels
 from ..scene.validation import check_shape, validated
@@ -69,7 +69,9 @@ def import_table(table: Table, roles: Roles) -> Imported:
     x = x[~empty[keep]] if empty.any() else x
     _leave_out(table, keep, empty, "no feature has a value", notes)
     if gaps := int(np.isnan(x).any(axis=1).sum()):
-        notes.append(f"{gaps:,} rows have gaps and are kept: a view with no data abstains, and other gaps are imputed.")
+        notes.append(
+            f"{gaps:,} rows have gaps and are kept. A gap gets its feature's mean, unless its whole view is empty."
+        )
     classes = {name: compacted(codes[keep], names) for name, (codes, names) in classes.items()}
     for name, (codes, names) in classes.items():
         for slot in np.flatnonzero(np.bincount(codes) == 1)[:3]:
@@ -88,9 +90,11 @@ def import_table(table: Table, roles: Roles) -> Imported:
     recipe = Recipe(default_method(len(labels)))
     title = PurePath(table.file.name.removesuffix(".gz")).stem
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
-    if len(features) > MANY_FEATURES:
-        with suppress(ClassifuseError):  # rows that span no plane keep the first two features
+    with suppress(ClassifuseError):  # rows that cannot be fitted, or span no plane, keep the first two features
+        if len(features) > MANY_FEATURES:
             scene = validated(with_projection(scene, "discriminant"))
+        elif len(features) > 2 and not roles.ordered:
+            scene = with_telling_axes(scene)
     return Imported(scene, notes)
 
 

@@ -31,6 +31,7 @@ class Roles:
     split: int | None = None
     case: Literal["merge", "keep"] | None = None  # for classes such as Male and male
     na: Literal["class", "missing"] | None = None  # for words such as NA and None among classes
+    ordered: bool = False  # the user listed the features, so the first two are plotted
 
 
 def _words(name: str) -> str:
@@ -134,4 +135,6 @@ def guess_roles(
     for view in view_columns:
         names.update(dict.fromkeys(view, " + ".join(columns[i].name for i in view[:3]) + " …" * (len(view) > 3)))
     group_column, split_column = (next(iter(found), None) for found in (group_columns, split_columns))
-    return Roles(tuple(label_columns), tuple(feature_columns), names, group_column, split_column, case, na)
+    return Roles(
+        tuple(label_columns), tuple(feature_columns), names, group_column, split_column, case, na, bool(features)
+    )

@@ -185,6 +185,9 @@ def test_presenting_steps_without_prompts_and_gives_unsaved_work_back(user):
     mine, line = user.scene, user.window.theme.look.line
     user.key(Key.Key_F5)
     assert user.window.isFullScreen() and not user.window.left.isVisible() and user.window.theme.look.line > 2 * line
+    user.key(Key.Key_F4)
+    user.key(Key.Key_3, Keys.ControlModifier)
+    assert user.window.inspector.isVisible() and user.window.mode == "single"
     user.key(Key.Key_PageDown)
     user.key(Key.Key_D)
     user.key(Key.Key_R)

@@ -88,7 +88,10 @@ def test_every_method_can_be_picked_and_is_explained(user, name):
         user.pick("Method", method.name)
         user.settle()
         assert user.scene.recipe.method.name == method.name
-        assert user.window.method.formula.text() == method.formula and user.window.method.summary.text()
+        assert (
+            user.window.method.formula.text() == method.prior_term + method.formula
+            and user.window.method.summary.text()
+        )
         assert not user.canvas.plots[0].drawing.picture.problem
 
 
@@ -185,6 +188,11 @@ def test_features_and_labels_can_be_added_renamed_and_deleted(user):
 def test_compare_shows_ticked_methods_follows_a_drag_and_picks_one(user):
     user.open("matrix")
     user.key(Key.Key_2, Keys.ControlModifier)
+    grid = user.scene
+    user.tick("Methods to compare", "Separated, L=2")
+    assert user.scene.columns == 4 and [tile.label for tile in user.scene.tiles[3::4]] == [0, 1, 0]
+    user.tick("Methods to compare", "Separated, L=2")
+    assert user.scene == grid and [plot.panel.with_samples for plot in user.canvas.plots[:3]] == [True, False, False]
     user.tick("Methods to compare", "Separated, L=2")
     user.tick("Methods to compare", "Samples alone")
     user.settle()
@@ -259,7 +267,7 @@ def test_the_ranking_runs_exports_and_hands_over_its_winner(user, choose_path):
     user.open("penguins")
     user.key(Key.Key_3, Keys.ControlModifier)
     page = user.window.experiment.ranking
-    user.tick("Classifiers to try", "Gaussian, full covariance")
+    user.tick("Classifiers to try", "qda: Gaussian, full covariance")
     user.type("Repeats", 1)
     user.press("Run")
     wait(page.export.isEnabled)

@@ -166,7 +166,9 @@ def test_the_copied_script_gives_the_same_predictions(scene, capsys):
     exec(python_script(scene, None), names)
     points = np.random.default_rng(0).normal(1, 2, (300, len(scene.features)))
     expected = np.array([np.array(label.names)[c] for label, c in zip(scene.labels, predict(scene, points).labels.T)])
-    assert (names["model"].predict(points).reshape(300, -1) == expected.T).all()
+    assert (
+        names["model"].predict(pd.DataFrame(points, columns=names["X"].columns)).reshape(300, -1) == expected.T
+    ).all()
 
 
 def test_the_copied_script_reads_a_tables_rows_from_its_scene(tmp_path, capsys):
@@ -177,6 +179,8 @@ def test_the_copied_script_reads_a_tables_rows_from_its_scene(tmp_path, capsys):
     assert len(script.splitlines()) < 20
     expected = np.array(scene.labels[1].names)[predict(scene, names["X"]).labels[:, 1]]
     assert (names["model"].predict(names["X"])[:, 1] == expected).all()
+    with pytest.raises(ValueError, match="same order"):
+        names["model"].predict(names["X"].iloc[:, ::-1])
 
 
 def test_a_saved_model_takes_raw_rows_in_a_fresh_process(cli, tmp_path):

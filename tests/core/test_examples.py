@@ -82,7 +82,7 @@ def test_fact_3():
 def test_correlation():
     scene = load_scene("correlation")
     product, joined = accuracies(scene, [scene.recipe, scene.rival])
-    assert joined - product > 15 and "uncorrelated" in broken(scene)[0]
+    assert joined - product > 20 and "uncorrelated" in broken(scene)[0]
     assert disagreement(reshaped(scene, 1, 1, 0, blobs=(0, 1, 2))) == 0
 
 

@@ -168,6 +168,11 @@ def test_views_and_groups_are_guessed():
     assert ([label.name for label in vowels.labels], vowels.points.group_name) == (["type", "vowel"], "speaker")
 
 
+def test_the_plot_opens_on_telling_features_unless_they_were_listed():
+    assert imported(CLEAN).scene.plane.axes == ((2, 3),)
+    assert imported(CLEAN, features=MEASUREMENTS).scene.plane.axes == ((0, 1),)
+
+
 def test_a_column_of_names_can_be_a_feature():
     scene = imported(CLEAN, labels=["species"], features=["bill_*", "island"]).scene
     assert [(view.name, len(view.features)) for view in scene.views][-1] == ("island", 3)
