@@ -283,6 +283,7 @@ class TickList(QListWidget):
         self.values: list[Any] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWordWrap(True)
+        self.setAlternatingRowColors(True)
         self.setResizeMode(self.ResizeMode.Adjust)
         self.itemChanged.connect(self._changed)
 

@@ -211,7 +211,8 @@ class Window(QMainWindow):
         full = Qt.WindowState.WindowFullScreen
         self.setWindowState(self.windowState() | full if presenting else self.windowState() & ~full)
         if not presenting:
-            self.splitter.restoreState(self._desk)
+            # Once the panels have shrunk with their text, or they would stay wide.
+            QTimer.singleShot(100, self, lambda: self.splitter.restoreState(self._desk))
         self.canvas.setFocus()
 
     def set_theme(self, name: str) -> None:

@@ -12,11 +12,10 @@ class Limit:
     what: str
     most: int
 
-    def check(self, count: int, where: str = "") -> None:
+    def check(self, count: int, where: str = "", exact: bool = True) -> None:
         if count > self.most:
-            amount = f"{count:,}" if count < 10**18 else "an astronomical number"
-            place = f" in {where}" if where else ""
-            raise ClassifuseError(f"Too many {self.what}{place}: {amount}. The limit is {self.most:,}.")
+            place, amount = f" in {where}" * bool(where), f": {count:,}" if exact and count < 10**18 else ""
+            raise ClassifuseError(f"Too many {self.what}{place}{amount}. The limit is {self.most:,}.")
 
 
 ROWS = Limit("rows or samples", 2_000_000)

@@ -4,6 +4,7 @@ import math
 import sys
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QEvent, QPointF
@@ -57,7 +58,11 @@ def animation() -> None:
                 pause(0.08)
                 frames.append(photograph(window, spot))
             mouse(plot, QEvent.Type.MouseButtonRelease, path[-1])
-    frames[0].save(FOLDER / "drag.webp", save_all=True, append_images=frames[1:], duration=70, loop=0, quality=82)
+    palette = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[::11]])).quantize(
+        255, Image.Quantize.MEDIANCUT, kmeans=2
+    )
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    first.save(FOLDER / "drag.gif", save_all=True, append_images=rest, duration=70, loop=0)
 
 
 def stills() -> None:

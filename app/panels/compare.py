@@ -28,6 +28,7 @@ class CompareSection(Section):
         self.order.setFixedHeight(110)
         self.order.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.order.setWordWrap(True)
+        self.order.setAlternatingRowColors(True)
         self.order.currentRowChanged.connect(self._show_label)
         self.label = named(Picker(), "Label of the panel", "Which label the picked panel shows")
         self.label.edited.connect(lambda label: self._swap(lambda tile: [replace(tile, label=label)]))
@@ -47,7 +48,7 @@ class CompareSection(Section):
         self.add(self.methods, hint, self.order, buttons, holder)
 
     def applies(self) -> bool:
-        return self.document.scene.comparing
+        return self.document.scene.comparing and not self.theme.projector
 
     def watched(self) -> object:
         scene = self.document.scene

@@ -1,5 +1,6 @@
 """Complementary discriminant analysis as a fitted model, for two or more labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from ..classifiers.base import Classifier
 from ..data import Data
 from ..logspace import Array, log_sum, log_sum_by, normalise
+from ..methods.declaration import Setup
 from ..model import Expert, Model, Step, Verdict, leader, read_joint
 from ..query import Query
 from .equilibrium import solve
@@ -19,10 +21,10 @@ from .stationary import Numbers, at_points, stationary
 class Chain:
     """The experts for one connected group of cells."""
 
-    def __init__(self, data: Data, classifier: Classifier, kind: str, beta: float) -> None:
+    def __init__(self, data: Data, classifiers: Sequence[Classifier], kind: str, beta: float) -> None:
         self.cells, self.sizes, self.beta = data.cells[0], data.sizes, beta
         labels = range(len(data.sizes))
-        self.experts = [fit_experts(data, label, classifier, kind) for label in labels]
+        self.experts = [fit_experts(data, label, classifiers[label], kind) for label in labels]
         self.classes = [np.flatnonzero(np.bincount(column)) for column in self.cells.T]
         self.slots = [classes.searchsorted(column) for classes, column in zip(self.classes, self.cells.T)]
         self.hints = [hints_of(self.cells, data.sizes, label) for label in labels]
@@ -96,7 +98,8 @@ class Solution:
 class Complementary(Model):
     """Solves within each connected group of cells, and weights the groups by a classifier of their own."""
 
-    def __init__(self, data: Data, classifier: Classifier, kind: str, beta: float, by_pair: bool) -> None:
+    def __init__(self, data: Data, setup: Setup, by_pair: bool) -> None:
+        classifiers = setup.experts or [setup.classifier] * len(data.sizes)
         if data.tilt is not None:
             data = data.take(data.tilt > 0)
         self.sizes, self.by_pair = data.sizes, by_pair
@@ -104,8 +107,8 @@ class Complementary(Model):
         group = connected_groups(cells, data.sizes)[position]
         count = int(group.max()) + 1
         parts = [data] if count == 1 else [data.take(group == number) for number in range(count)]
-        self.chains = [Chain(part, classifier, kind, beta) for part in parts]
-        self.gate = classifier.fit(data.relabelled(group, count)) if count > 1 else None
+        self.chains = [Chain(part, classifiers, setup.params["experts"], setup.params["beta"]) for part in parts]
+        self.gate = setup.classifier.fit(data.relabelled(group, count)) if count > 1 else None
         self.cells = np.vstack([chain.cells for chain in self.chains])
 
     def _solve(self, query: Query) -> tuple[list[Solution], Array]:

@@ -42,10 +42,6 @@ def decision_param(default: str) -> Param:
     return Param("decision", "Decision", default, about, options=options)
 
 
-def _chain(data: Data, setup: Setup, by_pair: bool) -> Model:
-    return Complementary(data, setup.classifier, setup.params["experts"], setup.params["beta"], by_pair)
-
-
 def _chain_cost(cells: int) -> float:
     return float(3 * cells**1.5)
 
@@ -74,7 +70,7 @@ METHODS = (
         "Classifiers trade their guesses as hints. With few samples, independent experts lose to the baselines.",
         "p = Pq,  q = Qp",
         PAPER,
-        partial(_chain, by_pair=False),
+        partial(Complementary, by_pair=False),
         (_EXPERTS, _BETA),
         SEVERAL,
         each="experts",
@@ -86,7 +82,7 @@ METHODS = (
         "The one joint distribution nearest to both experts' claims. Its most probable combination wins.",
         "(f·q + g·p) / 2",
         PAPER,
-        partial(_chain, by_pair=True),
+        partial(Complementary, by_pair=True),
         (_EXPERTS, _BETA),
         SEVERAL,
         cost=_chain_cost,

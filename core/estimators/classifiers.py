@@ -91,7 +91,8 @@ class FusionClassifier(MethodEstimator):
 class ComplementaryClassifier(MethodEstimator):
     """Hiraoka and Mishima's classifiers that trade hints. y is (n, n_labels).
 
-    estimator: as for `FusionClassifier`, but one for all.
+    estimator: as for `FusionClassifier`; a list has one for each label. A frozen hint expert must have
+        been fitted to X followed by the other labels, one-hot, with their classes sorted.
     experts: "independent" for one classifier for each hint, or "hint" for one that takes it as an input.
     beta: the relaxation. Below 1 it softens the experts.
     mediated: predict the most probable combination, and not each label's most probable class.
@@ -118,7 +119,11 @@ class ComplementaryClassifier(MethodEstimator):
     def _plan(self, n_labels: int) -> tuple[Method, Setup]:
         if n_labels == 1:
             return METHODS["concatenation"], _setup(self, self.estimator, [slice(None)], None, {})
-        setup = Setup(as_classifier(self.estimator), (), {"experts": self.experts, "beta": self.beta})
+        own = tuple(map(as_classifier, self.estimator)) if isinstance(self.estimator, list | tuple) else ()
+        if own and len(own) != n_labels:
+            raise ClassifuseError(f"There are {n_labels} labels, but {len(own)} estimators.")
+        params = {"experts": self.experts, "beta": self.beta}
+        setup = Setup(as_classifier(None if own else self.estimator), (), params, own)
         return METHODS["mediated" if self.mediated else "complementary"], setup
 
 

@@ -53,6 +53,8 @@ class Curves:
     def describe(self) -> str:
         done = len(self.by_split)
         how = f"{done} fresh draws" if self.protocol.kind == "draws" else self.protocol.describe()
+        if self.protocol.kind == "folds" and done < self.protocol.n_splits:
+            how += f", of which {done} of {self.protocol.n_splits} splits are done"
         return f"{how}; seed {self.protocol.seed}." + f" Bands are {LEVEL:.0%} intervals." * (done > 1)
 
     def as_csv(self) -> bytes:

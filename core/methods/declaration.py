@@ -25,6 +25,7 @@ class Setup:
     classifier: Classifier
     views: tuple[ViewSetup, ...]
     params: Mapping[str, Any]
+    experts: tuple[Classifier, ...] = ()  # for a chain, each label's own classifier, if they differ
 
 
 @dataclass(frozen=True)

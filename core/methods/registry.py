@@ -70,7 +70,7 @@ class Fitted:
 
 def takes_moments(method: Method, setup: Setup) -> bool:
     """Whether means and covariances are all that this fit needs."""
-    used = [view.classifier for view in setup.views] if method.uses_views else [setup.classifier]
+    used = [view.classifier for view in setup.views] if method.uses_views else [setup.classifier, *setup.experts]
     return method.takes_moments and (not method.uses_classifier or all(each.takes_moments for each in used))
 
 
@@ -87,5 +87,7 @@ def fit(method: Method, data: Data, setup: Setup) -> Fitted:
     width = max(n_cells, sum(data.sizes)) * (len(setup.views) if method.uses_views else len(data.sizes))
     if len(data.sizes) > 2:
         width = max(width, n_cells**2 // 2)
-    thread_safe = setup.classifier.thread_safe and all(view.classifier.thread_safe for view in setup.views)
+    thread_safe = all(
+        each.thread_safe for each in (setup.classifier, *setup.experts, *(v.classifier for v in setup.views))
+    )
     return Fitted(method.fit(data, setup), means, data.sizes, width, thread_safe)

@@ -67,7 +67,7 @@ def _guess_labels(table: Table, free: list[int]) -> list[int]:
     if first:  # a second label should cross the first, as sex does species, and not nest inside it
         rest = [i for i in texts if i not in first]
         return first + ([max(rest, key=lambda i: _crossing(columns[first[0]], columns[i]))] if rest else [])
-    whole = [i for i in able if not (columns[i].numbers(table.rows) % 1 > 0).any()]
+    whole = [i for i in able if not any("." in name or "," in name for name in columns[i].classes[1])]
     ends = [i for i in whole if i in (free[0], free[-1]) or _words(columns[i].name) == "y"]
     return (ends or whole)[-1:]
 

@@ -6,6 +6,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +20,7 @@ WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
     """The text with \\n line ends, the file with what was detected, and a workbook's sheets."""
-    content = _gunzip(file) if file.content.startswith(b"\x1f\x8b") else file.content
+    content = _unpacked(file)
     if content.startswith(WORKBOOKS):
         return _sheet_text(content, file)
     import chardet
@@ -39,21 +40,31 @@ def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
     return text, replace(file, encoding=encoding), ()
 
 
-def _gunzip(file: TableFile) -> bytes:
-    content, lines = io.BytesIO(), 0
+def _checked(stream: io.BufferedIOBase, name: str) -> bytes:
+    """All of a stream, given up as soon as it is clearly past the limits."""
+    content, marks = io.BytesIO(), Counter[bytes]()
+    while chunk := stream.read(1 << 24):
+        checkpoint("Reading")
+        content.write(chunk)
+        marks.update({mark: chunk.count(mark) for mark in (b"\n", b"\r", b",", b";", b"\t")})
+        lines = max(marks[b"\n"], marks[b"\r"])
+        ROWS.check(lines // 2, name, exact=False)  # every other line may be blank
+        CELLS.check(max(marks.values()) - lines, name, exact=False)
+        FILE_BYTES.check(content.tell(), name, exact=False)
+        if not lines and content.tell() > 1 << 24:
+            raise ClassifuseError(f"{name} has no line ends, so it is not a table.")
+    return content.getvalue()
+
+
+def _unpacked(file: TableFile) -> bytes:
+    if not file.content.startswith(b"\x1f\x8b"):
+        small = len(file.content) < 1 << 26 or file.content.startswith(WORKBOOKS)
+        return file.content if small else _checked(io.BytesIO(file.content), file.name)
     try:
-        with gzip.open(io.BytesIO(file.content)) as stream:
-            while chunk := stream.read(1 << 24):
-                checkpoint("Unpacking")
-                content.write(chunk)
-                lines += chunk.count(b"\n")
-                ROWS.check(lines // 2, file.name)  # every other line may be blank
-                FILE_BYTES.check(content.tell(), file.name)
-                if not lines and content.tell() > 1 << 24 and b"\r" not in chunk:
-                    raise ClassifuseError(f"{file.name} has no line ends, so it is not a table.")
+        with gzip.GzipFile(fileobj=io.BytesIO(file.content)) as stream:
+            return _checked(stream, file.name)
     except (OSError, EOFError, zlib.error) as error:
         raise ClassifuseError(f"{file.name} is a damaged gzip file: {error}.") from error
-    return content.getvalue()
 
 
 def _check_workbook_size(content: bytes, name: str) -> None:

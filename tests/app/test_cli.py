@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import subprocess
@@ -14,6 +15,7 @@ from classifuse.app.cli import progress
 from classifuse.app.cli.parser import EXAMPLES
 from classifuse.core import load_scene
 from classifuse.core.figures.look import LIGHT
+from classifuse.core.scene.file import encode_scene
 
 PENGUINS = DATA / "penguins.csv"
 
@@ -126,6 +128,19 @@ def test_a_mistake_gives_one_message_and_status_2(cli, arguments, words):
     status, output, errors = cli(*arguments)
     assert (status, output) == (2, "") and words in errors and errors.count("classifuse: ") == 1
     assert not list(Path().iterdir())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps memory through the resource module")
+def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time(tmp_path):
+    (tmp_path / "rows.gz").write_bytes(gzip.compress(b"1,2,a\n" * 1_000_000) * 2000)
+    (tmp_path / "cells.gz").write_bytes(gzip.compress((b"1," * 1999 + b"a\n") * 1000) * 2000)
+    (tmp_path / "many.json").write_bytes(
+        encode_scene(load_scene("matrix")).replace(b'"count":50', b'"count":50000000000')
+    )
+    caps = "import resource as r; r.setrlimit(r.RLIMIT_DATA, (1_500_000_000,) * 2); r.setrlimit(r.RLIMIT_CPU, (20, 20))"
+    for path in tmp_path.iterdir():
+        finished = launch(caps, ["evaluate", str(path)], OPENBLAS_NUM_THREADS="1")
+        assert finished.returncode == 2 and "The limit is" in finished.stderr, path.name
 
 
 def launch(prelude="", arguments=(), **settings):

@@ -12,6 +12,7 @@ from classifuse.core.complementary.chain import Complementary
 from classifuse.core.data import Data
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
+from classifuse.core.methods.declaration import Setup
 from classifuse.core.methods.recipes import fitted, variants
 from classifuse.core.query import Query
 from classifuse.core.scene.sampling import samples
@@ -87,7 +88,7 @@ class Scripted(Classifier, Scorer):
 def scripted(*opinions):
     size = len(opinions[0])
     data = Data(np.zeros((size**2, 2)), np.array(list(np.ndindex(size, size))), (size, size))
-    return Complementary(data, Scripted(list(opinions)), "independent", 1.0, False)
+    return Complementary(data, Setup(Scripted(list(opinions)), (), {"experts": "independent", "beta": 1.0}), False)
 
 
 def test_the_worked_inconsistency():

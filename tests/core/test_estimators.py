@@ -118,6 +118,16 @@ def test_the_plain_sum_of_frozen_classifiers_is_soft_voting():
     )
 
 
+def test_a_pair_of_frozen_hint_experts_is_used_as_it_is():
+    pairs = (("species", "sex"), ("sex", "species"))
+    experts = [FrozenEstimator(LDA().fit(np.hstack([X, pd.get_dummies(Y[hint])]), Y[own])) for own, hint in pairs]
+    frozen = ComplementaryClassifier(experts, "hint").fit(X[::7], Y[::7])
+    for ours, expected in zip(
+        frozen.predict_proba(X), ComplementaryClassifier(experts="hint").fit(X, Y).predict_proba(X)
+    ):
+        np.testing.assert_allclose(ours, expected, atol=1e-7)
+
+
 def test_labels_of_different_types_keep_them():
     y = pd.DataFrame({"species": Y["species"], "year": PENGUINS["year"]})
     first = ComplementaryClassifier().fit(X, y).predict(X)[0]
