@@ -18,6 +18,7 @@ from classifuse.core import decision_map, load_scene
 from classifuse.core.classifiers.catalogue import CLASSIFIERS
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.ranking import rank
+from classifuse.core.evaluation.sweep import sweep
 from classifuse.core.figures.panels import markers_of, panels_of
 from classifuse.core.figures.picture import work_out
 from classifuse.core.figures.plots import plots_figure
@@ -70,28 +71,33 @@ def _maps() -> Iterator[Result]:
         note = f"slowest of {len(times)} methods; their median is {1000 * np.median(list(times.values())):.0f} ms"
         base = _map_time(replace(usual, recipe=worst))
         yield Result(f"Map, {title}: {title_of(scene, worst)}", "3 classes a label", times[worst], base, None, note)
-    for name in CLASSIFIERS:
+    for name in list(CLASSIFIERS)[1:]:
         scene = replace(grid, recipe=replace(grid.recipe, classifier=classifier_choice(name)))
         yield Result(f"Map, 3×3, {name} experts", "lda", _map_time(scene, rounds=2), _map_time(grid), None)
 
 
 def _layers() -> Iterator[Result]:
-    scene = load_scene("matrix")
-    bare = scene.layers | dict.fromkeys(scene.layers, False)
-    viewports = [Viewport(default_extent(scene, frames(scene)[0], 1), SIDE, SIDE)]
+    """The layers that need the method. The others are only painted, which the drags measure."""
 
-    def frame(**layers: bool) -> float:
-        layered = replace(scene, layers=bare | layers)
-        return _best(lambda: work_out(layered, panels_of(scene), viewports, markers_of(scene, 2), "live"), 7)
+    def frame(scene: Scene, **layers: bool) -> float:
+        scene = replace(scene, layers=scene.layers | dict.fromkeys(scene.layers, False) | {"samples": True, **layers})
+        viewports = [Viewport(default_extent(scene, frames(scene)[0], 1), SIDE, SIDE)]
+        return _best(lambda: work_out(scene, panels_of(scene), viewports, markers_of(scene, 2), "live"), 7)
 
     for layer in LAYERS:
-        yield Result(f"Layer: {layer.title}", "no layers", frame(**{layer.name: True}), frame(), None)
+        if layer.name not in ("samples", "blobs"):
+            name = {"strips": "product-rule", "elsewhere": "vowels"}.get(layer.name, "matrix")
+            scene = load_scene(name)
+            yield Result(
+                f"{layer.title}, in {name}", "no layers", frame(scene, **{layer.name: True}), frame(scene), None
+            )
 
 
 def _tenfold() -> Iterator[Result]:
     scene = load_scene("matrix")
     jobs: dict[str, Callable[[Scene], object]] = {
         "Rank every method": lambda s: rank(s, protocol=plan(s, repeats=2)),
+        "Sweep the spread": lambda s: sweep(s, "spread", protocol=plan(s, repeats=2)),
         "Predictions as CSV": sample_predictions_csv,
         **{f"Export {kind.upper()}": partial(plots_figure, kind=kind) for kind in ("png", "svg", "pdf")},
     }

@@ -76,7 +76,7 @@ def scene_estimator(scene: Scene) -> MethodEstimator:
 def training_rows(scene: Scene, true_parameters: bool = False) -> tuple[Any, ...]:
     """The arguments for `fit` (a data frame, class names, and groups if any), or for `fit_gaussians`."""
     data = truth(scene) if true_parameters else training(scene)
-    y = np.column_stack([np.array(label.names)[classes] for label, classes in zip(scene.labels, data.y.T)])
+    y = np.column_stack([np.array(label.names, object)[classes] for label, classes in zip(scene.labels, data.y.T)])
     rest = (data.spread, data.count) if true_parameters else (data.groups,)
     x = pandas.DataFrame(data.x, columns=[feature.name for feature in scene.features])
     return x, y[:, 0] if y.shape[1] == 1 else y, *(part for part in rest if part is not None)
