@@ -88,9 +88,8 @@ def _layers() -> Iterator[Result]:
         if layer.name not in ("samples", "blobs"):
             name = {"strips": "product-rule", "elsewhere": "vowels"}.get(layer.name, "matrix")
             scene = load_scene(name)
-            yield Result(
-                f"{layer.title}, in {name}", "no layers", frame(scene, **{layer.name: True}), frame(scene), None
-            )
+            times = frame(scene, **{layer.name: True}), frame(scene)
+            yield Result(f"{layer.title}, in {name}", "no layers", *times, None)
 
 
 def _tenfold() -> Iterator[Result]:
