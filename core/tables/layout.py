@@ -23,7 +23,7 @@ class Layout:
     has_header: bool
     start: int  # lines before the first row of data
     widest: int  # the most cells in any of the first rows
-    numeric: set[int]
+    numeric: set[int]  # the columns that the parser may turn into floats
     gap_spellings: set[str]
 
 
@@ -142,5 +142,7 @@ def find_layout(text: str, file: TableFile) -> Layout:
     marks = Counter(n.mark for row in data for c, n in enumerate(row.numbers) if n and n.mark and c in numeric)
     decimal = file.decimal or (marks.most_common(1)[0][0] if marks else None)
     spellings = {cell for row in data for c, cell in enumerate(row.cells) if c in numeric and is_gap(cell)}
+    # Codes such as 007 and very long ids would not survive as floats.
+    numeric -= {c for row in data for c, cell in enumerate(row.cells) if re.fullmatch(r"0\d+|\d{16,}", cell)}
     widest = max([len(names), *(len(row.cells) for row in data)])
     return Layout(separator, decimal, names, header is not None, start, widest, numeric, spellings)

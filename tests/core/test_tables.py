@@ -137,6 +137,11 @@ def test_one_and_one_point_zero_are_one_class():
         assert names[:3] == ("1", "2", "10")
 
 
+def test_codes_keep_their_zeros_and_their_digits():
+    codes = ("007", "010", "12345678901234567890", "12345678901234567891")
+    assert imported(small(codes * 5), labels=["kind"]).scene.labels[0].names == codes
+
+
 def test_classes_that_differ_in_case_are_named_and_can_be_merged_or_kept():
     text = small(["Male", "male", "male", "female"] * 5)
     with pytest.raises(ClassifuseError, match=r"“Male” \(row 2\) and “male” \(row 3\)"):
