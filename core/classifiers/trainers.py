@@ -20,7 +20,10 @@ from ..logspace import Array
 
 
 def logistic(x: Any, y: Array, c: float) -> Any:
-    return make_pipeline(StandardScaler(), LogisticRegression(C=c, max_iter=2000)).fit(x, y)
+    learner = LogisticRegression(max_iter=2000)
+    # scikit-learn 1.10 replaces C by alpha, but Python 3.11 stops at 1.9.
+    learner.set_params(**{"alpha": 1 / c} if "alpha" in learner.get_params() else {"C": c})
+    return make_pipeline(StandardScaler(), learner).fit(x, y)
 
 
 def knn(x: Any, y: Array, k: int) -> Any:

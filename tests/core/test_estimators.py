@@ -95,7 +95,7 @@ def test_reference_accuracies_for_two_labels(labels, expected):
         (
             FusionClassifier(LogisticRegression(), [[0, 1], [1, 2, 3]]),
             Y["species"],
-            {"rule": ["sum", "stacking"], "estimator__C": [1, 9]},
+            {"rule": ["sum", "stacking"], "estimator__tol": [1e-4, 1e-3]},
         ),
         (ComplementaryClassifier(), Y, {"beta": [0.5, 1], "experts": ["independent", "hint"]}),
         (SharedStructureClassifier(), Y, {"decision": ["pair", "marginals"]}),
