@@ -1,6 +1,7 @@
 """The import dialog: a preview of the table, how it is read, and what each column is for."""
 
 import re
+import textwrap
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -171,7 +172,10 @@ class ImportDialog(Dialog):
                 self.holders[setting].show()
         else:
             self.imported, scene = result, result.scene
-            labels = " and ".join(f"{label.name} ({len(label.classes)} classes)" for label in scene.labels)
+            labels = " and ".join(
+                f"{each.name} ({textwrap.shorten(', '.join(each.names), 90, placeholder=' …')})"
+                for each in scene.labels
+            )
             views = f" in {len(scene.views)} views" * (len(scene.labels) == 1)
             first = f"{scene.n_points:,} rows. {len(scene.features):,} features{views} predict {labels}."
             self.summary.setText(_without_options("\n".join([first, *result.notes])))

@@ -47,7 +47,7 @@ class Study:
         self.tested = np.arange(len(self.data)) if test is None else np.flatnonzero(test)
         counts = [np.bincount(classes[self.tested]) for classes in self.data.y.T]
         self.balanced = is_skewed(scene)
-        self.weights = np.zeros(self.data.y.shape[::-1])  # they sum to 1 over the labels and the tested rows
+        self.weights: Array = np.zeros(self.data.y.shape[::-1])  # they sum to 1 over the labels and the tested rows
         for weights, classes, count in zip(self.weights, self.data.y.T, counts):
             share = count[classes[self.tested]] * np.count_nonzero(count) if self.balanced else len(self.tested)
             weights[self.tested] = 1 / (share * len(counts))

@@ -32,7 +32,7 @@ def confusion_figure(scene: Scene, kind: str) -> bytes:
             fills, dark = confusion_colours(confusion, label, page.look)
             axes.pcolormesh(np.arange(size), np.arange(size), fills / 255, edgecolor=page.look.paper, linewidth=0.5)
             small = min(0.9 * font, 0.62 * side * 72 / size / (0.65 * len(str(confusion.max())) + 0.4))
-            for row, column in np.argwhere(confusion):
+            for row, column in np.argwhere(confusion).tolist():
                 colour = page.look.paper if dark[row, column] else page.look.ink
                 axes.text(column, row, confusion[row, column], ha="center", va="center", color=colour, size=small)
             upright = sum(map(len, label.names)) * font > 80 * side

@@ -75,7 +75,7 @@ def to_hex(rgb: Array) -> str:
 
 
 def mix(base: str, colour: str, share: float) -> Array:
-    return to_rgb(base) * (1 - share) + to_rgb(colour) * share
+    return np.asarray(to_rgb(base) * (1 - share) + to_rgb(colour) * share)
 
 
 def heat_colours(shares: Array, colours: list[str], look: Look) -> tuple[Array, Array]:

@@ -26,11 +26,10 @@ def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
     import chardet
 
     checkpoint("Decoding")
-    era = chardet.EncodingEra.MODERN_WEB
-    encoding = (
-        file.encoding
-        or (chardet.detect(content, encoding_era=era, prefer_superset=True, max_bytes=len(content) or 1)["encoding"])
-    )
+    # The Baltic page is left out because Spanish and French words are too often taken for it.
+    hints: dict[str, Any] = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "exclude_encodings": ["cp1257"]}
+    size = len(content) or 1  # all of it, or an accent far down would be misread
+    encoding = file.encoding or chardet.detect(content, prefer_superset=True, max_bytes=size, **hints)["encoding"]
     if encoding is None:
         raise ClassifuseError(f"{file.name} is not a table, a workbook, a scene file or a PNG from Classifuse.")
     try:

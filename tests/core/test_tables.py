@@ -107,6 +107,10 @@ def test_accents_survive(encoding):
     assert set(imported(small(names * 20).encode(encoding)).scene.labels[0].names) == set(names)
 
 
+def test_one_western_accent_survives():
+    assert "mâle" in imported(CLEAN.replace(",male", ",mâle").encode("cp1252")).scene.labels[1].names
+
+
 def test_a_class_merged_down_over_its_rows_applies_to_each():
     book, stream = openpyxl.Workbook(), io.BytesIO()
     for row in csv.reader(io.StringIO(small("aaabbb"))):
