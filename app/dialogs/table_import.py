@@ -37,6 +37,7 @@ ENCODINGS = (
     "cp1252",
     "cp1250",
     "cp1251",
+    "cp1257",
     "mac-roman",
     "cp932",
     "gb18030",
