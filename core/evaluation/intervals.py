@@ -27,6 +27,11 @@ def _t(freedom: int, comparisons: int) -> float:
     return float(stdtrit(freedom, 1 - (1 - LEVEL) / (2 * comparisons)))
 
 
+def _overlap(protocol: Protocol) -> float:
+    """Test rows over training rows, where the two come from the same table."""
+    return 1 / (protocol.folds - 1) if protocol.kind == "folds" else 0
+
+
 def split_margin(values: Array, protocol: Protocol, comparisons: int = 1) -> float:
     """The margin for the mean of one value for each split.
 
@@ -35,18 +40,22 @@ def split_margin(values: Array, protocol: Protocol, comparisons: int = 1) -> flo
     """
     if len(values) < 2:
         return 1.0
-    overlap = 1 / (protocol.folds - 1) if protocol.kind == "folds" else 0
-    return _t(len(values) - 1, comparisons) * math.sqrt(values.var(ddof=1) * (1 / len(values) + overlap))
+    return _t(len(values) - 1, comparisons) * math.sqrt(values.var(ddof=1) * (1 / len(values) + _overlap(protocol)))
 
 
-def row_margin(gains: Array, weights: Array, groups: Array | None, comparisons: int) -> float:
-    """The margin for Σ gains, where Σ weights is 1, if the rows (or their groups) were drawn anew."""
+def row_margin(gains: Array, weights: Array, groups: Array | None, protocol: Protocol, comparisons: int) -> float:
+    """The margin for Σ gains, where Σ weights is 1, if the rows (or their groups) were drawn anew.
+
+    In folds the rows also train the methods, so the variance gets the same correction as over the splits.
+    """
     residuals = gains - weights * gains.sum()
     if groups is not None:
         residuals = np.bincount(np.unique(groups, return_inverse=True)[1], residuals)
     n = len(residuals)
     if n < 2:
         return 1.0
+    left_out = residuals * n / (n - 1)  # against the mean of the others, which matters with few groups
     # One more disagreement than was seen keeps a handful of one-sided ones from looking certain.
     unseen = weights.max() ** 2
-    return _t(n - 1, comparisons) * math.sqrt((residuals**2).sum() * n / (n - 1) + unseen * gains.any())
+    variance = (left_out**2).sum() + unseen * gains.any()
+    return _t(n - 1, comparisons) * math.sqrt(variance * (1 + _overlap(protocol)))

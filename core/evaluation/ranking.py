@@ -90,7 +90,8 @@ class Study:
         if one.by_row is not None and other.by_row is not None:
             groups = None if self.data.groups is None else self.data.groups[self.tested]
             weights = self.weights.sum(axis=0)[self.tested]
-            margins.append(row_margin((one.by_row - other.by_row)[self.tested], weights, groups, comparisons))
+            gains = (one.by_row - other.by_row)[self.tested]
+            margins.append(row_margin(gains, weights, groups, self.protocol, comparisons))
         return Difference(self.score(one) - self.score(other), min(1.0, max(margins)))
 
 
