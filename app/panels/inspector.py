@@ -123,8 +123,7 @@ class Inspector(Section):
     def _edit(self, verb: str, change: Callable[[Scene], Scene]) -> None:
         selection = self.document.selection
         what = selection.describe(self.document.scene) if len(selection) else "every blob"
-        if not self.document.edit(f"{verb} {what}", change):
-            self.reload()
+        self.document.edit(f"{verb} {what}", change)
 
     def _move(self, axis: int, value: float) -> None:
         shift = (value - self._middle()[axis]) * self.frame.basis[axis]

@@ -104,8 +104,7 @@ class MethodSection(Section):
         self.priors.show_value(kinds.pop() if len(kinds) == 1 else None)
 
     def _use(self, title: str, recipe: Recipe, gesture: object = None) -> None:
-        if not self.document.edit(title, partial(with_recipe, recipe=recipe), gesture):
-            self.reload()
+        self.document.edit(title, partial(with_recipe, recipe=recipe), gesture)
 
     def _change(self, what: str, gesture: object, **changes: Any) -> None:
         self._use(f"Change {what}", replace(self.document.scene.recipe, **changes), gesture)

@@ -55,7 +55,7 @@ class PlaneSection(Section):
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(document, theme, "Plane", "Which two directions the plots show")
         self.kind = named(Picker(KINDS), "Plane", "Two features, or a plane that mixes them all")
-        self.kind.edited.connect(lambda kind: self._edit("Change the plane", partial(_with_kind, kind=kind)))
+        self.kind.edited.connect(lambda kind: self.document.edit("Change the plane", partial(_with_kind, kind=kind)))
         self.axes = [
             [named(Picker(), f"Plot {plot + 1}: {way}", f"The feature shown {way}") for way in ("across", "up")]
             for plot in (0, 1)
@@ -112,17 +112,13 @@ class PlaneSection(Section):
                 slider.show_value(float(f"{frame.through[feature]:.12g}"))
         self.centre.setEnabled(plane.through is not None)
 
-    def _edit(self, title: str, change: Any, gesture: object = None) -> None:
-        if not self.document.edit(title, change, gesture):
-            self.reload()
-
     def _pick_axis(self, plot: int, axis: int, feature: int) -> None:
-        self._edit("Change the plane", partial(_with_axis, plot=plot, axis=axis, feature=feature))
+        self.document.edit("Change the plane", partial(_with_axis, plot=plot, axis=axis, feature=feature))
 
     def _slide(self, slot: int, value: float) -> None:
         point = frames(self.document.scene)[0].through.copy()
         point[self.hidden[slot]] = value
-        self._edit("Move the slice", partial(with_through, point=point), self.sliders[slot].gesture)
+        self.document.edit("Move the slice", partial(with_through, point=point), self.sliders[slot].gesture)
 
     def _centre(self) -> None:
-        self._edit("Move the slice", partial(with_through, point=None))
+        self.document.edit("Move the slice", partial(with_through, point=None))

@@ -35,6 +35,7 @@ class Section(QWidget):
         self._soon = QTimer(self, singleShot=True, interval=DURING_DRAG_MS)
         self._soon.timeout.connect(self.follow)
         document.changed.connect(self._changed)
+        document.refused.connect(self._forget)  # a field may hold the value that was refused
 
     def add(self, *widgets: QWidget) -> None:
         for widget in widgets:
@@ -53,8 +54,11 @@ class Section(QWidget):
         self.theme = theme
         self.reload()
 
-    def reload(self) -> None:
+    def _forget(self) -> None:
         self._seen = self
+
+    def reload(self) -> None:
+        self._forget()
         self.follow()
 
     def _changed(self) -> None:

@@ -62,8 +62,7 @@ class ViewsSection(Section):
 
     def _change(self, gesture: object = None, **changes: Any) -> None:
         title = f"Change view {self.document.scene.views[self.index].name}"
-        if not self.document.edit(title, partial(structure.change_view, view=self.index, **changes), gesture):
-            self.reload()
+        self.document.edit(title, partial(structure.change_view, view=self.index, **changes), gesture)
 
     def _add(self) -> None:
         if self.document.edit("Add a view", structure.add_view):

@@ -357,3 +357,10 @@ def test_the_wheel_does_not_change_a_method_in_passing(user):
     picker = user.control("Method")
     user.wheel_on(picker, -1)
     assert not user.steps
+
+
+def test_a_refused_edit_puts_the_scenes_value_back_in_its_field(user):
+    user.press("Views")
+    before = user.scene
+    user.tick("Features of the view", "x")
+    assert user.scene is before and list(user.window.views.features.ticked()) == [0]
