@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QMimeData, QSettings
 from PySide6.QtGui import QGuiApplication
 
 from ..core import sources
@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 
 RECENT = 8
 LARGE = 8_000_000  # bytes; a larger file opens in the background
+
+
+def local_files(content: QMimeData) -> list[str]:
+    return [url.toLocalFile() for url in content.urls() if url.isLocalFile()]
 
 
 def state_for(path: Path, scene: Scene) -> State:
@@ -106,7 +110,7 @@ class Files:
 
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
-        if content and (paths := [url.toLocalFile() for url in content.urls() if url.isLocalFile()]):
+        if content and (paths := local_files(content)):
             self.open(paths[0])
         elif content and content.text().strip():
             self.import_table(TableFile("Pasted table", content.text().encode(errors="replace"), "utf-8"))

@@ -16,7 +16,7 @@ from ..resources import ROOT
 from .canvas.canvas import Canvas
 from .document import Document, State
 from .fields import text_label
-from .files import Files, state_for
+from .files import Files, local_files, state_for
 from .menus import Menus
 from .panels.bars import Banner, Caption
 from .panels.classes import ClassesSection
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
     from .exports import Exports
     from .panels.experiment import Experiment
 
-FIRST_EXAMPLE = "product-rule"
 USUAL_SIZE = QSize(1440, 860)
 LEFT, RIGHT = 244, 296
 TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and numbers    Esc: leave"
@@ -47,7 +46,7 @@ TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and number
 class Window(QMainWindow):
     def __init__(self, path: Path | None = None, scene: Scene | None = None) -> None:
         super().__init__()
-        first = sources.examples()[FIRST_EXAMPLE]
+        first = sources.examples()[sources.FIRST_EXAMPLE]
         state = State(scene, scene) if scene else state_for(first, sources.load_scene(first))
         self.document = document = Document(state, self)
         self.theme_name = str(QSettings().value("theme", "system"))
@@ -260,12 +259,12 @@ class Window(QMainWindow):
         about_dialog(self).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if local_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if paths := [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]:
+        if paths := local_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
             QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))  # a prompt must not hold up the sender

@@ -17,6 +17,7 @@ from .scene.scene import Scene
 from .tables.table import TableFile
 
 EXAMPLES = ROOT / "examples"
+FIRST_EXAMPLE = "product-rule"  # what the window opens when given nothing
 
 
 def examples() -> dict[str, Path]:

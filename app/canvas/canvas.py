@@ -34,7 +34,6 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 class Canvas(QWidget):
     pointed = Signal(object, bool)  # a point in all the features, and whether it is pinned
     menu_wanted = Signal(QPoint)
-    drawn = Signal(object)  # a Delivery has gone to the plots
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -42,7 +41,6 @@ class Canvas(QWidget):
         self.plots: list[Plot] = []
         self.request: Request | None = None
         self.shown: Delivery | None = None
-        self._checking = False
         self._carrying: object = None
         self.worker = Worker(self)
         self.worker.delivered.connect(self._receive)
@@ -128,7 +126,6 @@ class Canvas(QWidget):
         look = stage.theme.look
         self.request = Request(stage.scene, stage.panels, viewports, stage.markers, look, ratio, stage.flips, strip)
         self._pause.stop()
-        self._checking = False
         self.worker.submit(partial(draw, self.request, "live"), PATIENCE)
         if not self._slow.isActive() and not stage.waiting:
             self._slow.start()
@@ -162,7 +159,6 @@ class Canvas(QWidget):
     def check_every_pixel(self) -> None:
         self._pause.stop()
         if self.request and self.current:
-            self._checking = True
             self.worker.submit(partial(draw, self.request, "thorough"))
 
     def _receive(self, delivery: Delivery) -> None:
@@ -173,7 +169,6 @@ class Canvas(QWidget):
         for plot, drawing in zip(self.plots, delivery.drawings):
             plot.drawing = drawing
         self._let_go(1000 * delivery.seconds < PROMPT_MS if delivery.quality == "live" else self._prompt)
-        self.drawn.emit(delivery)
 
     def _fail(self, message: str) -> None:
         if self.request:
@@ -185,7 +180,7 @@ class Canvas(QWidget):
             self._pause.start()
 
     def _progress(self, stage: str, fraction: float) -> None:
-        if self.stage.waiting and not self._checking:
+        if self.stage.waiting:
             self._wait(f"{stage}… {fraction:.0%}" if fraction else f"{stage}…")
 
     def _wait(self, text: str) -> None:

@@ -162,7 +162,7 @@ class Paint(Stroke):
         scatter = (
             self.stage.brush * np.sqrt(random.random(len(spots))) * np.exp(1j * math.tau * random.random(len(spots)))
         )
-        places = (spots + scatter.view(float).reshape(-1, 2) - mapping.centre) / mapping.scale + mapping.middle
+        places = mapping.places(spots + scatter.view(float).reshape(-1, 2))
         classes = self.document.classes
         title = f"Paint {self.before.cell_name(classes)}"
         self.edit(title, lambda scene: contents.add_points(scene, mapping.frame.lift(places), classes))
@@ -178,7 +178,7 @@ class Erase(Stroke):
         self.edit("Erase", lambda scene: contents.delete(scene, _covered(self.plot, scene, covers)))
 
 
-def begin(plot: Plot, position: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture | None:
+def begin(plot: Plot, position: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture:
     """The gesture that a press starts."""
     document, scene, target = plot.document, plot.document.scene, plot.target_at(position)
     chosen = Selection()

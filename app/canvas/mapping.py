@@ -25,8 +25,11 @@ class Mapping:
     def pixels(self, places: Array) -> Array:
         return np.asarray((places - self.middle) * self.scale + self.centre)
 
+    def places(self, pixels: Array) -> Array:
+        return np.asarray((pixels - self.centre) / self.scale + self.middle)
+
     def place(self, position: QPointF) -> Array:
-        return np.asarray((np.array(position.toTuple()) - self.centre) / self.scale + self.middle)
+        return self.places(np.array(position.toTuple()))
 
     def of(self, x: Array | tuple[float, ...]) -> Array:
         """The pixels of points given in all the features."""

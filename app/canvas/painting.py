@@ -214,7 +214,7 @@ class Painting:
         if plot.mouse is not None and self.stage.tool != "move":
             painter.drawEllipse(plot.mouse, self.stage.brush, self.stage.brush)
 
-    def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> QRectF:
+    def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> None:
         painter = self.painter
         font = painter.font()
         font.setPixelSize(max(11, min(self.theme.text, round(self.side / 20))))
@@ -224,7 +224,6 @@ class Painting:
         painter.setBrush(_see_through(self.look.paper, 0.86))
         painter.drawRoundedRect(box.adjusted(-6, -3, 6, 3), 5, 5)
         self._text(box, text, colour, flags | WRAP)
-        return box
 
     def _notes(self) -> None:
         plot, inner = self.plot, self.area.adjusted(6, 6, -6, -6)

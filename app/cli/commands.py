@@ -22,7 +22,7 @@ def window(options: Namespace) -> None:
 
     adapted = any(value is not None for name, value in vars(options).items() if name not in ("source", "run"))
     if adapted:
-        options.source = options.source or "product-rule"
+        options.source = options.source or sources.FIRST_EXAMPLE
         run_window(None, one_recipe(options, scene_from(options)))
     else:
         run_window(options.source and sources.locate(options.source), None)

@@ -57,8 +57,9 @@ class CompareSection(Section):
     def refresh(self) -> None:
         scene = self.document.scene
         shown = [tile.recipe for tile in tiles_of(scene)]
-        recipes = list(dict.fromkeys([scene.recipe, *filter(None, shown), *variants(scene, scene.recipe)]))
-        families = [recipe.method.name for recipe in variants(scene, scene.recipe)]
+        offered = variants(scene, scene.recipe)
+        recipes = list(dict.fromkeys([scene.recipe, *filter(None, shown), *offered]))
+        families = [recipe.method.name for recipe in offered]
         recipes.sort(key=lambda r: (r.method.name not in families or families.index(r.method.name), repr(r)))
         self.methods.show_values({**dict(zip(recipes, titles_of(scene, recipes))), None: "Samples alone"}, shown, 9)
         picked = self.order.currentRow()

@@ -43,13 +43,13 @@ class ScoresSection(Section):
         self.add(self.grids, self.protocol, self.confusion, self.matrices)
         self.worker = Worker(self)
         self.worker.delivered.connect(self._receive)
-        self.worker.failed.connect(self._fail)
+        self.worker.failed.connect(self._show_message)
         self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
         self._due.timeout.connect(self._submit)
         self._late = QTimer(self, singleShot=True, interval=STALE_MS)
         self._late.timeout.connect(self._mark_stale)
         self._asked: object = None
-        document.opened.connect(partial(self._fail, ""))
+        document.opened.connect(self._start_afresh)
 
     @property
     def settled(self) -> bool:
@@ -79,11 +79,14 @@ class ScoresSection(Section):
         self.protocol.setText("Scoring…")
         self.panel_scores.emit({})
 
-    def _fail(self, message: str) -> None:
-        if not message:
-            self.worker.cancel()
+    def _start_afresh(self) -> None:
+        self.worker.cancel()
+        self._asked = None
+        self._show_message("")
+
+    def _show_message(self, message: str) -> None:
         self._late.stop()
-        self.result, self._asked = None, self._asked if message else None
+        self.result = None
         for grids in (self.grids, self.matrices):
             grids.show_grids([], self.theme)
         self.protocol.setText(message)
@@ -102,12 +105,12 @@ class ScoresSection(Section):
         scene, card = self.result
         test, tests = card.tests[0], dict(zip(_recipes(scene), card.tests))
         if isinstance(test, str):
-            self._fail(test)
+            self._show_message(test)
         else:
             self._show_test(scene, card, test)
         word = "Cross-validated" if card.protocol.kind == "folds" else "Test"
-        if panels_of(scene) == panels_of(self.document.scene):
-            tallies = [(tests.get(panel.recipe) if panel.recipe else None, panel.label) for panel in panels_of(scene)]
+        if (panels := panels_of(scene)) == panels_of(self.document.scene):
+            tallies = [(tests.get(panel.recipe) if panel.recipe else None, panel.label) for panel in panels]
             texts = {
                 i: f"{word} {t.accuracy[label]:.1%}" for i, (t, label) in enumerate(tallies) if isinstance(t, Tally)
             }

@@ -116,8 +116,9 @@ class _Plane:
     def fill(self, recipe: Recipe, batch: list[tuple[int, Picture]]) -> None:
         scene, layers = self.scene, self.scene.layers
         found, source = self.map(recipe), field_of(scene, recipe, self.frame, self.viewport)
-        quick = cost_of(scene, recipe) < QUICK and not scene.comparing
-        budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost_of(scene, recipe)
+        cost = cost_of(scene, recipe)
+        quick = cost < QUICK and not scene.comparing
+        budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost
         halvings = 4 if self.thorough else 2 if quick else 1
         crossings = find_crossings(source, found.labels, list({label for label, _ in batch}), halvings, budget)
         heat = self._inconsistency(recipe, source) if layers["inconsistency"] else None
