@@ -1,27 +1,25 @@
 """Every command, declared once. The menus, the toolbar, the shortcuts and Help are made from this table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
-import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
+from PySide6.QtGui import QKeySequence
 
-from ..core import sources
-from ..core.params import Param
+from ..core.base.params import Param
+from ..core.fitting import sources
 from ..core.scene import contents, structure
-from ..core.scene.contents import Selection
-from ..core.scene.plane import with_through
 from ..core.scene.scene import Scene
-from ..core.scene.settings import LAYERS
-
-if TYPE_CHECKING:
-    from .window import Window
-
-Test = Callable[["Window"], object]
+from ..core.scene.settings import LAYER_PARAMS
+from .appearance import Appearance
+from .dialogs.small import LayoutDialog, NamesDialog, about_dialog, shortcuts_dialog
+from .document import Document
+from .exports import Exports
+from .files import Files
+from .presenter import Presenter
+from .status import Status
+from .workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -30,201 +28,208 @@ class Action:
     menu: str  # "File/Export" is a submenu
     title: str
     keys: str  # alternatives between spaces
-    run: Callable[[Window], object]
+    run: Callable[[], object]
     tip: str = ""
-    enabled: Test | None = None
-    checked: Test | None = None
+    enabled: Callable[[], object] | None = None
+    checked: Callable[[], object] | None = None
     apart: bool = False  # a separator goes above it
 
-
-def _edit(title: str, change: Callable[[Scene], Scene]) -> Callable[[Window], object]:
-    return lambda window: window.document.edit(title, change)
-
-
-def _selected(window: Window) -> object:
-    return len(window.document.selection)
+    @property
+    def shown_keys(self) -> str:
+        native = QKeySequence.SequenceFormat.NativeText
+        return " or ".join(QKeySequence(keys).toString(native) for keys in self.keys.split())
 
 
-def _has_blobs(window: Window) -> object:
-    return window.document.scene.blobs
+@dataclass(frozen=True)
+class Parts:
+    """What the commands work on."""
+
+    document: Document
+    workspace: Workspace
+    files: Files
+    exports: Exports
+    presenter: Presenter
+    appearance: Appearance
+    status: Status
+    quit: Callable[[], object]
 
 
-def _presenting(window: Window) -> object:
-    return window.presenter.active
+# fmt: off
+def _file_actions(parts: Parts) -> list[Action]:
+    files, exports = parts.files, parts.exports
 
+    def ask_layout() -> None:
+        LayoutDialog(parts.workspace, parts.document, parts.workspace.canvas.fit).open()
 
-def _select_next(step: int, window: Window) -> None:
-    ids, chosen = [blob.id for blob in window.document.scene.blobs], window.document.selection.blobs
-    position = ids.index(min(chosen)) + step if chosen else min(step, 0)
-    window.document.select(Selection(frozenset([ids[position % len(ids)]])))
-    window.canvas.setFocus()
-
-
-def _select_class(window: Window) -> None:
-    window.classes.choose_class(window.classes.label, window.classes.current.id)
-    window.canvas.setFocus()
-
-
-def _pin_middle(window: Window) -> None:
-    mapping = window.canvas.plots[0].mapping
-    window.document.select(Selection())
-    window.canvas.pin(mapping.frame.lift(mapping.middle))
-    window.canvas.setFocus()
-
-
-def _slice_at_pin(window: Window) -> None:
-    stage = window.canvas.stage
-    if stage.pin is not None:
-        point = np.where(np.isnan(stage.pin), stage.frames[0].through, stage.pin)
-        window.document.edit("Move the slice", partial(with_through, point=point))
-
-
-def _tool(name: str, title: str, key: str, tip: str, apart: bool = False) -> Action:
-    return Action(
-        name,
-        "Edit",
-        title,
-        key,
-        lambda w: w.set_tool(name),
-        tip,
-        None,
-        lambda w: w.canvas.stage.tool == name,
-        apart,
-    )
-
-
-def _mode(name: str, key: str, tip: str) -> Action:
-    enabled = None if name != "experiment" else lambda w: not w.presenter.active
-    return Action(
-        name, "View", name.capitalize(), key, lambda w: w.set_mode(name), tip, enabled, lambda w: w.mode == name
-    )
-
-
-def _layer(param: Param) -> Action:
-    def flip(scene: Scene) -> Scene:
-        return replace(scene, layers=scene.layers | {param.name: not scene.layers[param.name]})
-
-    def shown(window: Window) -> object:
-        return window.document.scene.layers[param.name]
-
-    run = _edit(f"Switch {param.title.lower()}", flip)
-    return Action(f"layer-{param.name}", "View/Layers", param.title, "", run, param.help, checked=shown)
-
-
-def _theme(name: str, title: str) -> Action:
-    return Action(name, "View/Theme", title, "", lambda w: w.set_theme(name), checked=lambda w: w.theme_name == name)
-
-
-def _example(name: str) -> Action:
-    title = sources.example_title(name)
-    return Action(
-        f"example-{name}",
-        "Examples",
-        title,
-        "",
-        lambda w: w.files.open(sources.examples()[name]),
-        apart=name in ("matrix", "penguins"),
-    )
-
-
-def _clear(scene: Scene) -> Scene:
-    return contents.delete(scene, contents.everything(scene))
-
-
-def action_table() -> list[Action]:
-    # fmt: off
     return [
-        Action("new", "File", "New", "Ctrl+N", lambda w: w.files.new(), "An empty scene"),
-        Action("layout", "File", "Start from a layout…", "Ctrl+L", lambda w: w.ask_layout(), "Grid, ring, moons…"),
-        Action("open", "File", "Open…", "Ctrl+O", lambda w: w.files.ask_open(), "A scene, a table or an exported PNG"),
-        Action("paste", "File", "Paste a table", "Ctrl+V", lambda w: w.files.paste(), "Cells from a spreadsheet"),
-        Action("save", "File", "Save", "Ctrl+S", lambda w: w.files.save(), apart=True),
-        Action("save-as", "File", "Save as…", "Ctrl+Shift+S", lambda w: w.files.save(ask=True)),
-        Action("figure", "File/Export", "Figure…", "Ctrl+E", lambda w: w.exports.figure(), "PNG, PDF or SVG",
-               apart=True),
-        Action("samples", "File/Export", "Samples…", "", lambda w: w.exports.samples(), "As CSV"),
-        Action("predictions", "File/Export", "Predictions…", "", lambda w: w.exports.predictions(), "As CSV"),
-        Action("scores", "File/Export", "Scores…", "", lambda w: w.exports.scores(), "As CSV"),
-        Action("model", "File/Export", "Model…", "", lambda w: w.exports.model(), "A fitted scikit-learn pipeline"),
-        Action("copy-figure", "File", "Copy the figure", "Ctrl+Shift+C", lambda w: w.exports.copy_figure()),
-        Action("python", "File", "Copy as Python", "Ctrl+Shift+P", lambda w: w.exports.copy_python(),
+        Action("new", "File", "New", "Ctrl+N", files.new, "An empty scene"),
+        Action("layout", "File", "Start from a layout…", "Ctrl+L", ask_layout, "Grid, ring, moons…"),
+        Action("open", "File", "Open…", "Ctrl+O", files.ask_open, "A scene, a table or an exported PNG"),
+        Action("paste", "File", "Paste a table", "Ctrl+V", files.paste, "Cells from a spreadsheet"),
+        Action("save", "File", "Save", "Ctrl+S", files.save, apart=True),
+        Action("save-as", "File", "Save as…", "Ctrl+Shift+S", partial(files.save, ask=True)),
+        Action("figure", "File/Export", "Figure…", "Ctrl+E", exports.figure, "PNG, PDF or SVG", apart=True),
+        Action("samples", "File/Export", "Samples…", "", exports.samples, "As CSV"),
+        Action("predictions", "File/Export", "Predictions…", "", exports.predictions, "As CSV"),
+        Action("scores", "File/Export", "Scores…", "", exports.scores, "As CSV"),
+        Action("model", "File/Export", "Model…", "", exports.model, "A fitted scikit-learn pipeline"),
+        Action("copy-figure", "File", "Copy the figure", "Ctrl+Shift+C", exports.copy_figure),
+        Action("python", "File", "Copy as Python", "Ctrl+Shift+P", exports.copy_python,
                "A script that rebuilds this model"),
-        Action("quit", "File", "Quit", "Ctrl+Q", lambda w: w.close(), apart=True),
-
-        Action("undo", "Edit", "Undo", "Ctrl+Z", lambda w: w.document.undo(), enabled=lambda w: w.document.state.past),
-        Action("redo", "Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", lambda w: w.document.redo(),
-               enabled=lambda w: w.document.state.future),
-        _tool("move", "Move", "V", "Drag centres, handles and points. Shift-drag selects several.", apart=True),
-        _tool("brush", "Brush", "B", "Paint points of the chosen class. The wheel sets the radius."),
-        _tool("erase", "Erase", "E", "Remove points, and blobs by their centres. The wheel sets the radius."),
-        Action("select-all", "Edit/Select", "Select all", "Ctrl+A",
-               lambda w: w.document.select(contents.everything(w.document.scene)), apart=True),
-        Action("select-class", "Edit/Select", "Select the whole class", "C", _select_class, "Or row or column"),
-        Action("next", "Edit/Select", "Next blob", "N", partial(_select_next, 1), enabled=_has_blobs),
-        Action("previous", "Edit/Select", "Previous blob", "Shift+N", partial(_select_next, -1), enabled=_has_blobs),
-        Action("escape", "Edit/Select", "Nothing", "Esc", lambda w: w.escape(), "Also cancels a drag, or ends a talk"),
-        Action("duplicate", "Edit", "Duplicate", "Ctrl+D", lambda w: w.inspector.duplicate_blobs(),
-               enabled=lambda w: w.document.selection.blobs),
-        Action("delete", "Edit", "Delete", "Del Backspace", lambda w: w.inspector.delete(), enabled=_selected),
-        Action("clear", "Edit", "Clear", "", _edit("Clear", _clear), "Remove every blob and point, on screen or off"),
-
-        Action("redraw", "Scene", "Draw new samples", "D", _edit("Draw new samples", contents.redraw),
-               "Other samples from the same blobs", _has_blobs),
-        Action("fit-blobs", "Scene", "Fit blobs to the points", "", _edit("Fit blobs", contents.fit_blobs),
-               "Replace the points by a Gaussian for each class, to play with", lambda w: w.document.scene.points),
-        Action("add-class", "Scene", "Add a class", "", lambda w: w.classes.add_class(), apart=True),
-        Action("add-blob", "Scene", "Add a blob", "A", lambda w: w.canvas.place_blob(w.document.classes),
-               "Of the chosen class, in the middle of the plot"),
-        Action("add-feature", "Scene", "Add a feature", "", _edit("Add a feature", structure.add_features)),
-        Action("add-label", "Scene", "Add a label", "", _edit("Add a label", structure.add_label)),
-        Action("names", "Scene", "Features and labels…", "", lambda w: w.ask_names(), "Rename or delete them"),
-        Action("caption", "Scene", "Title and caption…", "F2", lambda w: w.ask_caption(), apart=True),
-        Action("reset", "Scene", "Reset", "R", lambda w: w.presenter.reset(), "Back to the scene as it was opened"),
-
-        _mode("single", "Ctrl+1", "One method"),
-        _mode("compare", "Ctrl+2", "Several methods side by side"),
-        _mode("experiment", "Ctrl+3", "Rank the methods, or vary a quantity"),
-        *map(_layer, LAYERS),
-        Action("fit", "View", "Fit to the data", "F", lambda w: w.canvas.fit(), apart=True),
-        Action("zoom-in", "View", "Zoom in", "+ =", lambda w: w.canvas.zoom(0.8)),
-        Action("zoom-out", "View", "Zoom out", "-", lambda w: w.canvas.zoom(1.25)),
-        Action("pin", "View", "Pin a point", "P", _pin_middle, "The arrow keys then move it"),
-        Action("slice", "View", "Slice through the pin", "S", _slice_at_pin, "Click a sample to pin it first",
-               lambda w: len(w.document.scene.features) > 2 and w.canvas.stage.pin is not None),
-        Action("show-caption", "View", "Caption", "", lambda w: w.caption.set_dismissed(not w.caption.dismissed),
-               checked=lambda w: not w.caption.dismissed, apart=True),
-        Action("tools", "View", "Left panel", "F4", lambda w: w.toggle_tools(), checked=lambda w: w.tools_shown),
-        _theme("system", "As the system"),
-        _theme("light", "Light"),
-        _theme("dark", "Dark"),
-        Action("present", "View", "Present", "F5", lambda w: w.presenter.toggle(), "Full screen, for a projector",
-               checked=_presenting, apart=True),
-        Action("present-folder", "View", "Present a folder…", "", lambda w: w.presenter.present_folder()),
-        Action("next-scene", "View", "Next scene", "PgDown", lambda w: w.presenter.step(1), enabled=_presenting),
-        Action("previous-scene", "View", "Previous scene", "PgUp", lambda w: w.presenter.step(-1), enabled=_presenting),
-
-        *map(_example, sources.examples()),
-        Action("keys", "Help", "Mouse and keys", "F1", lambda w: w.show_keys()),
-        Action("about", "Help", "About Classifuse", "", lambda w: w.show_about()),
+        Action("quit", "File", "Quit", "Ctrl+Q", parts.quit, apart=True),
     ]
-    # fmt: on
 
 
-# None is a separator, and "" a gap that takes the spare room.
+def _edit_actions(parts: Parts) -> list[Action]:
+    document, canvas = parts.document, parts.workspace.canvas
+    classes, inspector = parts.workspace.classes, parts.workspace.inspector
+
+    def tool(name: str, title: str, key: str, tip: str, apart: bool = False) -> Action:
+        def choose() -> None:
+            canvas.set_tool(name)
+            parts.status.tell(tip)
+
+        return Action(name, "Edit", title, key, choose, tip, checked=lambda: canvas.stage.tool == name, apart=apart)
+
+    def select_class() -> None:
+        classes.choose_class(classes.label, classes.current.id)
+        canvas.setFocus()
+
+    def escape() -> None:
+        if not canvas.escape() and parts.presenter.active:
+            parts.presenter.stop()
+
+    def clear() -> None:
+        document.edit("Clear", lambda scene: contents.delete(scene, contents.everything(scene)))
+
+    return [
+        Action("undo", "Edit", "Undo", "Ctrl+Z", document.undo, enabled=lambda: document.state.past),
+        Action("redo", "Edit", "Redo", "Ctrl+Shift+Z Ctrl+Y", document.redo, enabled=lambda: document.state.future),
+        tool("move", "Move", "V", "Drag centres, handles and points. Shift-drag selects several.", apart=True),
+        tool("brush", "Brush", "B", "Paint points of the chosen class. The wheel sets the radius."),
+        tool("erase", "Erase", "E", "Remove points, and blobs by their centres. The wheel sets the radius."),
+        Action("select-all", "Edit/Select", "Select all", "Ctrl+A",
+               lambda: document.select(contents.everything(document.scene)), apart=True),
+        Action("select-class", "Edit/Select", "Select the whole class", "C", select_class, "Or row or column"),
+        Action("next", "Edit/Select", "Next blob", "N", partial(canvas.select_next_blob, 1),
+               enabled=lambda: document.scene.blobs),
+        Action("previous", "Edit/Select", "Previous blob", "Shift+N", partial(canvas.select_next_blob, -1),
+               enabled=lambda: document.scene.blobs),
+        Action("escape", "Edit/Select", "Nothing", "Esc", escape, "Also cancels a drag, or ends a talk"),
+        Action("duplicate", "Edit", "Duplicate", "Ctrl+D", inspector.duplicate_blobs,
+               enabled=lambda: document.selection.blobs),
+        Action("delete", "Edit", "Delete", "Del Backspace", inspector.delete, enabled=lambda: len(document.selection)),
+        Action("clear", "Edit", "Clear", "", clear, "Remove every blob and point, on screen or off"),
+    ]
+
+
+def _scene_actions(parts: Parts) -> list[Action]:
+    document, workspace = parts.document, parts.workspace
+
+    def edit(title: str, change: Callable[[Scene], Scene]) -> Callable[[], object]:
+        return partial(document.edit, title, change)
+
+    return [
+        Action("redraw", "Scene", "Draw new samples", "D", edit("Draw new samples", contents.redraw),
+               "Other samples from the same blobs", lambda: document.scene.blobs),
+        Action("fit-blobs", "Scene", "Fit blobs to the points", "", edit("Fit blobs", contents.fit_blobs),
+               "Replace the points by a Gaussian for each class, to play with", lambda: document.scene.points),
+        Action("add-class", "Scene", "Add a class", "", workspace.classes.add_class, apart=True),
+        Action("add-blob", "Scene", "Add a blob", "A", lambda: workspace.canvas.place_blob(document.classes),
+               "Of the chosen class, in the middle of the plot"),
+        Action("add-feature", "Scene", "Add a feature", "", edit("Add a feature", structure.add_features)),
+        Action("add-label", "Scene", "Add a label", "", edit("Add a label", structure.add_label)),
+        Action("names", "Scene", "Features and labels…", "", lambda: NamesDialog(workspace, document).open(),
+               "Rename or delete them"),
+        Action("caption", "Scene", "Title and caption…", "F2", workspace.ask_caption, apart=True),
+        Action("reset", "Scene", "Reset", "R", parts.presenter.reset, "Back to the scene as it was opened"),
+    ]
+
+
+def _view_actions(parts: Parts) -> list[Action]:
+    document, workspace, presenter, appearance = parts.document, parts.workspace, parts.presenter, parts.appearance
+    canvas, caption = workspace.canvas, workspace.caption
+
+    def mode(name: str, key: str, tip: str, enabled: Callable[[], object] | None = None) -> Action:
+        choose = partial(workspace.set_mode, name)
+        return Action(name, "View", name.capitalize(), key, choose, tip, enabled, lambda: workspace.mode == name)
+
+    def layer(param: Param) -> Action:
+        def shown() -> object:
+            return asdict(document.scene.layers)[param.name]
+
+        def switch() -> None:
+            layers = replace(document.scene.layers, **{param.name: not shown()})
+            document.edit(f"Switch {param.title.lower()}", lambda scene: replace(scene, layers=layers))
+
+        return Action(f"layer-{param.name}", "View/Layers", param.title, "", switch, param.help, checked=shown)
+
+    def theme(name: str, title: str) -> Action:
+        choose = partial(appearance.choose, name)
+        return Action(name, "View/Theme", title, "", choose, checked=lambda: appearance.name == name)
+
+    def presenting() -> bool:
+        return presenter.active
+
+    return [
+        mode("single", "Ctrl+1", "One method"),
+        mode("compare", "Ctrl+2", "Several methods side by side"),
+        mode("experiment", "Ctrl+3", "Rank the methods, or vary a quantity", lambda: not presenting()),
+        *map(layer, LAYER_PARAMS),
+        Action("fit", "View", "Fit to the data", "F", canvas.fit, apart=True),
+        Action("zoom-in", "View", "Zoom in", "+ =", partial(canvas.zoom, 0.8)),
+        Action("zoom-out", "View", "Zoom out", "-", partial(canvas.zoom, 1.25)),
+        Action("pin", "View", "Pin a point", "P", canvas.pin_middle, "The arrow keys then move it"),
+        Action("slice", "View", "Slice through the pin", "S", canvas.slice_at_pin, "Click a sample to pin it first",
+               lambda: len(document.scene.features) > 2 and canvas.stage.pin is not None),
+        Action("show-caption", "View", "Caption", "", lambda: caption.set_dismissed(not caption.dismissed),
+               checked=lambda: not caption.dismissed, apart=True),
+        Action("tools", "View", "Left panel", "F4", workspace.toggle_tools, checked=lambda: workspace.tools_shown),
+        theme("system", "As the system"),
+        theme("light", "Light"),
+        theme("dark", "Dark"),
+        Action("present", "View", "Present", "F5", presenter.toggle, "Full screen, for a projector",
+               checked=presenting, apart=True),
+        Action("present-folder", "View", "Present a folder…", "", presenter.present_folder),
+        Action("next-scene", "View", "Next scene", "PgDown", partial(presenter.step, 1), enabled=presenting),
+        Action("previous-scene", "View", "Previous scene", "PgUp", partial(presenter.step, -1), enabled=presenting),
+    ]
+# fmt: on
+
+
+def _example_actions(files: Files) -> list[Action]:
+    actions = []
+    for name, path in sources.examples().items():
+        title, starts_group = sources.example_title(path), name in ("matrix", "penguins")
+        actions.append(Action(f"example-{name}", "Examples", title, "", partial(files.open, path), apart=starts_group))
+    return actions
+
+
+def _help(table: list[Action]) -> list[tuple[str, list[tuple[str, str]]]]:
+    groups: dict[str, list[tuple[str, str]]] = {"On the plot": list(MOUSE)}
+    for action in table:
+        top, _, sub = action.menu.partition("/")
+        groups.setdefault(top, []).append((f"{sub}: {action.title}" if sub else action.title, action.shown_keys))
+    return list(groups.items())
+
+
+def action_table(parts: Parts) -> list[Action]:
+    table: list[Action] = [
+        *_file_actions(parts),
+        *_edit_actions(parts),
+        *_scene_actions(parts),
+        *_view_actions(parts),
+        *_example_actions(parts.files),
+        Action("keys", "Help", "Mouse and keys", "F1", lambda: shortcuts_dialog(parts.workspace, _help(table)).open()),
+        Action("about", "Help", "About Classifuse", "", lambda: about_dialog(parts.workspace).open()),
+    ]
+    return table
+
+
+# Groups of buttons. Separators come between the groups of a cluster, and the spare room between the clusters.
 TOOLBAR = (
-    "move",
-    "brush",
-    "erase",
-    None,
-    "undo",
-    "redo",
-    None,
-    "redraw",
-    "",
-    "single",
-    "compare",
-    "experiment",
-    "",
+    (("move", "brush", "erase"), ("undo", "redo"), ("redraw",)),
+    (("single", "compare", "experiment"),),
 )
 CONTEXT_MENU = ("duplicate", "delete", "select-class", "slice", "fit")
 

@@ -7,15 +7,15 @@ from pathlib import Path
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
-from ..core.errors import ClassifuseError
+from ..core.base.errors import ClassifuseError
+from ..core.fitting.sources import examples
 from ..core.scene.contents import Selection
-from ..core.scene.file import save_scene
 from ..core.scene.scene import Scene
 from ..core.scene.validation import validated
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     """An edit's title, and the state on its far side."""
 
     title: str
@@ -30,13 +30,24 @@ class State:
     path: Path | None = None  # where Save writes
     origin: str | None = None  # an example's name or a path that opens `saved`
     selection: Selection = field(default_factory=Selection)
-    past: list[Step] = field(default_factory=list)
-    future: list[Step] = field(default_factory=list)
+    past: list[UndoStep] = field(default_factory=list)
+    future: list[UndoStep] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.path.stem if self.path else self.scene.title or "Untitled"
 
     @property
     def modified(self) -> bool:
         """Switching between Single and Compare is not work that could be lost."""
         return self.saved is None or replace(self.scene, comparing=self.saved.comparing) != self.saved
+
+
+def state_for(path: Path, scene: Scene) -> State:
+    """For a scene just read from a file. Save never overwrites an example or a picture."""
+    example = next((name for name, own in examples().items() if own == path), None)
+    writable = example is None and path.suffix.lower() != ".png"
+    return State(scene, scene, path.absolute() if writable else None, example or str(path.absolute()))
 
 
 class Document(QObject):
@@ -98,7 +109,7 @@ class Document(QObject):
             return True
         continuing = gesture is not None and gesture == self.gesture
         if not continuing:
-            state.past.append(Step(title, state.scene, state.selection))
+            state.past.append(UndoStep(title, state.scene, state.selection))
         self.gesture = gesture
         if scene == state.past[-1].scene:  # the gesture came back to where it began
             state.past.pop()
@@ -126,14 +137,13 @@ class Document(QObject):
     def redo(self) -> None:
         self._travel(self.state.future, self.state.past)
 
-    def _travel(self, source: list[Step], target: list[Step]) -> None:
+    def _travel(self, source: list[UndoStep], target: list[UndoStep]) -> None:
         if source:
             step, state = source.pop(), self.state
-            target.append(Step(step.title, state.scene, state.selection))
+            target.append(UndoStep(step.title, state.scene, state.selection))
             state.scene, state.selection, self.gesture = step.scene, step.selection, None
             self.changed.emit()
 
-    def save(self, path: Path) -> None:
-        save_scene(self.scene, path)
-        self.state.saved, self.state.path, self.state.origin, self.gesture = self.scene, path, str(path), None
+    def mark_saved(self, scene: Scene, path: Path) -> None:
+        self.state.saved, self.state.path, self.state.origin, self.gesture = scene, path, str(path), None
         self.changed.emit()

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
+    QProgressBar,
     QSizePolicy,
     QSlider,
     QToolButton,
@@ -71,6 +72,13 @@ def row(*widgets: QWidget, stretch: bool = False) -> QWidget:
     if stretch:
         layout.addStretch()
     return holder
+
+
+def end_editing(widget: QWidget) -> None:
+    """Commit what is being typed anywhere in a widget's window."""
+    if field := widget.window().focusWidget():
+        field.clearFocus()
+        field.setFocus()
 
 
 def form_layout(parent: QWidget) -> QFormLayout:
@@ -158,7 +166,7 @@ class Number(QDoubleSpinBox):
 
     def show_values(self, values: Sequence[float]) -> None:
         """The value of several things, or "mixed"."""
-        self.show_value(values[0], not all(math.isclose(each, values[0], rel_tol=1e-7) for each in values))
+        self.show_value(values[0], not all(math.isclose(value, values[0], rel_tol=1e-7) for value in values))
 
     def show_value(self, value: float, mixed: bool = False) -> None:
         if (value, mixed) != (self.value(), self.mixed):
@@ -216,14 +224,17 @@ class Slider(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.slider, 3)
         layout.addWidget(self.number, 1)
-        self.slider.sliderPressed.connect(lambda: setattr(self, "gesture", object()))
-        self.slider.sliderReleased.connect(lambda: setattr(self, "gesture", None))
+        self.slider.sliderPressed.connect(lambda: self._set_gesture(object()))
+        self.slider.sliderReleased.connect(lambda: self._set_gesture(None))
         self.slider.valueChanged.connect(self._slid)
         self.number.edited.connect(self.edited)
 
     def setAccessibleName(self, name: str) -> None:
         for part in (self.slider, self.number):
             part.setAccessibleName(name)
+
+    def _set_gesture(self, gesture: object) -> None:
+        self.gesture = gesture
 
     def _slid(self, step: int) -> None:
         share, low, high = step / self.STEPS, self.low, self.high
@@ -273,6 +284,13 @@ class Text(QLineEdit):
         if value != self.text():
             self.setText(value)
             self.setCursorPosition(0)
+
+
+class ProgressBar(QProgressBar):
+    def show_progress(self, stage: str, fraction: float) -> None:
+        self.setRange(0, 100)
+        self.setFormat(f"{stage} %p%")
+        self.setValue(round(100 * fraction))
 
 
 class TickList(QListWidget):

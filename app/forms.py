@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from ..core.methods.recipes import options_of
-from ..core.params import Param
+from ..core.base.params import Param
+from ..core.scene.recipes import options_of
 from ..core.scene.scene import Scene
 from .fields import Number, Picker, Slider, Switch, Text, form_layout, named, text_label
 
@@ -70,5 +70,6 @@ class Form(QWidget):
 
     def _edit(self, name: str, value: Any) -> None:
         self.values[name] = value
-        self.fields[name].show_value(value)
-        self.edited.emit(name, value, getattr(self.fields[name], "gesture", None))
+        field = self.fields[name]
+        field.show_value(value)
+        self.edited.emit(name, value, field.gesture if isinstance(field, Slider) else None)

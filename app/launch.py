@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import ClassifuseError
+from ..core.base.errors import ClassifuseError
 from ..core.scene.scene import Scene
 from .system import missing_packages
 
@@ -65,7 +65,7 @@ def run_window(path: Path | None, scene: Scene | None) -> None:
 
     def report(kind: type[BaseException], error: BaseException, trace: Any) -> None:
         sys.__excepthook__(kind, error, trace)
-        window.warn(f"Something went wrong ({kind.__name__}: {error}). The scene is unchanged.")
+        window.status.warn(f"Something went wrong ({kind.__name__}: {error}). The scene is unchanged.")
 
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # unsaved work is offered back at the next start

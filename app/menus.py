@@ -1,80 +1,78 @@
 """Builds the menus and the toolbar from the action table, and keeps them up to date."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from ..core.methods.recipes import titles_of, variants
+from ..core.scene.recipes import titles_of, variants
 from ..core.scene.scene import Recipe
-from .actions import CONTEXT_MENU, MOUSE, TOOLBAR, Action, action_table
+from .actions import CONTEXT_MENU, TOOLBAR, Action
+from .document import Document
 from .fields import named, plain_tip, plain_title
 from .files import recent_files
-
-if TYPE_CHECKING:
-    from .window import Window
 
 MNEMONICS = {"Examples": "E&xamples"}
 
 
 class Menus:
-    def __init__(self, window: Window) -> None:
-        self.window, self.table = window, action_table()
+    def __init__(
+        self, bar: QMenuBar, table: list[Action], document: Document, open_file: Callable[[str], None]
+    ) -> None:
+        self.bar, self.table, self.document, self.open_file = bar, table, document, open_file
         self.actions: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         for entry in self.table:
             self._add(entry)
-        self.recent = QMenu("Open recent", window)
+        self.recent = QMenu("Open recent", bar)
         self.recent.aboutToShow.connect(self._fill_recent)
         self.menus["File"].insertMenu(self.actions["paste"], self.recent)
         self.rivals = self.menus["View/Layers"].addMenu("Disagreement with")
         self.rivals.aboutToShow.connect(self._fill_rivals)
-        self.context = QMenu(window)
+        self.context = QMenu(bar)
         self.context.addActions([self.actions[name] for name in CONTEXT_MENU])
         self.toolbar = self._toolbar()
 
     def _add(self, entry: Action) -> None:
         top, _, sub = entry.menu.partition("/")
         if top not in self.menus:
-            self.menus[top] = self.window.menuBar().addMenu(MNEMONICS.get(top, f"&{top}"))
+            self.menus[top] = self.bar.addMenu(MNEMONICS.get(top, f"&{top}"))
             self.menus[top].aboutToShow.connect(self.follow)
         if entry.apart:
             self.menus[top].addSeparator()
         if entry.menu not in self.menus:
             self.menus[entry.menu] = self.menus[top].addMenu(sub)
-        action = self.actions[entry.name] = QAction(plain_title(entry.title), self.window)
+        action = self.actions[entry.name] = QAction(plain_title(entry.title), self.bar)
         action.setShortcuts([QKeySequence(keys) for keys in entry.keys.split()])
         action.setCheckable(entry.checked is not None)
         action.setStatusTip(entry.tip)
-        action.setToolTip(plain_tip((entry.tip or entry.title) + f" ({_keys(entry)})" * bool(entry.keys)))
+        tip = entry.tip or entry.title
+        action.setToolTip(plain_tip(f"{tip} ({entry.shown_keys})" if entry.keys else tip))
         action.triggered.connect(lambda: self._run(entry))
         self.menus[entry.menu].addAction(action)
-        self.window.addAction(action)  # so that the keys work while the menu bar is hidden
 
     def _run(self, entry: Action) -> None:
-        entry.run(self.window)
+        entry.run()
         self.follow()
 
     def _toolbar(self) -> QToolBar:
         bar = QToolBar("Tools")
         bar.setMovable(False)
         bar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for name in TOOLBAR:
-            if name is None:
-                bar.addSeparator()
-            elif name:
-                self.actions[name].setIconText(self.actions[name].text())
-                bar.addAction(self.actions[name])
-            else:
-                gap = QWidget()
-                gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-                bar.addWidget(gap)
+        for cluster in TOOLBAR:
+            for number, group in enumerate(cluster):
+                if number:
+                    bar.addSeparator()
+                for action in (self.actions[name] for name in group):
+                    action.setIconText(action.text())
+                    bar.addAction(action)
+            gap = QWidget()
+            gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+            bar.addWidget(gap)
         for path, tip in (
             ("Examples", "Scenes that teach"),
             ("View/Layers", "What the plots show"),
@@ -90,10 +88,10 @@ class Menus:
     def follow(self) -> None:
         for entry in self.table:
             if entry.enabled:
-                self.actions[entry.name].setEnabled(bool(entry.enabled(self.window)))
+                self.actions[entry.name].setEnabled(bool(entry.enabled()))
             if entry.checked:
-                self.actions[entry.name].setChecked(bool(entry.checked(self.window)))
-        state = self.window.document.state
+                self.actions[entry.name].setChecked(bool(entry.checked()))
+        state = self.document.state
         for verb, steps in (("Undo", state.past), ("Redo", state.future)):
             title = steps[-1].title if steps else ""
             self.actions[verb.lower()].setText(plain_title(f"{verb} {title[:1].lower()}{title[1:]}".strip()))
@@ -105,14 +103,13 @@ class Menus:
     def _fill_recent(self) -> None:
         self.recent.clear()
         for path in recent_files():
-            self.recent.addAction(plain_title(Path(path).name), partial(self.window.files.open, path)).setStatusTip(
-                path
-            )
+            action = self.recent.addAction(plain_title(Path(path).name), partial(self.open_file, path))
+            action.setStatusTip(path)
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
 
     def _fill_rivals(self) -> None:
-        scene = self.window.document.scene
+        scene = self.document.scene
         known = [
             scene.rival,
             scene.recipe,
@@ -127,17 +124,4 @@ class Menus:
             action.setChecked(recipe == scene.rival)
 
     def _set_rival(self, recipe: Recipe | None) -> None:
-        self.window.document.edit("Change the rival", lambda scene: replace(scene, rival=recipe))
-
-    def help(self) -> list[tuple[str, list[tuple[str, str]]]]:
-        groups: dict[str, list[tuple[str, str]]] = {"On the plot": list(MOUSE)}
-        for entry in self.table:
-            top, _, sub = entry.menu.partition("/")
-            groups.setdefault(top, []).append((f"{sub}: " * bool(sub) + entry.title, _keys(entry)))
-        return list(groups.items())
-
-
-def _keys(entry: Action) -> str:
-    return " or ".join(
-        QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText) for keys in entry.keys.split()
-    )
+        self.document.edit("Change the rival", lambda scene: replace(scene, rival=recipe))

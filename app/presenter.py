@@ -1,34 +1,41 @@
 """Full screen for a projector, stepping through scenes without prompts and without losing work."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..core import sources
-from ..core.errors import ClassifuseError
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from ..core.base.errors import ClassifuseError
+from ..core.fitting import sources
 from ..core.scene.file import SUFFIX
 from ..core.scene.scene import Scene
 from ..core.tables.cells import natural_order
 from .dialogs import prompts
-from .document import State
-from .files import state_for
-
-if TYPE_CHECKING:
-    from .window import Window
+from .dialogs.reading import read_source
+from .document import Document, State, state_for
+from .status import Status
 
 
-class Presenter:
+class Presenter(QObject):
     """Changes to a slide last until the next one. Unsaved work from before the talk is held, and comes back."""
 
-    def __init__(self, window: Window) -> None:
-        self.window, self.document = window, window.document
+    switched = Signal(bool)  # a talk began or ended
+    was_reset = Signal()
+
+    def __init__(self, parent: QWidget, document: Document, status: Status) -> None:
+        super().__init__(parent)
+        self.dialog_parent, self.document, self.status = parent, document, status
         self.active = False
         self.slides: list[Path] = []
         self.position = -1
         self.held: State | None = None
         self._first: State | None = None
         self._start = self.document.scene
+
+    def unsaved(self) -> Scene | None:
+        """The work that a crash would lose."""
+        state = self.held or self.document.state
+        return state.scene if state.modified else None
 
     def toggle(self) -> None:
         if self.active:
@@ -39,9 +46,9 @@ class Presenter:
         self._begin(folder, state.path or sources.examples().get(state.origin or ""))
 
     def present_folder(self) -> None:
-        if folder := prompts.ask_open_path(self.window, folder=True):
+        if folder := prompts.ask_open_path(self.dialog_parent, folder=True):
             if not any(folder.glob(f"*{SUFFIX}")):
-                prompts.show_error(self.window, f"There are no scene files in {folder}.")
+                prompts.show_error(self.dialog_parent, f"There are no scene files in {folder}.")
                 return
             self._begin(folder, None)
             self.step(1)
@@ -51,17 +58,19 @@ class Presenter:
         self.position = self.slides.index(current) if current in self.slides else -1
         if not self.active:
             self.active, self._first, self._start = True, self.document.state, self.document.scene
-            self.window.set_presenting(True)
+            self.switched.emit(True)
 
     def step(self, direction: int) -> None:
         position = self.position + direction
         while 0 <= position < len(self.slides):
             path = self.slides[position]
             try:
-                opened = sources.open_source(path)
+                opened = read_source(self.dialog_parent, path)
             except ClassifuseError as error:
-                self.window.warn(f"Skipped: {error}")
+                self.status.warn(f"Skipped: {error}")
             else:
+                if opened is None:
+                    return
                 if isinstance(opened, Scene):
                     self._show(position, opened)
                     return
@@ -78,7 +87,7 @@ class Presenter:
         start = self._start if self.active else self.document.state.saved
         if start:
             self.document.edit("Reset the scene", lambda _: start)
-            self.window.canvas.fit()
+            self.was_reset.emit()
 
     def stop_if_holding(self) -> None:
         if self.held:
@@ -88,5 +97,5 @@ class Presenter:
         self.active, held, self.held, self._first = False, self.held, None, None
         if held:
             self.document.open(held)
-            self.window.tell("Back at the scene with unsaved changes that was open before the talk.")
-        self.window.set_presenting(False)
+            self.status.tell("Back at the scene with unsaved changes that was open before the talk.")
+        self.switched.emit(False)

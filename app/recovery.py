@@ -13,8 +13,8 @@ from time import time_ns
 
 from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
-from ..core.errors import ClassifuseError
-from ..core.files import write_file
+from ..core.base.errors import ClassifuseError
+from ..core.base.files import write_file
 from ..core.scene.file import encode_scene
 from ..core.scene.scene import Scene
 from .worker import Worker

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QPalette
 
-from ..core.figures.look import DARK, LIGHT, Look
+from ..core.display.look import DARK, LIGHT, Look
 
 
 @dataclass(frozen=True)
@@ -64,10 +64,10 @@ class Theme:
             self._pick("#b9d5f5", "#35577f"): (role.Highlight,),
         }
         for colour, roles in colours.items():
-            for each in roles:
-                palette.setColor(each, QColor(colour))
-        for each in (role.WindowText, role.Text, role.ButtonText):
-            palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(self._pick("#a3aab4", "#666f7c")))
+            for member in roles:
+                palette.setColor(member, QColor(colour))
+        for member in (role.WindowText, role.Text, role.ButtonText):
+            palette.setColor(QPalette.ColorGroup.Disabled, member, QColor(self._pick("#a3aab4", "#666f7c")))
         return palette
 
     def style_sheet(self) -> str:

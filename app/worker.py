@@ -9,11 +9,14 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from ..core.errors import ClassifuseError
-from ..core.jobs import Cancelled, Job
+from ..core.base.errors import ClassifuseError
+from ..core.base.jobs import Cancelled, Job
 
 THREAD = "classifuse-worker"
-GRACE_MS = 300  # a cancelled job that takes longer than this to stop is left to finish unheard
+# A cancelled job that takes longer than this to stop is left to finish unheard. The next one then starts in
+# time to take over a fit that the two have in common.
+GRACE_MS = 60
+CLOSING_SECONDS = 0.05
 MOST_ABANDONED = 2
 
 
@@ -91,12 +94,12 @@ class Worker(QObject):
         self._timer.stop()
         for run in filter(None, [self._running, *self._abandoned]):
             assert run.thread
-            run.thread.join(GRACE_MS / 1000)
+            run.thread.join(CLOSING_SECONDS)
 
     def _stop_running(self) -> None:
         if self._running and not self._running.muted:
             self._running.muted = True
-            self._running.job.cancelled.set()
+            self._running.job.cancel()
             self._timer.start(GRACE_MS)
 
     def _make_way(self) -> None:
@@ -127,7 +130,7 @@ class Worker(QObject):
                 run.reported = time.monotonic()
                 tell("progress", (stage, fraction))
 
-        run.job.report = report
+        run.job.on_progress = report
         try:
             with run.job.running():
                 result = run.work()
@@ -139,7 +142,7 @@ class Worker(QObject):
         except Exception as error:
             tell("error", describe(error))
         finally:
-            run.job.report = None
+            run.job.on_progress = None
             tell("end")
 
     def _hear(self, run: _Run, kind: str, value: Any) -> None:

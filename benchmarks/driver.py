@@ -17,9 +17,9 @@ from timing import FRAME
 from classifuse.app.canvas.plot import Plot
 from classifuse.app.launch import start_qt
 from classifuse.app.window import Window
+from classifuse.core.base.blocks import IntBlock
 from classifuse.core.scene.contents import Selection
 from classifuse.core.scene.scene import Scene
-from classifuse.core.scene.values import IntBlock
 
 
 @cache
@@ -50,8 +50,12 @@ def pause(seconds: float) -> None:
 
 
 def settle(window: Window) -> None:
-    canvas = window.canvas
-    wait_for(lambda: canvas.current and canvas.shown and canvas.shown.quality == "thorough" and window.scores.settled)
+    canvas = window.workspace.canvas
+    wait_for(
+        lambda: (
+            canvas.current and canvas.shown and canvas.shown.quality == "thorough" and window.workspace.scores.settled
+        )
+    )
     pause(0.15)
 
 
@@ -66,7 +70,7 @@ def opened(scene: Scene, size: tuple[int, int] = (1920, 1080), plot: int = 0) ->
     window.show()
     pause(0.2)
     for _ in range(3 if plot else 0):
-        area = window.canvas.plots[0].area
+        area = window.workspace.canvas.plots[0].area
         window.resize(window.width() + plot - int(area.width()), window.height() + plot - int(area.height()))
         pause(0.2)
     settle(window)
@@ -93,7 +97,7 @@ class _Painted(QObject):
 
     def __init__(self, window: Window) -> None:
         super().__init__()
-        self.canvas = window.canvas
+        self.canvas = window.workspace.canvas
         self.last: dict[QObject, tuple[object, object]] = {}
         for plot in self.canvas.plots:
             plot.viewport().installEventFilter(self)
@@ -110,7 +114,7 @@ class _Painted(QObject):
 
 def drag_times(window: Window, frames: int = 150, regions: bool = True, paced: bool = True) -> list[float]:
     """Seconds from each mouse move until every plot has painted it. In a table, a whole class is dragged."""
-    scene, plot, painted = window.document.scene, window.canvas.plots[0], _Painted(window)
+    scene, plot, painted = window.document.scene, window.workspace.canvas.plots[0], _Painted(window)
     if scene.blobs:
         start = QPointF(*plot.mapping.of(scene.blobs[len(scene.blobs) // 2].centre))
     else:

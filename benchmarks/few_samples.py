@@ -11,8 +11,10 @@ from pathlib import Path
 import numpy as np
 
 from classifuse.core import load_scene
-from classifuse.core.data import Data
-from classifuse.core.methods.recipes import fit_recipe, method_choice
+from classifuse.core.fitting.models import fit_recipe
+from classifuse.core.models.data import Data
+from classifuse.core.models.registry import method_choice
+from classifuse.core.models.training import TrainingSet
 from classifuse.core.scene.layouts import make_layout
 from classifuse.core.scene.sampling import fresh_test, samples
 from classifuse.core.scene.scene import Recipe, Scene
@@ -67,7 +69,7 @@ def main(folders: list[Path]) -> None:
         for column, count in enumerate((3, 0)):
             for scene, train, test in trials(count):
                 for row, choice in enumerate(METHODS.values()):
-                    hits = fit_recipe(scene, Recipe(choice), train).predict(test.x).labels == test.y
+                    hits = fit_recipe(scene, Recipe(choice), TrainingSet(train)).predict(test.x).labels == test.y
                     scores[row, column] += 100 * hits.mean() / DRAWS
         print(f"| {title} | " + " | ".join(f"{few:.1f} ({full:.1f})" for few, full in scores) + " |")
 

@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from timing import Result, race
 
 from classifuse.core import decision_map, equilibrium, load_scene
+from classifuse.core.base.arrays import Array
 from classifuse.core.estimators import ComplementaryClassifier, FusionClassifier
-from classifuse.core.logspace import Array
 from classifuse.core.scene.sampling import fresh_test, samples
 from classifuse.core.scene.scene import Scene
 

@@ -62,7 +62,7 @@ def memory() -> Iterator[Result]:
     yield Result("Peak memory, a million rows", "1 GB", peak, 1000, 1, unit="MB")
 
 
-def _megabytes(field: str) -> float:
+def megabytes(field: str) -> float:
     match = re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())
     assert match
     return int(match[1]) * 1024 / 1e6
@@ -78,11 +78,11 @@ def _measure(source: str, frames: int) -> None:
         for count in (frames // 10, frames - frames // 10) if frames else ():
             drag_times(window, count, paced=False)
             settle(window)
-            sizes.append(_megabytes("VmRSS"))
+            sizes.append(megabytes("VmRSS"))
         pause(1)
         before = time.process_time()
         pause(3)
-        print(_megabytes("VmHWM"), *sizes, time.process_time() - before)
+        print(megabytes("VmHWM"), *sizes, time.process_time() - before)
 
 
 if __name__ == "__main__":

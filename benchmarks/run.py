@@ -3,20 +3,24 @@
 import argparse
 import json
 from dataclasses import asdict
-from importlib import import_module
 
+import library
+import process
+import stalls
+import wide
+import window
 from timing import Result
 
 GROUPS = {
-    "maps": "library",
-    "equilibria": "library",
-    "estimators": "library",
-    "tables": "library",
-    "drags": "window",
-    "launch": "process",
-    "memory": "process",
+    "maps": library.maps,
+    "equilibria": library.equilibria,
+    "estimators": library.estimators,
+    "tables": library.tables,
+    "drags": window.drags,
+    "launch": process.launch,
+    "memory": process.memory,
 }
-ON_REQUEST = {"wide": "wide", "commands": "wide"}
+ON_REQUEST = {"wide": wide.wide, "commands": wide.commands, "stalls": stalls.stalls}
 
 
 def _line(result: Result) -> str:
@@ -40,7 +44,7 @@ def main() -> None:
     if not options.json:
         print("| Work | Ours | Peer | Theirs | Ratio | Target | Note |\n|---|--:|---|--:|--:|---|---|")
     for group in options.groups or GROUPS:
-        for result in getattr(import_module(known[group]), group)():
+        for result in known[group]():
             results.append(asdict(result) | {"ratio": result.ratio, "met": result.met})
             if not options.json:
                 print(_line(result), flush=True)

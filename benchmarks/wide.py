@@ -15,21 +15,21 @@ from msgspec.structs import replace
 from timing import Result, race, seconds
 
 from classifuse.core import decision_map, load_scene
-from classifuse.core.classifiers.catalogue import CLASSIFIERS
+from classifuse.core.display.panels import markers_of, panels_of
+from classifuse.core.display.picture import compute_pictures
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.ranking import rank
 from classifuse.core.evaluation.sweep import sweep
-from classifuse.core.figures.panels import markers_of, panels_of
-from classifuse.core.figures.picture import work_out
-from classifuse.core.figures.plots import plots_figure
-from classifuse.core.methods.recipes import classifier_choice, title_of, variants
+from classifuse.core.export.plots import plots_figure
+from classifuse.core.export.tables import sample_predictions_csv
+from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, classifier_choice
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene.contents import change_blobs, redraw
 from classifuse.core.scene.layouts import make_layout
 from classifuse.core.scene.plane import Extent, default_extent, frames
+from classifuse.core.scene.recipes import title_of, variants
 from classifuse.core.scene.scene import Scene
-from classifuse.core.scene.settings import LAYERS
-from classifuse.core.tables.writing import sample_predictions_csv
+from classifuse.core.scene.settings import LAYER_PARAMS, Layers
 from classifuse.resources import ROOT
 
 SIDE = 800
@@ -80,11 +80,13 @@ def _layers() -> Iterator[Result]:
     """The layers that need the method. The others are only painted, which the drags measure."""
 
     def frame(scene: Scene, **layers: bool) -> float:
-        scene = replace(scene, layers=scene.layers | dict.fromkeys(scene.layers, False) | {"samples": True, **layers})
+        scene = replace(
+            scene, layers=Layers(**{param.name: param.name == "samples" for param in LAYER_PARAMS} | layers)
+        )
         viewports = [Viewport(default_extent(scene, frames(scene)[0], 1), SIDE, SIDE)]
-        return _best(lambda: work_out(scene, panels_of(scene), viewports, markers_of(scene, 2), "live"), 7)
+        return _best(lambda: compute_pictures(scene, panels_of(scene), viewports, markers_of(scene, 2), "live"), 7)
 
-    for layer in LAYERS:
+    for layer in LAYER_PARAMS:
         if layer.name not in ("samples", "blobs"):
             name = {"strips": "product-rule", "elsewhere": "vowels"}.get(layer.name, "matrix")
             scene = load_scene(name)
@@ -104,7 +106,7 @@ def _tenfold() -> Iterator[Result]:
         small, large = (_best(partial(job, _sized(scene, count)), 2) for count in (11_111, 111_111))
         yield Result(f"{title}, a million samples", "a tenth as many", large, small, 0.1)
     small, large = (
-        _best(partial(plots_figure, replace(scene, figure=scene.figure | {"pixels": size}), "png"), 1)
+        _best(partial(plots_figure, replace(scene, figure=replace(scene.figure, pixels=size)), "png"), 1)
         for size in ("2590x2590", "8192x8192")
     )
     yield Result("Export PNG, 8192×8192", "a tenth of the pixels", large, small, 0.1)

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from timing import FRAME, Result, seconds
 
 from classifuse.core import load_scene
-from classifuse.core.methods.recipes import classifier_choice
+from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.scene.contents import change_blobs
 from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.scene import Scene
@@ -47,7 +47,7 @@ def _median(title: str, scene: Scene, frames_allowed: int, regions: bool = True)
 
 def drags() -> Iterator[Result]:
     first = load_scene("product-rule")
-    bare = replace(first, layers=first.layers | {"bayes": False, "strips": False})  # as much as the peer draws
+    bare = replace(first, layers=replace(first.layers, bayes=False, strips=False))  # as much as the peer draws
     for title, scene in (
         ("Drag, product rule, 1024×1024 plot", bare),
         ("The same, with Bayes boundary and strips", first),

@@ -3,11 +3,11 @@
 The scikit-learn estimators are in `classifuse.core.estimators`.
 """
 
-from .complementary.equilibrium import equilibrium
-from .errors import ClassifuseError
-from .fusion.combine import combine
+from .base.errors import ClassifuseError
+from .fitting.sources import load_scene
+from .models.complementary.equilibrium import equilibrium
+from .models.fusion.combine import combine
 from .regions.maps import decision_map
 from .scene.file import save_scene
-from .sources import load_scene
 
 __all__ = ["ClassifuseError", "combine", "decision_map", "equilibrium", "load_scene", "save_scene"]

@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
+from classifuse.core.fitting.sources import examples
 from classifuse.core.scene.file import decode_scene, encode_scene
 from classifuse.core.scene.scene import Scene
-from classifuse.core.sources import examples
 from classifuse.resources import ROOT
 
 VALUES = [None, True, 0, 1, -1, 2, 3, 41, 2**31, 2**64, 10**400, 0.5, 1e-300, 1e99, 1e308, "", "sum", "qda", [], {}]

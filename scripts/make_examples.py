@@ -7,12 +7,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from classifuse.core import load_scene, save_scene
-from classifuse.core.methods.recipes import BAYES, classifier_choice, method_choice
+from classifuse.core.base.blocks import Block
+from classifuse.core.fitting.sources import EXAMPLES
+from classifuse.core.models.classifiers.catalogue import classifier_choice
+from classifuse.core.models.registry import method_choice
+from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs
-from classifuse.core.scene.scene import Blob, Feature, Plane, Recipe, Scene, Tile, View
+from classifuse.core.scene.recipes import BAYES
+from classifuse.core.scene.scene import Blob, Feature, Plane, Recipe, Scene, Tile
+from classifuse.core.scene.settings import FigureStyle, Layers
 from classifuse.core.scene.structure import make_labels, new_scene
-from classifuse.core.scene.values import Block
-from classifuse.core.sources import EXAMPLES
 from classifuse.resources import ROOT
 
 DATA = ROOT / "data"
@@ -31,7 +35,7 @@ def blob(classes: Sequence[int], centre: Any, spreads: Any, count: int = 100, co
 
 def design(blobs: Sequence[Blob], method: Recipe, layers: Sequence[str] = (), **more: Any) -> Scene:
     scene = add_blobs(new_scene(max(each.classes[0] for each in blobs) + 1), blobs)
-    return replace(scene, recipe=method, layers=scene.layers | dict.fromkeys(layers, True), **more)
+    return replace(scene, recipe=method, layers=Layers(**dict.fromkeys(layers, True)), **more)
 
 
 def three(spreads: Sequence[Any], counts: Sequence[int] = (100, 100, 100), correlation: float = 0) -> list[Blob]:
@@ -57,7 +61,7 @@ def paper_figure(rows: Sequence[tuple[int, float]]) -> dict[str, Any]:
 
 def tiles(*recipes: Recipe, labels: int = 1) -> dict[str, Any]:
     chosen = tuple(Tile(each, label) for label in range(labels) for each in recipes)
-    return {"tiles": chosen, "columns": len(recipes) * (labels > 1), "comparing": True}
+    return {"tiles": chosen, "columns": len(recipes) if labels > 1 else 0, "comparing": True}
 
 
 def told(scene: Scene, title: str, caption: str) -> Scene:
@@ -71,14 +75,14 @@ def one_label_examples() -> dict[str, Scene]:
     correlated = [blob([k], (0.55 * s, -0.55 * s), 1.0, correlation=0.88) for k, s in enumerate((-1, 0, 1))]
     correlated = [replace(b, centre=(b.centre[0] * 2.6, b.centre[1] * 0.1)) for b in correlated]
     features = tuple(Feature(f"{view}{index}") for view in "xy" for index in range(1, 7))
-    halves = (View("X", tuple(range(6))), View("Y", tuple(range(6, 12))))
+    halves = (View(0, "X", tuple(range(6))), View(1, "Y", tuple(range(6, 12))))
     far = np.zeros((3, 12))
     far[:, [0, 6]] = (-1.6, -0.9), (1.6, -0.9), (0, 1.7)
     pairs = {"features": tuple(map(Feature, ("x1", "x2", "y1", "y2"))), "plane": Plane(((0, 1), (2, 3)))}
-    pairs["views"] = (View("X", (0, 1)), View("Y", (2, 3)))
+    pairs["views"] = (View(0, "X", (0, 1)), View(1, "Y", (2, 3)))
     spots = ((-1.3, -0.6, 1.2, 0.7), (1.3, -0.6, -0.2, -1.2), (0, 1.3, -1.2, 0.8))
-    panel = (View("Gaussian 1", (0, 1)), View("Gaussian 2", (0, 1), classifier_choice("lda")))
-    panel += (View("Tree", (0, 1), classifier_choice("tree", leaf=1)),)
+    panel = (View(0, "Gaussian 1", (0, 1)), View(1, "Gaussian 2", (0, 1), classifier_choice("lda")))
+    panel += (View(2, "Tree", (0, 1), classifier_choice("tree", leaf=1)),)
     return {
         "product-rule": told(
             design(three(uneven), recipe("product", "qda"), ["bayes"]),
@@ -202,7 +206,7 @@ def two_label_examples() -> dict[str, Scene]:
 def real_examples() -> dict[str, Scene]:
     penguins = load_scene(DATA / "penguins.csv", labels=["species", "sex"])
     vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"], group="speaker")
-    chart = vowels.figure | {"x_reversed": True, "y_reversed": True}
+    chart = FigureStyle(x_reversed=True, y_reversed=True)
     return {
         "penguins": told(
             replace(penguins, plane=Plane()),

@@ -14,8 +14,8 @@ from classifuse.app.window import Window
 from classifuse.core import load_scene
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
-from classifuse.core.figures.charts import curves_figure
-from classifuse.core.methods.recipes import method_choice
+from classifuse.core.export.charts import curves_figure
+from classifuse.core.models.registry import method_choice
 from classifuse.core.scene.scene import Recipe
 
 ROOT = Path(__file__).parent.parent
@@ -32,7 +32,7 @@ def photograph(window: Window, pointer: QPointF | None = None) -> Image.Image:
     if pointer is not None:  # a grab leaves the mouse pointer out
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.translate(window.canvas.plots[0].mapTo(window, pointer))
+            painter.translate(window.workspace.canvas.plots[0].mapTo(window, pointer))
             painter.setPen(QColor("white"))
             painter.setBrush(QColor("black"))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in ARROW]))
@@ -43,8 +43,8 @@ def animation() -> None:
     """A centre goes round, then a handle tilts an ellipse and lets it back."""
     frames = []
     with opened(load_scene("product-rule"), SIZE) as window:
-        plot = window.canvas.plots[0]
-        window.canvas.pin(plot.mapping.frame.lift(plot.mapping.middle + 0.6))
+        plot = window.workspace.canvas.plots[0]
+        window.workspace.canvas.pin(plot.mapping.frame.lift(plot.mapping.middle + 0.6))
         centre, shape = plot.shapes[1].centre, plot.shapes[0]
         turns = [math.tau * step / 22 for step in range(23)]
         paths = [[centre + 70 * complex(math.sin(turn), math.cos(turn) - 1) for turn in turns]]
@@ -54,7 +54,7 @@ def animation() -> None:
             mouse(plot, QEvent.Type.MouseButtonPress, path[0])
             for spot in path:
                 mouse(plot, QEvent.Type.MouseMove, spot)
-                wait_for(lambda: window.canvas.current and window.scores.settled)
+                wait_for(lambda: window.workspace.canvas.current and window.workspace.scores.settled)
                 pause(0.08)
                 frames.append(photograph(window, spot))
             mouse(plot, QEvent.Type.MouseButtonRelease, path[-1])
@@ -67,20 +67,20 @@ def animation() -> None:
 
 def stills() -> None:
     with opened(load_scene("matrix"), (1500, 860)) as window:
-        plot = window.canvas.plots[0]
-        window.canvas.pin(plot.mapping.middle + 0.42)
+        plot = window.workspace.canvas.plots[0]
+        window.workspace.canvas.pin(plot.mapping.middle + 0.42)
         pause(0.3)
         photograph(window).save(FOLDER / "two-labels.png", optimize=True)
     with opened(load_scene("product-rule"), (1500, 860)) as window:
-        window.set_theme("dark")
-        window.set_mode("compare")
+        window.appearance.choose("dark")
+        window.workspace.set_mode("compare")
         settle(window)
         photograph(window).save(FOLDER / "compare.png", optimize=True)
     with opened(load_scene("vowels"), (1500, 640)) as window:
-        window.set_mode("experiment")
-        assert window.experiment
-        window.experiment.ranking.start.click()
-        wait_for(window.experiment.ranking.export.isEnabled)
+        window.workspace.set_mode("experiment")
+        assert window.workspace.experiment
+        window.workspace.experiment.ranking.start.click()
+        wait_for(window.workspace.experiment.ranking.export.isEnabled)
         photograph(window).save(FOLDER / "ranking.png", optimize=True)
 
 
@@ -94,7 +94,7 @@ def curves() -> None:
     for name, (source, quantity, values, recipes) in studies.items():
         scene = load_scene(source)
         found = sweep(scene, quantity, values, recipes, plan(scene))
-        small = replace(scene, figure=scene.figure | {"width": 125.0, "height": 88.0, "dpi": 150})
+        small = replace(scene, figure=replace(scene.figure, width=125.0, height=88.0, dpi=150))
         (FOLDER / f"{name}.png").write_bytes(curves_figure(small, found, "png"))
 
 

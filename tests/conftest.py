@@ -20,3 +20,15 @@ def cli(capsys, tmp_path, monkeypatch):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def registry(monkeypatch):
+    """Whatever a test registers is gone afterwards, and installed plugins are looked for afresh."""
+    from classifuse.core.base.registry import PLUGINS
+
+    for table in PLUGINS.registries.values():
+        monkeypatch.setattr(table, "added", {})
+    for name, value in (("_loaded", False), ("_problems", {}), ("_packages", {})):
+        monkeypatch.setattr(PLUGINS, name, value)
+    PLUGINS.revision += 1

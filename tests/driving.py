@@ -38,7 +38,8 @@ def pixels(image):
 
 class User:
     def __init__(self, window):
-        self.window, self.document, self.canvas = window, window.document, window.canvas
+        self.window, self.document, self.workspace = window, window.document, window.workspace
+        self.canvas = window.workspace.canvas
 
     @property
     def scene(self):
@@ -58,8 +59,8 @@ class User:
         wait(lambda: self.canvas.current)  # a changed caption resizes the plots
 
     def scored(self):
-        wait(lambda: self.window.scores.settled and self.window.scores.result)
-        return self.window.scores.result[1]
+        wait(lambda: self.workspace.scores.settled and self.workspace.scores.result)
+        return self.workspace.scores.result[1]
 
     def spot(self, place, plot=0):
         return (
@@ -97,7 +98,7 @@ class User:
         QApplication.sendEvent(widget, event)
 
     def carry_chip(self, row, column, place, plot=0):
-        chips = self.window.classes.chips
+        chips = self.workspace.classes.chips
         start = chips.visualRect(chips.model().index(row, column)).center()
         end = chips.viewport().mapFromGlobal(self.canvas.plots[plot].mapToGlobal(self.spot(place, plot)))
         for kind, position in ((PRESS, start), (MOVE, end + QPointF(9, 9)), (MOVE, end), (RELEASE, end)):
@@ -163,15 +164,19 @@ class User:
 
     def answering(self, button, action):
         """Run an action that asks a question, and click this answer. Returns the question."""
-        asked = []
+        asked, watch = [], QTimer(interval=5)
 
         def answer():
-            asked.append((box := self.dialog(QMessageBox)).text())
-            box.button(button).click()
+            for box in self.window.findChildren(QMessageBox):
+                if box.isVisible() and not asked:
+                    asked.append(box.text())
+                    box.button(button).click()
 
-        QTimer.singleShot(0, answer)
+        watch.timeout.connect(answer)
+        watch.start()
         action()
         wait(lambda: asked)
+        watch.stop()
         return asked[0]
 
     def fill(self, place, plot=0):
@@ -179,5 +184,5 @@ class User:
         view, spot = self.canvas.plots[plot], self.spot(place, plot).toPoint()
         patch = pixels(view.grab().toImage())[spot.y() - 9 : spot.y() + 10, spot.x() - 9 : spot.x() + 10]
         label = self.scene.labels[view.panel.label]
-        gaps = np.abs(self.window.theme.look.fills(label) - np.median(patch, axis=(0, 1))).max(axis=1)
+        gaps = np.abs(self.window.appearance.theme.look.fills(label) - np.median(patch, axis=(0, 1))).max(axis=1)
         return label.names[gaps.argmin()] if gaps.min() < 9 else None

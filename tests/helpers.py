@@ -1,20 +1,26 @@
 """Small builders for tests."""
 
+import re
 from pathlib import Path
 
 import numpy as np
 from msgspec.structs import replace
 
+from classifuse.core.base.blocks import Block, IntBlock
 from classifuse.core.evaluation.engine import score
-from classifuse.core.methods.recipes import classifier_choice, fitted, method_choice
+from classifuse.core.fitting.models import fitted
+from classifuse.core.models.classifiers.catalogue import classifier_choice
+from classifuse.core.models.registry import method_choice
+from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs, redraw
-from classifuse.core.scene.scene import Blob, Feature, Recipe, View
+from classifuse.core.scene.sampling import samples
+from classifuse.core.scene.scene import Blob, Feature, Points, Recipe
 from classifuse.core.scene.structure import make_labels, new_scene
 from classifuse.core.scene.validation import validated
-from classifuse.core.scene.values import Block
 from classifuse.resources import ROOT
 
 PROJECT = Path(__file__).parent.parent
+FROZEN = PROJECT / "tests" / "core" / "frozen"
 DATA = ROOT / "data"
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 
@@ -39,7 +45,7 @@ def design(centres, spread=1.0, count=50, method=None, covariances=None, views=N
         new_scene(),
         features=tuple(Feature(f"x{i}") for i in range(size)),
         labels=make_labels({name: [f"{name}{k}" for k in range(n)] for name, n in zip("sctuvw", sizes)}),
-        views=tuple(View(f"v{n}", tuple(view)) for n, view in enumerate(views or [[i] for i in range(size)])),
+        views=tuple(View(n, f"v{n}", tuple(view)) for n, view in enumerate(views or [[i] for i in range(size)])),
         recipe=method or recipe("product" if len(sizes) == 1 else "complementary"),
         **more,
     )
@@ -61,3 +67,14 @@ def accuracies(scene, recipes, draws=1):
         found.append([tally.accuracy for tally in score(scene, recipes, with_training=False).tests])
         scene = redraw(scene)
     return 100 * np.mean(found, axis=0)
+
+
+def code_blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+def as_table(scene, x=None, **more):
+    data = samples(scene)
+    return replace(scene, blobs=(), points=Points(Block(data.x if x is None else x), IntBlock(data.y), True, **more))

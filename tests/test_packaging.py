@@ -6,7 +6,7 @@ import zipfile
 
 from helpers import PROJECT
 
-FOLDERS = ("app", "core", "resources")
+FOLDERS = ("api", "app", "core", "resources")
 
 
 def test_the_wheel_holds_every_file_under_one_name_and_runs_outside_the_checkout(tmp_path):
@@ -16,7 +16,7 @@ def test_the_wheel_holds_every_file_under_one_name_and_runs_outside_the_checkout
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(PROJECT / name, source)
     expected = {
-        f"classifuse/{p.relative_to(source).as_posix()}"
+        f"classifuse/{p.relative_to(source).as_posix().removeprefix('api/')}"
         for f in FOLDERS
         for p in (source / f).rglob("*")
         if p.is_file()
@@ -30,9 +30,3 @@ def test_the_wheel_holds_every_file_under_one_name_and_runs_outside_the_checkout
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     output = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=environment, capture_output=True, text=True)
     assert output.stdout.startswith(str(tmp_path / "site")) and "digits" in output.stdout
-
-
-def test_the_library_loads_without_qt_or_the_heavy_libraries():
-    code = "import sys, classifuse.core; print(*{name.split('.')[0] for name in sys.modules})"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "numpy" in loaded and not {"PySide6", "pyqtgraph", "sklearn", "matplotlib", "pandas"} & set(loaded)

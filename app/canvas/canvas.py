@@ -8,13 +8,13 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ...core.figures.panels import columns_of, with_recipe
-from ...core.figures.picture import Picture
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.display.panels import columns_of, with_recipe
+from ...core.display.picture import Picture
 from ...core.regions.grid import Viewport
 from ...core.scene import contents
 from ...core.scene.contents import Selection
-from ...core.scene.plane import Extent
+from ...core.scene.plane import Extent, with_through
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..theme import Theme
@@ -213,6 +213,23 @@ class Canvas(QWidget):
         self.stage.pin = point
         self.pointed.emit(point, point is not None)
         self.redraw()
+
+    def pin_middle(self) -> None:
+        mapping = self.plots[0].mapping
+        self.document.select(Selection())
+        self.pin(mapping.frame.lift(mapping.middle))
+        self.setFocus()
+
+    def slice_at_pin(self) -> None:
+        if (pin := self.stage.pin) is not None:
+            point = np.where(np.isnan(pin), self.stage.frames[0].through, pin)
+            self.document.edit("Move the slice", partial(with_through, point=point))
+
+    def select_next_blob(self, step: int) -> None:
+        ids, chosen = [blob.id for blob in self.document.scene.blobs], self.document.selection.blobs
+        position = ids.index(min(chosen)) + step if chosen else min(step, 0)
+        self.document.select(Selection(frozenset([ids[position % len(ids)]])))
+        self.setFocus()
 
     def _hover(self, point: Array) -> None:
         if self.stage.pin is None:

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from PySide6.QtGui import QImage
 
-from ...core.figures.look import Look
-from ...core.figures.panels import Markers, Panel
-from ...core.figures.picture import Picture, Quality, work_out
-from ...core.figures.raster import rasterise, rasterise_strip
-from ...core.logspace import Array
-from ...core.methods.recipes import cost_of
+from ...core.base.arrays import Array
+from ...core.display.look import Look
+from ...core.display.panels import Markers, Panel
+from ...core.display.picture import Picture, Quality, compute_pictures
+from ...core.display.raster import rasterise, rasterise_strip
 from ...core.regions.grid import Viewport
+from ...core.scene.recipes import cost_of
 from ...core.scene.scene import Scene
 
 EVALUATED = 0.06  # roughly the share of pixels that a live map classifies
@@ -73,6 +73,6 @@ def draw(request: Request, quality: Quality) -> Iterator[Delivery]:
     draft = quality == "live" and seconds > 4 * DRAFT_SECONDS
     for scale in [max(0.08, DRAFT_SECONDS / seconds), 1.0] if draft else [1.0]:
         viewports = [viewport if scale == 1 else viewport.scaled(scale) for viewport in request.viewports]
-        pictures = work_out(scene, request.panels, viewports, request.markers, quality)
+        pictures = compute_pictures(scene, request.panels, viewports, request.markers, quality)
         drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
         yield Delivery(request, drawings, quality, time.perf_counter() - began)

@@ -1,26 +1,22 @@
 """What a press, drag and release on a plot do. Each gesture is at most one undo step."""
 
-from __future__ import annotations
-
 import cmath
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 
-from ...core.figures.look import ELLIPSE
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.base.blocks import IntBlock
+from ...core.display.look import ELLIPSE
 from ...core.scene import contents
 from ...core.scene.contents import Selection
 from ...core.scene.plane import with_through
 from ...core.scene.scene import Scene
-from ...core.scene.values import IntBlock
 from .mapping import Target
-
-if TYPE_CHECKING:
-    from .plot import Plot
+from .view import PlotView
 
 SLACK = 3  # pixels of movement that still count as a click
 
@@ -28,7 +24,7 @@ SLACK = 3  # pixels of movement that still count as a click
 class Gesture:
     """Works from the scene as it was at the press, so that rounding never builds up."""
 
-    def __init__(self, plot: Plot, start: QPointF) -> None:
+    def __init__(self, plot: PlotView, start: QPointF) -> None:
         self.plot, self.document, self.stage, self.start = plot, plot.document, plot.stage, start
         self.mapping, self.before = plot.mapping, plot.document.scene
         self.latest = self.before
@@ -55,7 +51,7 @@ class Gesture:
 
 
 class Pan(Gesture):
-    def __init__(self, plot: Plot, start: QPointF, click: Callable[[], None]) -> None:
+    def __init__(self, plot: PlotView, start: QPointF, click: Callable[[], None]) -> None:
         super().__init__(plot, start)
         self.click = click
 
@@ -70,7 +66,7 @@ class Pan(Gesture):
 
 
 class Move(Gesture):
-    def __init__(self, plot: Plot, start: QPointF, clicked: Selection) -> None:
+    def __init__(self, plot: PlotView, start: QPointF, clicked: Selection) -> None:
         super().__init__(plot, start)
         self.selection, self.clicked = self.document.selection, clicked
 
@@ -87,7 +83,7 @@ class Move(Gesture):
 class Reshape(Gesture):
     """The handle follows the mouse, which sets its axis's length and the tilt."""
 
-    def __init__(self, plot: Plot, start: QPointF, target: Target) -> None:
+    def __init__(self, plot: PlotView, start: QPointF, target: Target) -> None:
         super().__init__(plot, start)
         self.target, self.shape = target, plot.shapes[target.index]
 
@@ -115,7 +111,7 @@ class MoveSlice(Gesture):
         )
 
 
-def _covered(plot: Plot, scene: Scene, covers: Callable[[Array], Any]) -> Selection:
+def _covered(plot: PlotView, scene: Scene, covers: Callable[[Array], Any]) -> Selection:
     """The blob centres and points whose pixels pass a test."""
     centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, len(scene.features))
     blobs = frozenset(blob.id for blob, hit in zip(scene.blobs, covers(plot.mapping.of(centres))) if hit)
@@ -138,7 +134,7 @@ class Band(Gesture):
 class Stroke(Gesture):
     """Dabs at the press, and then at even steps along the mouse's path."""
 
-    def __init__(self, plot: Plot, start: QPointF) -> None:
+    def __init__(self, plot: PlotView, start: QPointF) -> None:
         super().__init__(plot, start)
         self.last, self.moved = np.array(start.toTuple()), True
         self.dab(self.last[None])
@@ -178,7 +174,7 @@ class Erase(Stroke):
         self.edit("Erase", lambda scene: contents.delete(scene, _covered(self.plot, scene, covers)))
 
 
-def begin(plot: Plot, position: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture:
+def begin(plot: PlotView, position: QPointF, button: Qt.MouseButton, keys: Qt.KeyboardModifier) -> Gesture:
     """The gesture that a press starts."""
     document, scene, target = plot.document, plot.document.scene, plot.target_at(position)
     chosen = Selection()

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from ...core.figures.look import ELLIPSE
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.display.look import ELLIPSE
 from ...core.scene.contents import ellipse_of
 from ...core.scene.plane import Extent, Frame
 from ...core.scene.scene import Blob

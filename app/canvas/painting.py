@@ -1,26 +1,21 @@
 """Painting one plot, back to front. Nothing here fits or classifies."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from ...core.figures.look import HOLE, OVERLAYS, RING, Look
-from ...core.figures.panels import fair_rows, shared_notes
-from ...core.figures.picture import strip_title
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.display.look import HOLE, OVERLAYS, RING, Look
+from ...core.display.panels import fair_rows, shared_notes
+from ...core.display.picture import strip_title
 from ...core.scene.scene import Label
 from .mapping import Shape, Target
 from .sprites import sprite, stamp
-
-if TYPE_CHECKING:
-    from .plot import Plot
+from .view import PlotView
 
 Align = Qt.AlignmentFlag
 WRAP = Qt.TextFlag.TextWordWrap
@@ -45,7 +40,7 @@ def _as_shown(label: Label, look: Look) -> Label:
 
 
 class Painting:
-    def __init__(self, plot: Plot, painter: QPainter) -> None:
+    def __init__(self, plot: PlotView, painter: QPainter) -> None:
         self.plot, self.painter, self.stage, self.mapping = plot, painter, plot.stage, plot.mapping
         self.scene, self.theme, self.look = self.stage.scene, self.stage.theme, self.stage.theme.look
         self.label = _as_shown(self.scene.labels[plot.panel.label], self.look)
@@ -62,7 +57,7 @@ class Painting:
         self._regions()
         self._samples()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._strokes()
+        self._boundaries()
         self._blobs()
         self._pointers()
         self._notes()
@@ -127,16 +122,16 @@ class Painting:
         stamp(self.painter, pixmap, pixels[self.mapping.visible(pixels)], self.ratio)
 
     def _markers(self, pixels: Array, classes: Array, size: float) -> None:
-        for position, each in enumerate(self.label.classes):
+        for position, class_ in enumerate(self.label.classes):
             edge = self.look.paper if size == 1 else None
-            self._stamp(pixels[classes == position], each.symbol, each.colour, edge, size, 0.7)
+            self._stamp(pixels[classes == position], class_.symbol, class_.colour, edge, size, 0.7)
 
     def _samples(self) -> None:
         mapping, markers, drawing = self.mapping, self.stage.markers, self.plot.drawing
         spots = mapping.pixels(self.stage.places[self.plot.panel.plane])
         if drawing and drawing.picture.dots:
             self._markers(mapping.pixels(drawing.picture.dots[0]), drawing.picture.dots[1], 0.45)
-        if self.scene.layers["samples"] and self.plot.panel.with_samples:
+        if self.scene.layers.samples and self.plot.panel.with_samples:
             self._markers(spots, markers.y[:, self.plot.panel.label], 1)
         if drawing and not self.stage.waiting and self.plot.panel.with_samples:
             for name, rows in drawing.picture.rings.items():
@@ -155,9 +150,9 @@ class Painting:
         # At a width of one pixel or less, Qt has a much faster way to draw a line.
         return QPen(colour, weight * self.look.line / 1.4)
 
-    def _strokes(self) -> None:
+    def _boundaries(self) -> None:
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        for stroke in self.plot.drawing.picture.strokes if self.plot.drawing and not self.stage.waiting else ():
+        for stroke in self.plot.drawing.picture.boundaries if self.plot.drawing and not self.stage.waiting else ():
             bayes = stroke.kind == "bayes"
             pen = self._thin(QColor(self.look.ink if bayes else self.look.series(stroke.index)), 1 if bayes else 1.6)
             pen.setDashPattern([5, 5] if bayes else [1, 2.2])
@@ -188,7 +183,7 @@ class Painting:
         for blob, owner in zip(self.scene.blobs, owners):
             if blob.id in selected:
                 self._outline(plot.shapes[blob.id], self._thin(QColor(owner.colour), 2))
-            elif self.scene.layers["blobs"] and plot.panel.with_samples:
+            elif self.scene.layers.blobs and plot.panel.with_samples:
                 self._outline(plot.shapes[blob.id], self._thin(_see_through(owner.colour, 0.8)))
         for blob, owner in zip(self.scene.blobs, owners):
             shape, hot = plot.shapes[blob.id], plot.hover == Target("centre", blob.id)
@@ -232,7 +227,7 @@ class Painting:
         if plot.index == 0 or (plot.panel.plane and not plot.panel.label):
             notes = shared_notes(self.scene, self.mapping.frame, self.stage.markers) + notes
         if picture and not self.scene.comparing:
-            shown = {*picture.hatches, *(stroke.kind for stroke in picture.strokes)}
+            shown = {*picture.hatches, *(stroke.kind for stroke in picture.boundaries)}
             shown |= {name for name, rows in picture.rings.items() if len(rows)}
             if text := "\n".join(f"{word}: {OVERLAYS[name]}" for name, word in KEYS.items() if name in shown):
                 self._pill(text, inner, Align.AlignBottom | Align.AlignLeft, self.look.faint)

@@ -6,7 +6,7 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap, QPolygonF
 
-from ...core.logspace import Array
+from ...core.base.arrays import Array
 from ...core.scene.palette import SYMBOLS
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...core.figures.panels import Markers, Panel, markers_of, panels_of
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.display.panels import Markers, Panel, markers_of, panels_of
 from ...core.scene.plane import Extent, Frame, data_extent, frames, keeps_shape, widened
 from ...core.scene.scene import Scene
 from ..theme import Theme
@@ -64,4 +64,4 @@ class Stage:
     @property
     def flips(self) -> tuple[bool, bool]:
         """Whether values fall as screen coordinates rise, across and down."""
-        return self.scene.figure["x_reversed"], not self.scene.figure["y_reversed"]
+        return self.scene.figure.x_reversed, not self.scene.figure.y_reversed

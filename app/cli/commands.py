@@ -6,15 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ...core import sources
-from ...core.errors import ClassifuseError
+from ...core.base.errors import ClassifuseError
+from ...core.base.files import write_file
+from ...core.base.names import look_up
+from ...core.base.params import parse_numbers
 from ...core.evaluation.protocol import Protocol, plan
-from ...core.files import write_file
-from ...core.params import look_up, parse_numbers
+from ...core.fitting import sources
 from ...core.scene.scene import Scene, Tile
-from ...core.scene.settings import FIGURE, LAYERS
+from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS
 from ...core.scene.validation import validated
-from .options import classifiers, further_table, methods, one_recipe, parse_settings, recipes, scene_from
+from .options import classifiers, further_table, lineup, methods, one_recipe, parse_settings, scene_from
 
 
 def window(options: Namespace) -> None:
@@ -31,13 +32,13 @@ def window(options: Namespace) -> None:
 def examples(options: Namespace) -> None:
     """List the examples, one a line."""
     names = sources.examples()
-    for name in names:
-        print(name.ljust(max(map(len, names)) + 1), sources.example_title(name))
+    for name, path in names.items():
+        print(name.ljust(max(map(len, names)) + 1), sources.example_title(path))
 
 
 def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
     """Refuse a bad name before the work, and never write over an input."""
-    given = [getattr(options, name, None) for name in ("source", "table", "test")]
+    given = [options.source, options.table, options.test]
     for path in map(Path, options.output):
         if suffixes and path.suffix.lower() not in suffixes:
             raise ClassifuseError(f"The output's name must end in {', '.join(suffixes)}, unlike “{path}”.")
@@ -48,8 +49,9 @@ def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
 
 
 def _styled(scene: Scene, options: Namespace) -> Scene:
-    pairs = options.style + [f"pixels={options.size}"] * bool(options.size)
-    return validated(replace(scene, figure=scene.figure | parse_settings(pairs, FIGURE, "the style", scene)))
+    pairs = [*options.style, f"pixels={options.size}"] if options.size else options.style
+    style = replace(scene.figure, **parse_settings(pairs, FIGURE_PARAMS, "the style", scene))
+    return validated(replace(scene, figure=style))
 
 
 def _protocol(scene: Scene, options: Namespace) -> Protocol:
@@ -61,22 +63,21 @@ def _protocol(scene: Scene, options: Namespace) -> Protocol:
 def render(options: Namespace) -> None:
     """Draw the decision regions. Several methods or classifiers make a grid."""
     _check_outputs(options, (".png", ".svg", ".pdf"))
-    from ...core.figures.page import kind_of
-    from ...core.figures.plots import plots_figure
+    from ...core.export.page import kind_of
+    from ...core.export.plots import plots_figure
 
-    scene = _styled(scene_from(options), options)
-    chosen = recipes(options, scene)
-    known = {param.name: param.name for param in LAYERS}
+    scene, chosen = lineup(options, _styled(scene_from(options), options))
+    known = {param.name: param.name for param in LAYER_PARAMS}
     layers = {look_up(known, name.removeprefix("no-"), "layer"): not name.startswith("no-") for name in options.layers}
     comparing = scene.comparing and not (options.method or options.classifier)
-    scene = replace(scene, recipe=chosen[0], layers=scene.layers | layers, comparing=comparing)
+    scene = replace(scene, layers=replace(scene.layers, **layers), comparing=comparing)
     if len(chosen) > 1:
         tiles = tuple(Tile(recipe, label) for label in range(len(scene.labels)) for recipe in chosen)
-        scene = replace(scene, tiles=tiles, columns=len(chosen) * (len(scene.labels) > 1), comparing=True)
+        scene = replace(scene, tiles=tiles, columns=len(chosen) if len(scene.labels) > 1 else 0, comparing=True)
     scene = validated(replace(scene, comparing=options.show == "compare") if options.show else scene)
     for path in options.output:
         if options.show == "confusion":
-            from ...core.figures.charts import confusion_figure
+            from ...core.export.charts import confusion_figure
 
             write_file(path, confusion_figure(scene, kind_of(path)))
         else:
@@ -90,7 +91,7 @@ def evaluate(options: Namespace) -> None:
 
     _check_outputs(options, tuple(report.FORMATS))
     scene = scene_from(options)
-    chosen = contenders(scene, classifiers(options, scene), methods(options, scene))
+    scene, chosen = contenders(scene, classifiers(options, scene), methods(options, scene))
     ranking = rank(scene, chosen, _protocol(scene, options), options.jobs)
     sys.stdout.write(report.as_json(ranking) if options.json else report.as_text(ranking))
     for path in options.output:
@@ -99,8 +100,8 @@ def evaluate(options: Namespace) -> None:
 
 def predict(options: Namespace) -> None:
     """Fit to SOURCE, then write a label and probabilities for every row of TABLE, in order."""
-    from ...core.tables.importing import feature_rows
-    from ...core.tables.writing import predictions_csv
+    from ...core.export.tables import predictions_csv
+    from ...core.fitting.importing import feature_rows
 
     _check_outputs(options)
     scene = one_recipe(options, scene_from(options))
@@ -117,10 +118,7 @@ def sweep(options: Namespace) -> None:
 
     _check_outputs(options, (".csv", ".png", ".svg", ".pdf"))
     scene = _styled(scene_from(options), options)
-    given = classifiers(options, scene) or [scene.recipe.classifier]
-    scene = replace(scene, recipe=replace(scene.recipe, classifier=given[0]))
-    base = methods(options, scene) or sweeping.usual_recipes(scene)
-    chosen = [replace(recipe, classifier=classifier) for classifier in given for recipe in base]
+    scene, chosen = lineup(options, scene, sweeping.usual_recipes(scene))
     values = parse_numbers(options.values)
     curves = sweeping.sweep(scene, options.vary, values, chosen, _protocol(scene, options), options.jobs)
     if not options.output:
@@ -129,8 +127,8 @@ def sweep(options: Namespace) -> None:
         if path.lower().endswith(".csv"):
             write_file(path, curves.as_csv())
         else:
-            from ...core.figures.charts import curves_figure
-            from ...core.figures.page import kind_of
+            from ...core.export.charts import curves_figure
+            from ...core.export.page import kind_of
 
             write_file(path, curves_figure(scene, curves, kind_of(path)))
 

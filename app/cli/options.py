@@ -2,27 +2,28 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace as changed
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
-from ...core.classifiers.catalogue import classifier_kind
-from ...core.errors import ClassifuseError
-from ...core.methods.recipes import classifier_choice, method_choice, options_of, switched
-from ...core.methods.registry import method_named
-from ...core.params import Param, look_up
-from ...core.scene.columns import choose_columns, find_names
-from ...core.scene.scene import Choice, Recipe, Scene, View
-from ...core.scene.structure import change_label
+from ...core.base.errors import ClassifuseError
+from ...core.base.names import find_names, look_up
+from ...core.base.params import Param
+from ...core.fitting.lineup import Lineup, classifier_for, cross
+from ...core.fitting.sources import open_source
+from ...core.models.classifiers.catalogue import CLASSIFIERS
+from ...core.models.registry import METHODS, method_choice
+from ...core.models.specification import Choice
+from ...core.scene.columns import choose_columns
+from ...core.scene.recipes import options_of, switched
+from ...core.scene.scene import Recipe, Scene
+from ...core.scene.structure import change_label, new_views, with_views
 from ...core.scene.validation import validated
-from ...core.sources import open_source
-from ...core.tables.table import SEPARATORS, TableFile
-
-if TYPE_CHECKING:
-    from ...core.tables.table import Table
+from ...core.tables.roles import QUESTIONS
+from ...core.tables.table import SEPARATORS, Note, Table, TableFile
 
 SEPARATOR_NAMES = {name: mark for mark, name in SEPARATORS.items()}
 DECIMAL_NAMES = {"point": ".", "comma": ","}
@@ -38,9 +39,33 @@ TRUTHS = {
 }
 
 
-def say(notes: Iterable[str]) -> None:
+HINTS = {
+    "source": "`classifuse examples` lists the examples.",
+    "decimal": "Use --decimal point or --decimal comma.",
+    "group": "Use --group to choose another column, or none.",
+    **{name: "Use " + " or ".join(f"--{name} {answer}" for answer in QUESTIONS[name]) + "." for name in QUESTIONS},
+}
+
+
+def with_option(message: str, setting: str) -> str:
+    """A message from the core, with the option for the setting that it concerns."""
+    if not setting:
+        return message
+    return f"{message} {HINTS.get(setting, f'Use --{setting}.')}"
+
+
+def say(notes: Iterable[Note]) -> None:
     for note in notes:
-        print(note, file=sys.stderr)
+        print(with_option(note.text, note.setting), file=sys.stderr)
+
+
+def _member(scene: Scene, param: Param, text: str) -> Any:
+    """A view or a label, by name or else by position."""
+    options = options_of(scene, param) or {}
+    names = list(options.values())
+    if text not in names and text.isdigit() and int(text) < len(names):
+        return list(options)[int(text)]
+    return list(options)[find_names(names, text, "view" if param.among == "views" else "label")[0]]
 
 
 def parse_settings(pairs: Iterable[str], params: Iterable[Param], owner: str, scene: Scene) -> dict[str, Any]:
@@ -53,8 +78,8 @@ def parse_settings(pairs: Iterable[str], params: Iterable[Param], owner: str, sc
         value: Any = text
         if isinstance(param.default, bool):
             value = TRUTHS.get(text.lower(), text) if equals else True
-        elif param.among and (text in (names := list((options_of(scene, param) or {}).values())) or not text.isdigit()):
-            value = find_names(names, text, param.among[:-1])[0]
+        elif param.among:
+            value = _member(scene, param, text)
         else:
             with suppress(ValueError):
                 value = type(param.default)(text)
@@ -65,7 +90,9 @@ def parse_settings(pairs: Iterable[str], params: Iterable[Param], owner: str, sc
 def classifiers(options: Namespace, scene: Scene) -> list[Choice]:
     choices = []
     for name, *pairs in (word.split(":") for word in options.classifier or ()):
-        choices.append(classifier_choice(name, **parse_settings(pairs, classifier_kind(name).params, name, scene)))
+        choices.append(
+            classifier_for(scene, name, **parse_settings(pairs, CLASSIFIERS.named(name).params, name, scene))
+        )
     return choices
 
 
@@ -73,27 +100,23 @@ def methods(options: Namespace, scene: Scene) -> list[Recipe]:
     recipes = []
     for name, *pairs in (word.split(":") for word in options.method or ()):
         kept = switched(scene.recipe, name).method.params
-        params = kept | parse_settings(pairs, method_named(name).params, name, scene)
+        params = kept | parse_settings(pairs, METHODS.named(name).params, name, scene)
         recipes.append(
             validated(replace(scene, recipe=replace(scene.recipe, method=method_choice(name, **params)))).recipe
         )
     return recipes
 
 
-def recipes(options: Namespace, scene: Scene) -> list[Recipe]:
-    """Every given method with every given classifier. The scene's own stand in for those not given."""
-    return [
-        replace(recipe, classifier=classifier)
-        for classifier in classifiers(options, scene) or [scene.recipe.classifier]
-        for recipe in methods(options, scene) or [scene.recipe]
-    ]
+def lineup(options: Namespace, scene: Scene, usual: Sequence[Recipe] = ()) -> Lineup:
+    """Every given method with every given classifier. With no method given, the usual ones or the scene's own."""
+    return cross(scene, methods(options, scene) or usual or [scene.recipe], classifiers(options, scene))
 
 
 def one_recipe(options: Namespace, scene: Scene) -> Scene:
-    first, *others = recipes(options, scene)
-    if others:
+    scene, recipes = lineup(options, scene)
+    if len(recipes) > 1:
         raise ClassifuseError("This command takes one method and one classifier.")
-    return replace(scene, recipe=first)
+    return scene
 
 
 def _with_priors(scene: Scene, texts: list[str]) -> Scene:
@@ -112,12 +135,12 @@ def _with_priors(scene: Scene, texts: list[str]) -> Scene:
         if sorted(weights) != list(range(len(label.classes))):
             wanted = ",".join(f"{name}=N" for name in label.names)
             raise ClassifuseError(f"--priors must be observed, equal, or a number for each class: {wanted}.")
-        classes = tuple(replace(each, prior=weights[slot]) for slot, each in enumerate(label.classes))
+        classes = tuple(replace(class_, prior=weights[slot]) for slot, class_ in enumerate(label.classes))
         scene = change_label(scene, index, priors="typed", classes=classes)
     return scene
 
 
-def _read(file: TableFile, options: Namespace) -> "Table":
+def _read(file: TableFile, options: Namespace) -> Table:
     from ...core.tables.reader import read_table
 
     marks: dict[str, Any] = {
@@ -127,7 +150,7 @@ def _read(file: TableFile, options: Namespace) -> "Table":
     return read_table(changed(file, encoding=options.encoding, header=options.header, **marks))
 
 
-def further_table(path: str, options: Namespace) -> "Table":
+def further_table(path: str, options: Namespace) -> Table:
     """A table besides SOURCE. --sheet is for SOURCE if that is a table, and else for this one."""
     opened = open_source(path)
     if isinstance(opened, Scene):
@@ -136,7 +159,7 @@ def further_table(path: str, options: Namespace) -> "Table":
 
 
 def _import(file: TableFile, options: Namespace) -> Scene:
-    from ...core.tables.importing import import_table
+    from ...core.fitting.importing import import_table
     from ...core.tables.roles import guess_roles
 
     table = _read(changed(file, sheet=options.sheet), options)
@@ -157,11 +180,11 @@ def _import(file: TableFile, options: Namespace) -> Scene:
         return ", ".join(names) if len(names) <= 12 else f"{len(names)} columns, {names[0]} to {names[-1]}"
 
     how = f"sheet “{table.file.sheet}”" if table.sheets else f"{table.file.encoding}"
-    guesses = [f"Read {file.name} ({how}). Labels: {listed(roles.labels)}. Features: {listed(roles.features)}."]
+    guesses = f"Read {file.name} ({how}). Labels: {listed(roles.labels)}. Features: {listed(roles.features)}."
     unused = set(range(len(table.columns))) - {*roles.labels, *roles.features, roles.group, roles.split}
     if unused and not options.features:
-        guesses[0] += f" Not used: {listed(sorted(unused))}."
-    say(guesses + imported.notes)
+        guesses += f" Not used: {listed(sorted(unused))}."
+    say([Note(guesses), *imported.notes])
     return imported.scene
 
 
@@ -174,8 +197,8 @@ def _adapt(scene: Scene, options: Namespace) -> Scene:
     scene = choose_columns(scene, options.labels, options.features)
     if options.view:
         names = [feature.name for feature in scene.features]
-        views = tuple(View(" + ".join(view), tuple(find_names(names, view, "feature"))) for view in options.view)
-        scene = replace(scene, views=views)
+        groups = [(" + ".join(view), tuple(find_names(names, view, "feature"))) for view in options.view]
+        scene = with_views(scene, new_views(scene, groups))
     return scene
 
 
@@ -185,13 +208,11 @@ def scene_from(options: Namespace) -> Scene:
     options.source_is_table = isinstance(opened, TableFile)
     scene = _import(opened, options) if isinstance(opened, TableFile) else _adapt(opened, options)
     if options.test:
-        from ...core.tables.importing import with_test_table
+        from ...core.fitting.importing import with_test_table
 
         if options.split:
             raise ClassifuseError("Give --split or --test, not both.")
         imported = with_test_table(scene, further_table(options.test, options))
         scene = imported.scene
         say(imported.notes)
-    if options.classifier:  # it should apply to every view
-        scene = replace(scene, views=tuple(replace(view, classifier=None) for view in scene.views))
     return validated(_with_priors(scene, options.priors) if options.priors else scene)

@@ -5,11 +5,12 @@ import csv
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from ...core.classifiers.catalogue import CLASSIFIERS
+from ... import __version__
 from ...core.evaluation.protocol import PARAMS
 from ...core.evaluation.quantities import QUANTITIES
-from ...core.methods.registry import METHODS
-from ...core.scene.settings import FIGURE, LAYERS
+from ...core.models.classifiers.catalogue import CLASSIFIERS
+from ...core.models.registry import METHODS
+from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS
 from . import commands
 from .options import DECIMAL_NAMES, SEPARATOR_NAMES
 
@@ -29,6 +30,15 @@ examples:
   classifuse matrix
   classifuse birds.csv --labels species,sex
 """
+
+COMMANDS = {
+    "render": commands.render,
+    "evaluate": commands.evaluate,
+    "predict": commands.predict,
+    "sweep": commands.sweep,
+    "fit": commands.fit,
+    "examples": commands.examples,
+}
 
 EXAMPLES = {
     "render": """\
@@ -95,14 +105,14 @@ def _protocol_options(parser: argparse.ArgumentParser) -> None:
 
 def _figure_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", metavar="WxH", help="in pixels; by default the scene's figure style")
-    style = "set the figure style: " + ", ".join(param.name for param in FIGURE)
+    style = "set the figure style: " + ", ".join(param.name for param in FIGURE_PARAMS)
     parser.add_argument("--style", action="append", default=[], metavar="NAME=VALUE", help=style)
 
 
 def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
     parser = _Parser(f"classifuse {name}", None, run.__doc__, f"examples:\n{EXAMPLES[name]}", formatter_class=layout)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run, table=None)
     if name == "examples":
         return parser
     parser.add_argument("source", metavar="SOURCE", help=SOURCE)
@@ -110,7 +120,7 @@ def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.A
     if name == "render":
         parser.add_argument("-o", "--output", required=True, help=".png, .svg or .pdf", **outputs)
         _figure_options(parser)
-        layers = "turn layers on, or off with no-: " + ", ".join(param.name for param in LAYERS)
+        layers = "turn layers on, or off with no-: " + ", ".join(param.name for param in LAYER_PARAMS)
         parser.add_argument("--layers", type=_names, default=[], metavar="A,no-B", help=layers)
         parser.add_argument("--show", choices=("single", "compare", "confusion"), help="by default, as saved")
     elif name == "evaluate":
@@ -132,22 +142,16 @@ def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.A
     return parser
 
 
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any) -> None:
-        from importlib.metadata import version
-
-        print("classifuse", version("classifuse"))
-        parser.exit()
-
-
 def parse(arguments: list[str]) -> argparse.Namespace:
     if arguments and arguments[0] in EXAMPLES:
-        return _command(arguments[0], getattr(commands, arguments[0])).parse_intermixed_args(arguments[1:])
+        return _command(arguments[0], COMMANDS[arguments[0]]).parse_intermixed_args(arguments[1:])
     layout = argparse.RawDescriptionHelpFormatter
     usage = "classifuse [COMMAND] [SOURCE] [options]"
     parser = _Parser("classifuse", usage, "See how classifiers combine.\n\n" + OVERVIEW, formatter_class=layout)
     parser.add_argument("source", metavar="SOURCE", nargs="?", help=SOURCE)
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument(
+        "--version", action="version", version=f"classifuse {__version__}", help="show the version and exit"
+    )
     parser.set_defaults(run=commands.window)
     _source_options(parser)
     options, extra = parser.parse_known_args(arguments)

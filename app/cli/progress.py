@@ -19,7 +19,7 @@ class Progress:
         line, live = f"{stage}: {fraction:.0%}", sys.stderr.isatty()
         self.due = time.monotonic() + (0.1 if live else 5)
         print(line.ljust(self.shown), end="\r" if live else "\n", file=sys.stderr, flush=True)
-        self.shown = len(line) * live
+        self.shown = len(line) if live else 0
 
     def clear(self) -> None:
         if self.shown:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QGuiApplication, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import (
@@ -18,9 +18,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ...core.files import write_file
+from ...core.base.files import write_file
 from ...core.scene.scene import Scene
-from ...core.scene.settings import FIGURE, LAYERS, parse_pixels
+from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS, parse_pixels
 from ..document import Document
 from ..fields import Picker, named, text_label
 from ..forms import Form
@@ -33,27 +33,26 @@ PREVIEW_PIXELS = 1100
 
 
 def without_rows(scene: Scene) -> Scene:
-    return replace(scene, figure=scene.figure | {"embed_rows": False})
+    return replace(scene, figure=replace(scene.figure, embed_rows=False))
 
 
 def _preview(make: Maker, scene: Scene) -> tuple[bytes, float]:
     """A smaller PNG with the same layout, and how many times larger the real one is."""
     style = scene.figure
-    if pixels := parse_pixels(style["pixels"]):
+    if pixels := parse_pixels(style.pixels):
         factor = max(1.0, max(pixels) / PREVIEW_PIXELS)
-        smaller: dict[str, Any] = {"pixels": "x".join(str(max(1, round(side / factor))) for side in pixels)}
+        smaller = replace(style, pixels="x".join(str(max(1, round(side / factor))) for side in pixels))
     else:
-        smaller = {"dpi": max(30, min(style["dpi"], round(PREVIEW_PIXELS * 25.4 / style["width"])))}
-        factor = style["dpi"] / smaller["dpi"]
-    return make(without_rows(replace(scene, figure=style | smaller)), "png"), factor
+        smaller = replace(style, dpi=max(30, min(style.dpi, round(PREVIEW_PIXELS * 25.4 / style.width))))
+        factor = style.dpi / smaller.dpi
+    return make(without_rows(replace(scene, figure=smaller)), "png"), factor
 
 
-def copy_figure(parent: QWidget, make: Maker, scene: Scene, done: Callable[[], object]) -> None:
+def copy_figure(parent: QWidget, make: Maker, scene: Scene) -> bool:
     def place(png: bytes) -> None:
         QGuiApplication.clipboard().setImage(QImage.fromData(png))
-        done()
 
-    prompts.run_task(parent, "Drawing the figure…", partial(make, without_rows(scene), "png"), place)
+    return prompts.attempt(parent, "Drawing the figure…", partial(make, without_rows(scene), "png"), place)
 
 
 class ExportDialog(prompts.Dialog):
@@ -63,7 +62,7 @@ class ExportDialog(prompts.Dialog):
         self.picture = QPixmap()
         self.what = named(Picker({name: name for name in makers}), "Figure", "Which figure to export")
         self.kind = named(Picker(KINDS), "Format", "PDF and SVG stay sharp at any size")
-        self.figure_form, self.layers_form = Form(FIGURE), Form(LAYERS)
+        self.figure_form, self.layers_form = Form(FIGURE_PARAMS), Form(LAYER_PARAMS)
         self.preview, self.status = QLabel(alignment=Qt.AlignmentFlag.AlignCenter), text_label("", "faint")
         self.preview.setAccessibleName("Preview")
         self.preview.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -92,8 +91,8 @@ class ExportDialog(prompts.Dialog):
         self.worker.failed.connect(self._fail)
         for picker in (self.what, self.kind):
             picker.edited.connect(lambda _: self._follow())
-        self.figure_form.edited.connect(partial(self._set, "figure"))
-        self.layers_form.edited.connect(partial(self._set, "layers"))
+        self.figure_form.edited.connect(self._set_style)
+        self.layers_form.edited.connect(self._set_layer)
         document.refused.connect(self.status.setText)
         self.resize(1080, 660)
         self._follow()
@@ -102,17 +101,22 @@ class ExportDialog(prompts.Dialog):
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):  # Enter ends a field, and not the dialog
             super().keyPressEvent(event)
 
-    def _set(self, part: str, name: str, value: Any, _: object) -> None:
-        def change(scene: Scene) -> Scene:
-            return replace(scene, **{part: getattr(scene, part) | {name: value}})
+    def _set_style(self, name: str, value: Any) -> None:
+        self._edit(lambda scene: replace(scene, figure=replace(scene.figure, **{name: value})))
 
+    def _set_layer(self, name: str, shown: bool) -> None:
+        self._edit(lambda scene: replace(scene, layers=replace(scene.layers, **{name: shown})))
+
+    def _edit(self, change: Callable[[Scene], Scene]) -> None:
         self._follow(redraw=self.document.edit("Style the figure", change, self))
 
     def _follow(self, redraw: bool = True) -> None:
         scene = self.document.scene
-        self.figure_form.show_values(FIGURE, scene.figure)
-        self.layers_form.show_values(LAYERS, scene.layers)
-        self.figure_form.rows.setRowVisible(len(FIGURE) - 1, bool(scene.points and scene.points.imported))
+        self.figure_form.show_values(FIGURE_PARAMS, asdict(scene.figure))
+        self.layers_form.show_values(LAYER_PARAMS, asdict(scene.layers))
+        self.figure_form.rows.setRowVisible(
+            self.figure_form.fields["embed_rows"], bool(scene.points and scene.points.imported)
+        )
         if redraw:
             self.status.setText("Drawing…")
             self.worker.submit(partial(_preview, self.makers[self.what.value()], scene))
@@ -144,7 +148,8 @@ class ExportDialog(prompts.Dialog):
 
     def _copy(self) -> None:
         self.copy.setFocus()  # ends an edit in a field
-        copy_figure(self, self.makers[self.what.value()], self.document.scene, partial(self.status.setText, "Copied."))
+        if copy_figure(self, self.makers[self.what.value()], self.document.scene):
+            self.status.setText("Copied.")
 
     def _save(self) -> None:
         self.save.setFocus()
@@ -152,8 +157,9 @@ class ExportDialog(prompts.Dialog):
         if path := prompts.ask_save_path(self, "Export", scene.title or "figure", {first: KINDS[first], **KINDS}):
 
             def work() -> None:
-                from ...core.figures.page import kind_of
+                from ...core.export.page import kind_of
 
                 write_file(path, make(scene, kind_of(path)))
 
-            prompts.run_task(self, "Drawing the figure…", work, lambda _: self.status.setText(f"Saved {path}."))
+            if prompts.attempt(self, "Drawing the figure…", work):
+                self.status.setText(f"Saved {path}.")

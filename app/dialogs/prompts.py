@@ -1,16 +1,20 @@
 """Short questions and messages, and a progress box for one background task."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QProgressDialog, QWidget
 
+from ...core.base.errors import ClassifuseError
+from ..fields import text_label
 from ..worker import Worker, close_workers
 
+T = TypeVar("T")
+
 Button = QMessageBox.StandardButton
+PROGRESS_MS = 250
 OPENABLE = "Scenes and tables (*.json *.png *.csv *.tsv *.txt *.dat *.data *.gz *.xlsx *.xls *.ods);;All files (*)"
 
 
@@ -60,33 +64,50 @@ def ask_save_path(parent: QWidget, title: str, name: str, kinds: Mapping[str, st
     return _run(dialog)
 
 
-def run_task(parent: QWidget, title: str, work: Callable[[], Any], done: Callable[[Any], object]) -> None:
-    """Run `work` in the background, with progress and Cancel if it takes a while."""
-    box = QProgressDialog(title, "Cancel", 0, 0, parent)
-    box.setWindowTitle("Classifuse")
-    box.setWindowModality(Qt.WindowModality.WindowModal)
-    box.setMinimumDuration(400)
-    box.setAutoReset(False)
-    worker = Worker(box)
+def wait_for(parent: QWidget, title: str, work: Callable[[], T]) -> T | None:
+    """The result of `work`, or None if the user cancels. A failure raises `ClassifuseError`.
 
-    def progress(stage: str, fraction: float) -> None:
-        box.setLabelText(f"{title}\n{stage}: {fraction:.0%}")
-
-    def finish() -> None:
-        worker.close()
-        box.reset()
+    It runs in the background, and the window goes on painting. Input waits, until a progress box with Cancel
+    takes it.
+    """
+    loop, results, failures = QEventLoop(), list[T](), list[str]()
+    worker = Worker(loop)
+    worker.delivered.connect(results.append)
+    worker.failed.connect(failures.append)
+    worker.finished.connect(loop.quit)
+    patience = QTimer(loop, singleShot=True, interval=PROGRESS_MS, timerType=Qt.TimerType.PreciseTimer)
+    patience.timeout.connect(loop.quit)
+    patience.start()
+    worker.submit(work)
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    patience.stop()
+    if worker.busy:
+        box = QProgressDialog(title, "Cancel", 0, 0, parent)
+        box.setWindowTitle("Classifuse")
+        box.setWindowModality(Qt.WindowModality.WindowModal)
+        box.setLabel(label := text_label(title, wrap=False))
+        box.canceled.connect(worker.cancel)
+        worker.progressed.connect(lambda stage, fraction: label.setText(f"{title}\n{stage}: {fraction:.0%}"))
+        box.show()
+        loop.exec()
         box.hide()
         box.deleteLater()
+    worker.close()
+    if failures:
+        raise ClassifuseError(failures[0])
+    return results[0] if results else None
 
-    def conclude(then: Callable[[Any], object], value: Any) -> None:
-        finish()
-        then(value)
 
-    worker.progressed.connect(progress)
-    for signal, then in ((worker.delivered, done), (worker.failed, partial(show_error, parent))):
-        signal.connect(partial(conclude, then))
-    box.canceled.connect(finish)
-    worker.submit(work)
+def attempt(parent: QWidget, title: str, work: Callable[[], T], then: Callable[[T], object] | None = None) -> bool:
+    """Wait for `work`, and pass its result on. False if it was cancelled or failed, which is shown."""
+    try:
+        finished = wait_for(parent, title, lambda: [work()])
+    except ClassifuseError as error:
+        show_error(parent, str(error))
+        return False
+    if finished and then:
+        then(finished[0])
+    return finished is not None
 
 
 class Dialog(QDialog):

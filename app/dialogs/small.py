@@ -1,14 +1,14 @@
 """The small dialogs: starting layouts, the caption, names, shortcuts and About."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
-from typing import Any
 
 from msgspec.structs import replace
 from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QTextBrowser, QVBoxLayout, QWidget
 
+from ... import __version__
 from ...core.scene import structure
 from ...core.scene.layouts import LAYOUTS, make_layout
 from ...core.scene.scene import Scene
@@ -28,10 +28,10 @@ def _stack(dialog: Dialog, *widgets: QWidget) -> None:
 class LayoutDialog(Dialog):
     """The plot behind it previews the layout. It is one edit, so Undo brings the old scene back."""
 
-    def __init__(self, parent: QWidget, document: Document, fit_view: Any) -> None:
+    def __init__(self, parent: QWidget, document: Document, fit_view: Callable[[], None]) -> None:
         super().__init__(parent, "Start from a layout")
         self.document, self.fit_view = document, fit_view
-        self.picker = named(Picker({name: each.title for name, each in LAYOUTS.items()}), "Layout", "The shape")
+        self.picker = named(Picker({name: layout.title for name, layout in LAYOUTS.items()}), "Layout", "The shape")
         self.form = Form()
         self.picker.edited.connect(lambda _: self._pick())
         self.form.edited.connect(lambda *_: self._apply())
@@ -74,6 +74,35 @@ class CaptionDialog(Dialog):
         return replace(scene, title=self.name.text().strip(), caption=caption, fact=self.fact.value())
 
 
+@dataclass(frozen=True)
+class _Nameable:
+    """Features or labels, and the edits to them."""
+
+    title: str
+    names: Callable[[Scene], list[str]]
+    add: Callable[[Scene], Scene]
+    rename: Callable[[Scene, int, str], Scene]
+    delete: Callable[[Scene, int], Scene]
+
+
+NAMEABLES = (
+    _Nameable(
+        "Feature",
+        lambda scene: [feature.name for feature in scene.features],
+        structure.add_features,
+        structure.rename_feature,
+        structure.delete_feature,
+    ),
+    _Nameable(
+        "Label",
+        lambda scene: [label.name for label in scene.labels],
+        structure.add_label,
+        lambda scene, label, name: structure.change_label(scene, label, name=name),
+        structure.delete_label,
+    ),
+)
+
+
 class NamesDialog(Dialog):
     """Add, rename and delete features and labels."""
 
@@ -85,7 +114,8 @@ class NamesDialog(Dialog):
         grid = QWidget()
         layout = QGridLayout(grid)
         self.pickers, self.names = {}, {}
-        for line, (part, title) in enumerate((("features", "Feature"), ("labels", "Label"))):
+        for line, part in enumerate(NAMEABLES):
+            title = part.title
             picker = self.pickers[part] = named(Picker(), title, f"The {title.lower()} to edit")
             name = self.names[part] = named(Text(), f"{title} name", f"Rename the {title.lower()}")
             picker.edited.connect(lambda _: self._follow())
@@ -101,32 +131,26 @@ class NamesDialog(Dialog):
         self.setMinimumWidth(520)
         self._follow()
 
-    def _follow(self, newest: str = "") -> None:
+    def _follow(self, grown: _Nameable | None = None) -> None:
         for part, picker in self.pickers.items():
-            items, index = getattr(self.document.scene, part), max(picker.currentIndex(), 0)
-            picker.set_options(dict(enumerate(item.name for item in items)))
-            picker.show_value(len(items) - 1 if part == newest else min(index, len(items) - 1))
-            self.names[part].show_value(items[picker.value()].name)
+            names, index = part.names(self.document.scene), max(picker.currentIndex(), 0)
+            picker.set_options(dict(enumerate(names)))
+            picker.show_value(len(names) - 1 if part is grown else min(index, len(names) - 1))
+            self.names[part].show_value(names[picker.value()])
 
-    def _edit(self, verb: str, part: str, change: Any, newest: str = "") -> None:
+    def _edit(self, verb: str, part: _Nameable, change: Callable[[Scene], Scene]) -> None:
         self.problem.setText("")
-        self.document.edit(f"{verb} a {part[:-1]}", change)
-        self._follow(newest)
+        self.document.edit(f"{verb} a {part.title.lower()}", change)
+        self._follow(part if verb == "Add" else None)
 
-    def _add(self, part: str) -> None:
-        self._edit("Add", part, structure.add_features if part == "features" else structure.add_label, part)
+    def _add(self, part: _Nameable) -> None:
+        self._edit("Add", part, part.add)
 
-    def _rename(self, part: str, name: str) -> None:
-        rename: Any = structure.rename_feature if part == "features" else structure.change_label
-        self._edit("Rename", part, lambda scene: rename(scene, self.pickers[part].value(), name=name))
+    def _rename(self, part: _Nameable, name: str) -> None:
+        self._edit("Rename", part, lambda scene: part.rename(scene, self.pickers[part].value(), name))
 
-    def _delete(self, part: str) -> None:
-        index = self.pickers[part].value()
-        if part == "labels":
-            self._edit("Delete", part, partial(structure.delete_label, label=index))
-        else:
-            kept = structure.put(range(len(self.document.scene.features)), index)
-            self._edit("Delete", part, partial(structure.keep_features, kept=kept))
+    def _delete(self, part: _Nameable) -> None:
+        self._edit("Delete", part, lambda scene: part.delete(scene, self.pickers[part].value()))
 
 
 class TextDialog(Dialog):
@@ -149,7 +173,7 @@ def shortcuts_dialog(parent: QWidget, groups: Iterable[tuple[str, Iterable[tuple
 def about_dialog(parent: QWidget) -> TextDialog:
     dialog = TextDialog(parent, "About Classifuse")
     dialog.text.setMarkdown(
-        f"# Classifuse {version('classifuse')}\n\nSee how classifiers combine. MIT licence.\n\n## The papers\n\n"
+        f"# Classifuse {__version__}\n\nSee how classifiers combine. MIT licence.\n\n## The papers\n\n"
         "Marcelo Cicconet, *On the Product Rule for Classification Problems*.\n\n"
         "Kazuyuki Hiraoka and Taketoshi Mishima, *Complementary Discriminant Analysis for Classification of "
         "Double Attributes*.\n\nThe shared-structure model, the mediated joint and the chain for three or more "

@@ -19,8 +19,8 @@ ROW = 28
 MOST_ROWS = 10
 
 
-def class_icon(each: Class) -> QIcon:
-    return QIcon(sprite(each.symbol, each.colour, None, 5, 2))
+def class_icon(class_: Class) -> QIcon:
+    return QIcon(sprite(class_.symbol, class_.colour, None, 5, 2))
 
 
 def cell_counts(scene: Scene) -> Counter[tuple[int, ...]]:
@@ -46,15 +46,15 @@ class _Chip(QStyledItemDelegate):
         )
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(theme.accent if current else theme.edge), 1 + (current and chips.hasFocus())))
+        painter.setPen(QPen(QColor(theme.accent if current else theme.edge), 2 if current and chips.hasFocus() else 1))
         painter.setBrush(QColor(theme.wash if current else theme.look.paper))
         painter.drawRoundedRect(box, 6, 6)
         alone, ratio = len(classes) == 1, chips.devicePixelRatioF()
         step = 11.0
         start = box.left() + 13 if alone else box.center().x() - step * (len(classes) - 1) / 2
         painter.setOpacity(1 if count or alone else 0.35)
-        for slot, each in enumerate(classes):
-            pixmap = sprite(each.symbol, each.colour, None, 5 if alone else 4, ratio)
+        for slot, class_ in enumerate(classes):
+            pixmap = sprite(class_.symbol, class_.colour, None, 5 if alone else 4, ratio)
             stamp(painter, pixmap, np.array([[start + step * slot, box.center().y()]]), ratio)
         if alone:
             inner, middle = box.adjusted(27, 0, -8, 0), Qt.AlignmentFlag.AlignVCenter
@@ -131,8 +131,8 @@ class Chips(QTableWidget):
             item.setToolTip(plain_tip(f"{name}: click to select all of it, then drag any one to move them together"))
             return item
 
-        for column, each in enumerate(columns):
-            self.setHorizontalHeaderItem(column, heading(each.name))
+        for column, class_ in enumerate(columns):
+            self.setHorizontalHeaderItem(column, heading(class_.name))
         for row, ids in enumerate(self._rows):
             self.setVerticalHeaderItem(row, heading(", ".join(label.by_id(i).name for label, i in zip(down, ids))))
             for column in range(self.columnCount()):
@@ -144,7 +144,9 @@ class Chips(QTableWidget):
                     self.setCurrentCell(row, column)
         self.horizontalHeader().setVisible(several)
         self.verticalHeader().setVisible(several)
-        extra = HEADING * several + 16 * (len(columns) > 4)
+        extra = HEADING if several else 0
+        if len(columns) > 4:
+            extra += 16  # for a scroll bar
         self.setFixedHeight(min(len(self._rows), MOST_ROWS) * ROW + extra + 2)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from ...core.errors import PANELS
-from ...core.figures.panels import panels_of, tiles_of
-from ...core.methods.recipes import titles_of, variants
+from ...core.base.limits import PANELS
+from ...core.display.panels import panels_of, tiles_of
+from ...core.scene.recipes import titles_of, variants
 from ...core.scene.scene import Recipe, Tile
 from ...core.scene.structure import put
 from ..document import Document
@@ -94,9 +94,10 @@ class CompareSection(Section):
             rows = [tuple(run) for _, run in groupby(tiles, lambda tile: tile.label)]
         changed = []
         for old in rows:
-            kept, new = [tile for tile in old if tile.recipe != recipe], [Tile(recipe, old[0].label)] * ticked
+            kept = [tile for tile in old if tile.recipe != recipe]
+            new = [Tile(recipe, old[0].label)] if ticked else []
             changed.append(kept + new if recipe else new + kept)
-        lengths = {len(each) for each in changed}
+        lengths = {len(cells) for cells in changed}
         self._use(list(chain(*changed)), lengths.pop() if columns and len(lengths) == 1 else columns)
 
     def _swap(self, change: Callable[[Tile], list[Tile]]) -> None:

@@ -1,18 +1,20 @@
 """The Experiment tab: the ranking and the sweep."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QTabWidget
 
 from ..document import Document
-from ..exports import Exports
 from ..theme import Theme
 from .ranking import RankingPage
 from .sweep import SweepPage
 
 
 class Experiment(QTabWidget):
-    def __init__(self, document: Document, theme: Theme, exports: Exports) -> None:
+    ranking_export_wanted = Signal(object)
+    curves_export_wanted = Signal(object, bool)  # the curves, and whether as a figure
+
+    def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
-        self.exports = exports
         self.ranking, self.sweep = RankingPage(document), SweepPage(document, theme)
         self.setAccessibleName("Experiments")
         self.setDocumentMode(True)
@@ -26,8 +28,8 @@ class Experiment(QTabWidget):
 
     def _export_ranking(self) -> None:
         if self.ranking.ranking:
-            self.exports.ranking(self.ranking.ranking)
+            self.ranking_export_wanted.emit(self.ranking.ranking)
 
     def _export_curves(self, as_figure: bool) -> None:
         if self.sweep.curves:
-            self.exports.curves(self.sweep.curves, as_figure)
+            self.curves_export_wanted.emit(self.sweep.curves, as_figure)

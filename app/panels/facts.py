@@ -1,6 +1,6 @@
 """The Fact section: which hypotheses hold, live."""
 
-from ...core.fusion.facts import STATEMENTS, Hypothesis, hypotheses
+from ...core.fitting.facts import STATEMENTS, Hypothesis, hypotheses
 from ..document import Document
 from ..fields import text_label
 from ..theme import Theme

@@ -1,28 +1,23 @@
 """Small painted tables: heat maps with a column for each class, and plain grids of numbers."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from ...core.logspace import Array
+from ...core.display.charts import Grid
 from ..fields import plain_tip
 from ..theme import Theme
 
 Align = Qt.AlignmentFlag
 
 
-@dataclass(frozen=True, eq=False)
-class Grid:
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[str]
-    cells: Sequence[Sequence[str]]
-    heat: tuple[Array, Array] | None = None  # as from `heat_colours`
-    strong: int | None = None  # a row to emphasise
+def _heading(grid: Grid) -> str:
+    if grid.meanings is None:
+        return grid.title
+    return f"{grid.title}. Rows: {grid.meanings[0].lower()}. Columns: {grid.meanings[1].lower()}"
 
 
 class Grids(QWidget):
@@ -54,7 +49,8 @@ class Grids(QWidget):
         return min(self._line, 14 * self._line / len(grid.rows))
 
     def _height(self, grid: Grid) -> float:
-        return self._line * (bool(grid.title) + bool(grid.columns)) + self._step(grid) * len(grid.rows) + 5
+        headings = [text for text in (grid.title, grid.columns) if text]
+        return self._line * len(headings) + self._step(grid) * len(grid.rows) + 5
 
     def _bodies(self) -> list[tuple[Grid, QRectF]]:
         """Each grid with the box of its cells."""
@@ -85,8 +81,8 @@ class Grids(QWidget):
             for grid, body in self._bodies():
                 width, step = body.width() / len(grid.cells[0]), self._step(grid)
                 align = Align.AlignHCenter if grid.heat else Align.AlignRight
-                above = body.top() - line * bool(grid.columns)
-                write(QRectF(0, above - line, self.width(), line), grid.title, look.faint, Align.AlignLeft)
+                above = body.top() - line if grid.columns else body.top()
+                write(QRectF(0, above - line, self.width(), line), _heading(grid), look.faint, Align.AlignLeft)
                 for column, name in enumerate(grid.columns):
                     write(
                         QRectF(body.left() + column * width, above, width, line).adjusted(3, 0, 0, 0),

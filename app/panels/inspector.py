@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from ...core.errors import LABELS, ROWS
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.base.limits import LABELS, ROWS
 from ...core.scene import contents
 from ...core.scene.plane import Frame, frames
 from ...core.scene.scene import Blob, Scene
@@ -79,15 +79,18 @@ class Inspector(Section):
     def refresh(self) -> None:
         scene, selection, blobs = self.document.scene, self.document.selection, self.blobs
         chosen = len(selection) > 0
-        hint = "Click a centre or a point, or Shift-drag a box." + " These apply to every blob:" * bool(blobs)
+        hint = "Click a centre or a point, or Shift-drag a box."
+        if blobs:
+            hint += " These apply to every blob:"
         text = selection.describe(scene) if chosen else hint
         self.summary.setText(text[:1].upper() + text[1:])
         shown = [
-            len(frames(scene)) > 1 and chosen,
-            chosen,
-            *[bool(blobs)] * 2,
-            chosen and bool(blobs),
-            bool(blobs),
+            len(frames(scene)) > 1 and chosen,  # the plot
+            chosen,  # the centre
+            bool(blobs),  # the spread
+            bool(blobs),  # the correlation
+            chosen and bool(blobs),  # the tilt
+            bool(blobs),  # the samples
         ]
         for index, visible in enumerate(shown + [chosen and n < len(scene.labels) for n in range(LABELS.most)]):
             if self.rows.isRowVisible(index) != visible:
@@ -112,8 +115,8 @@ class Inspector(Section):
         spreads, covariance = np.sqrt(covariances.diagonal(axis1=1, axis2=2)), covariances[0]
         for centre, field, values in zip(self.centre, self.spread, spreads.T):
             field.show_values(values.tolist())
-            for each in (centre, field):
-                each.setSingleStep(10.0 ** math.floor(math.log10(values[0] / 2)))
+            for number in (centre, field):
+                number.setSingleStep(10.0 ** math.floor(math.log10(values[0] / 2)))
         self.correlation.show_values(((covariances[:, 0, 1] / spreads.prod(axis=1)).round(9) + 0).tolist())
         first, second, tilt = contents.ellipse_of(covariance, math.radians(self.tilt.value()))
         self._tilt_before = tilt

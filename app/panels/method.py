@@ -8,12 +8,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from ...core.classifiers.catalogue import CLASSIFIERS
-from ...core.figures.panels import with_recipe
-from ...core.methods.recipes import applicable, can_use_truth, classifier_choice, classifiers_of, switched
-from ...core.methods.registry import METHODS
+from ...core.display.panels import with_recipe
+from ...core.models.classifiers.catalogue import CLASSIFIERS, classifier_choice
+from ...core.models.registry import METHODS
+from ...core.models.specification import Choice, with_params
 from ...core.scene import structure
-from ...core.scene.scene import Choice, Recipe, Scene
+from ...core.scene.recipes import applicable, can_use_truth, classifiers_of, switched
+from ...core.scene.scene import Recipe, Scene
 from ..document import Document
 from ..fields import Picker, Switch, form_layout, named, text_label
 from ..forms import Form
@@ -56,7 +57,7 @@ class ClassifierEditor(QWidget):
 
     def _set(self, name: str, value: Any, gesture: object) -> None:
         assert self.choice
-        self.edited.emit(replace(self.choice, params=self.choice.params | {name: value}), gesture)
+        self.edited.emit(with_params(self.choice, {name: value}), gesture)
 
 
 class MethodSection(Section):
@@ -84,8 +85,8 @@ class MethodSection(Section):
         scene = self.document.scene
         recipe, method = scene.recipe, METHODS[scene.recipe.method.name]
         options: dict[object, str] = {}
-        for each in [*applicable(scene), method]:
-            options |= {(each.family,): each.family.upper(), each.name: each.title}
+        for offered in [*applicable(scene), method]:
+            options |= {(offered.family,): offered.family.upper(), offered.name: offered.title}
         self.picker.set_options(options)
         model = self.picker.model()
         assert isinstance(model, QStandardItemModel)
@@ -93,7 +94,11 @@ class MethodSection(Section):
             model.item(index).setEnabled(isinstance(key, str))
         self.picker.show_value(method.name)
         self.summary.setText(method.summary)
-        self.formula.setText(method.prior_term * recipe.method.params.get("prior", False) + method.formula)
+        self.formula.setText(
+            method.prior_term + method.formula if recipe.method.params.get("prior") else method.formula
+        )
+        for label in (self.summary, self.formula):  # a plugin may give neither
+            label.setVisible(bool(label.text()))
         self.form.show_values(method.params, recipe.method.params, scene)
         self.form.setVisible(bool(method.params))
         self.classifier.show_choice(recipe.classifier)
@@ -111,7 +116,7 @@ class MethodSection(Section):
 
     def _set(self, name: str, value: Any, gesture: object) -> None:
         choice = self.document.scene.recipe.method
-        self._change(name, gesture, method=replace(choice, params=choice.params | {name: value}))
+        self._change(name, gesture, method=with_params(choice, {name: value}))
 
 
 def _with_priors(priors: str, scene: Scene) -> Scene:

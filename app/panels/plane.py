@@ -29,7 +29,8 @@ def _with_kind(scene: Scene, kind: Any) -> Scene:
     if kind not in ("features", "linked"):
         return with_projection(scene, kind)
     rest = [feature for feature in range(size) if feature not in first] + list(first)
-    return replace(scene, plane=Plane((first, (rest[0], rest[1]))[: 1 + (kind == "linked")], None, scene.plane.through))
+    axes = (first, (rest[0], rest[1])) if kind == "linked" else (first,)
+    return replace(scene, plane=Plane(axes, None, scene.plane.through))
 
 
 def _with_axis(scene: Scene, plot: int, axis: int, feature: int) -> Scene:
@@ -45,8 +46,7 @@ def _span(scene: Scene, feature: int) -> tuple[float, float]:
         for side in (-1, 1)
     ]
     if scene.points:
-        column = scene.points.x.array[:, feature]
-        values += [np.fmin.reduce(column), np.fmax.reduce(column)]
+        values += list(scene.points.x.column_ranges[:, feature])
     low, high = (float(np.nan_to_num(bound.reduce(values or [0.0]))) for bound in (np.fmin, np.fmax))
     return (low, high) if high > low else (low - 1 - abs(low), high + 1 + abs(high))
 

@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QTimer, Signal
 
-from ...core.figures.look import heat_colours
-from ...core.figures.probe import Working, work_at
-from ...core.logspace import Array
+from ...core.base.arrays import Array
+from ...core.display.charts import Grid
+from ...core.display.look import heat_colours
+from ...core.display.probe import WorkedDecision, worked_decision
 from ...core.scene.plane import frames
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import text_label
 from ..theme import Theme
 from ..worker import Worker
-from .grids import Grid, Grids
+from .grids import Grids
 from .section import Section
 
 HINT = "Point at the plot to see the decision worked out. Click to pin the point."
@@ -27,8 +28,8 @@ def _probability(value: float, brief: bool) -> str:
     return f"{value:.0e}".replace("e-0", "e-") if 0 < value < 0.0005 else f"{value:.3f}"
 
 
-def _work(scene: Scene, point: Array) -> tuple[Scene, Array, Working]:
-    return scene, point, work_at(scene, point)
+def _work(scene: Scene, point: Array) -> tuple[Scene, Array, WorkedDecision]:
+    return scene, point, worked_decision(scene, point)
 
 
 class ProbeSection(Section):
@@ -38,7 +39,7 @@ class ProbeSection(Section):
         super().__init__(document, theme, "At the cursor", HINT)
         self.point: Array | None = None
         self.pinned = self._unseen = False
-        self.working: Working | None = None
+        self.working: WorkedDecision | None = None
         self.decision, self.notes = text_label("", "strong"), text_label(HINT, "faint")
         self.grids = Grids(theme, "The decision at the cursor")
         self.add(self.decision, self.grids, self.notes)
@@ -71,18 +72,19 @@ class ProbeSection(Section):
         self.grids.show_grids([], self.theme)
         self.notes.setText(message)
 
-    def _receive(self, result: tuple[Scene, Array, Working]) -> None:
+    def _receive(self, result: tuple[Scene, Array, WorkedDecision]) -> None:
         scene, point, self.working = result
         across, up = frames(scene)[0].project(point)
         self.decision.setText(f"({across:.4g}, {up:.4g})  →  {self.working.decision}")
         self.decision.show()
         grids, last = [], None
-        for sheet in self.working.sheets:
-            label, values = scene.labels[sheet.label], np.nan_to_num(sheet.values)
+        for table in self.working.tables:
+            label, values = scene.labels[table.label], np.nan_to_num(table.values)
             cells = [[_probability(value, len(label.classes) > 4) for value in row] for row in values.tolist()]
             heat = heat_colours(values, self.theme.look.colours(label), self.theme.look)
-            grids.append(Grid(sheet.title, label.names * (sheet.label != last), sheet.rows, cells, heat))
-            last = sheet.label
+            columns = () if table.label == last else label.names
+            grids.append(Grid(table.title, columns, table.rows, cells, heat))
+            last = table.label
         self.grids.show_grids(grids, self.theme)
         self.notes.setText("\n".join([*self.working.notes, "Pinned. Esc lets go." if self.pinned else "Click to pin."]))
         if self._unseen:

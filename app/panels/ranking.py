@@ -1,19 +1,20 @@
 """The experiment that ranks every method."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QPushButton, QTableWidget, QTableWidgetItem
 
-from ...core.classifiers.catalogue import CLASSIFIERS
+from ...core.display.panels import with_recipe
 from ...core.evaluation import report
 from ...core.evaluation.protocol import plan
 from ...core.evaluation.ranking import Ranking, contenders, rank
-from ...core.figures.panels import with_recipe
-from ...core.methods.recipes import classifier_choice
+from ...core.fitting.lineup import classifier_for
+from ...core.models.classifiers.catalogue import CLASSIFIERS
+from ...core.scene.recipes import specification_of
 from ...core.scene.scene import Scene
+from ...core.scene.structure import without_view_classifiers
 from ..document import Document
 from ..fields import TickList, named, plain_tip, row, text_label
 from .studies import StudyPage
@@ -23,7 +24,9 @@ class RankingPage(StudyPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Run tests every method that applies, on the same fresh draws or folds.")
         self.ranking: Ranking | None = None
-        self._own = ""
+        self._own: str | None = ""  # the classifier that every view uses, if there is one
+        self._overrides = False  # the ranking ran with the ticked classifiers in every view
+        self.mixed = text_label("With none ticked, each view keeps its own.", "faint")
         self.classifiers = named(TickList(), "Classifiers to try", "Each is tried with every method")
         self.table = named(QTableWidget(), "Ranking", "The methods, best first")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -49,22 +52,26 @@ class RankingPage(StudyPage):
         hint = text_label("Then take it away: File ▸ Copy as Python, or File ▸ Export ▸ Model.", "faint")
         self.results.addWidget(row(self.use, hint))
         self.use.setFixedWidth(self.use.sizeHint().width() + 16)
-        self.add_settings(text_label("Classifiers"), self.classifiers)
+        self.add_settings(text_label("Classifiers"), self.classifiers, self.mixed)
         self.receive(None)
 
     def follow(self) -> None:
         super().follow()
-        if (own := self.document.scene.recipe.classifier.name) != self._own:
-            kept = set(self.classifiers.ticked()) - {self._own}
-            self.classifiers.show_values(
-                {k.name: f"{k.name}: {k.title}" for k in CLASSIFIERS.values()}, {*kept, own}, 10
-            )
+        scene = self.document.scene
+        own: str | None = scene.recipe.classifier.name
+        if any(view.classifier for view in specification_of(scene, scene.recipe).views):
+            own = None
+        self.mixed.setVisible(own is None)
+        if own != self._own:
+            ticked = {*self.classifiers.ticked(), own} - {self._own}
+            titles = {kind.name: f"{kind.name}: {kind.title}" for kind in CLASSIFIERS.values()}
+            self.classifiers.show_values(titles, ticked, 10)
             self._own = own
 
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
-        own = scene.recipe.classifier
-        choices = [own if name == own.name else classifier_choice(name) for name in self.classifiers.ticked()]
-        return lambda: rank(scene, contenders(scene, choices), plan(scene, **protocol))
+        classifiers = [classifier_for(scene, name) for name in self.classifiers.ticked()]
+        self._overrides = bool(classifiers)
+        return lambda: rank(*contenders(scene, classifiers), plan(scene, **protocol))
 
     def has_results(self) -> bool:
         return self.ranking is not None
@@ -91,6 +98,11 @@ class RankingPage(StudyPage):
             self.table.selectRow([entry.standing for entry in result.rows].index("best"))
 
     def _use(self) -> None:
-        if self.ranking and self.table.currentRow() >= 0:
-            recipe = self.ranking.rows[self.table.currentRow()].recipe
-            self.document.edit("Change the method", partial(with_recipe, recipe=recipe))
+        if self.ranking is None or self.table.currentRow() < 0:
+            return
+        recipe = self.ranking.rows[self.table.currentRow()].recipe
+
+        def change(scene: Scene) -> Scene:
+            return with_recipe(without_view_classifiers(scene) if self._overrides else scene, recipe)
+
+        self.document.edit("Change the method", change)

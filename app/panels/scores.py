@@ -1,19 +1,20 @@
 """The Scores section. It follows a drag a few times a second, on a worker of its own."""
 
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 
+from ...core.display.charts import Grid, confusion_grids
+from ...core.display.panels import panels_of
 from ...core.evaluation.engine import Scorecard, score
 from ...core.evaluation.tally import Tally
-from ...core.figures.look import confusion_colours
-from ...core.figures.panels import panels_of
 from ...core.scene.scene import Recipe, Scene
 from ..document import Document
 from ..fields import Switch, named, text_label
 from ..theme import Theme
 from ..worker import Worker
-from .grids import Grid, Grids
+from .grids import Grids
 from .section import Section
 
 EVERY_MS = 200
@@ -117,33 +118,30 @@ class ScoresSection(Section):
             self.panel_scores.emit(texts)
 
     def _show_test(self, scene: Scene, card: Scorecard, test: Tally) -> None:
-        several = len(scene.labels) > 1
         word = {"draws": "Fresh test", "folds": "Cross-validated", "held-out": "Held-out test"}[card.protocol.kind]
 
-        def shares(tally: Tally, joint: bool = True) -> list[str]:
-            return [f"{value:.1%}" for value in tally.accuracy] + [f"{tally.joint_accuracy:.1%}" * joint] * several
+        def percents(values: Iterable[float]) -> list[str]:
+            return [f"{value:.1%}" for value in values]
 
-        rows = {word: shares(test)}
+        # With several labels there is one more column, for the rows that have every label right.
+        rows = {word: percents([*test.accuracy, test.joint_accuracy])}
         if card.bayes:
-            rows["Bayes optimum"] = shares(card.bayes, joint=False)
+            rows["Bayes optimum"] = [*percents(card.bayes.accuracy), ""]
         if card.training:
-            rows["Training"] = shares(card.training)
+            rows["Training"] = percents([*card.training.accuracy, card.training.joint_accuracy])
         if not scene.designed:
-            rows["Balanced"] = [f"{value:.1%}" for value in test.balanced_accuracy] + [""] * several
-        rows["Log loss"] = [f"{value:.3f}" for value in test.log_loss] + [""] * several
-        names = [label.name for label in scene.labels] + ["both" if len(scene.labels) == 2 else "all"]
-        self.grids.show_grids([Grid("", names * several, list(rows), list(rows.values()), strong=0)], self.theme)
-        noise = 196 * max(share * (1 - share) / test.n for share in test.accuracy) ** 0.5
-        self.protocol.setText(card.protocol.describe() + f", so ±{noise:.1f} points" * scene.designed + ".")
-        matrices = [
-            Grid(
-                f"{label.name}. " * several + "Rows: true. Columns: predicted",
-                label.names,
-                label.names,
-                [[str(count or "") for count in counts] for counts in confusion.tolist()],
-                confusion_colours(confusion, label, self.theme.look),
-            )
-            for label, confusion in zip(scene.labels, test.confusions)
-            if self.confusion.isChecked()
-        ]
+            rows["Balanced"] = [*percents(test.balanced_accuracy), ""]
+        rows["Log loss"] = [*(f"{value:.3f}" for value in test.log_loss), ""]
+        if len(scene.labels) == 1:
+            columns, cells = [], [row[:1] for row in rows.values()]
+        else:
+            columns = [*(label.name for label in scene.labels), "both" if len(scene.labels) == 2 else "all"]
+            cells = list(rows.values())
+        self.grids.show_grids([Grid("", columns, list(rows), cells, strong=0)], self.theme)
+        protocol = card.protocol.describe()
+        if scene.designed:
+            noise = 196 * max(share * (1 - share) / test.n for share in test.accuracy) ** 0.5
+            protocol += f", so ±{noise:.1f} points"
+        self.protocol.setText(f"{protocol}.")
+        matrices = confusion_grids(scene, test, self.theme.look) if self.confusion.isChecked() else []
         self.matrices.show_grids(matrices, self.theme)

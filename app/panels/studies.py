@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...core.evaluation.protocol import PARAMS
 from ...core.scene.scene import Scene
 from ..document import Document
-from ..fields import named, row, text_label
+from ..fields import ProgressBar, named, row, text_label
 from ..forms import Form
 from ..worker import Worker
 
 
 def _inputs(scene: Scene) -> object:
-    return scene.data_key, scene.views
+    return scene.data_key, scene.priors, scene.views
 
 
 class StudyPage(QWidget):
@@ -25,7 +25,7 @@ class StudyPage(QWidget):
         self.protocol = Form(PARAMS)
         self.start = named(QPushButton("Run"), "Run", "Start, or cancel")
         self.export = named(QPushButton("Export…"), "Export the results", "Save the results, with their protocol")
-        self.progress = named(QProgressBar(), "Progress", "How far the study has come")
+        self.progress = named(ProgressBar(), "Progress", "How far the study has come")
         self.status = text_label(introduction, "faint")
         settings = QWidget()
         settings.setFixedWidth(250)
@@ -38,7 +38,7 @@ class StudyPage(QWidget):
         self.worker = Worker(self)
         self.worker.delivered.connect(self.receive)
         self.worker.failed.connect(self.status.setText)
-        self.worker.progressed.connect(self._progress)
+        self.worker.progressed.connect(self.progress.show_progress)
         self.worker.finished.connect(self._buttons)
         self.start.clicked.connect(self._start_or_cancel)
         self.stale = text_label("The scene has changed since this ran. Run it again.", "alarm")
@@ -68,7 +68,7 @@ class StudyPage(QWidget):
     def _start_or_cancel(self) -> None:
         if self.worker.busy:
             self.worker.cancel()
-            self.status.setText("Cancelled. " + self.status.text() * self.has_results())
+            self.status.setText(f"Cancelled. {self.status.text()}" if self.has_results() else "Cancelled.")
             return
         self.receive(None)
         self.tested = self.document.scene
@@ -77,10 +77,6 @@ class StudyPage(QWidget):
         self.worker.submit(self.work(self.tested, dict(self.protocol.values)))
         self._buttons()
         self.follow()
-
-    def _progress(self, stage: str, fraction: float) -> None:
-        self.progress.setFormat(f"{stage} %p%")
-        self.progress.setValue(round(100 * fraction))
 
     def _buttons(self) -> None:
         self.start.setText("Cancel" if self.worker.busy else "Run")

@@ -48,7 +48,7 @@ class ViewsSection(Section):
     def refresh(self) -> None:
         scene = self.document.scene
         view, count = scene.views[self.index], len(scene.views)
-        self.picker.set_options({n: f"{each.name}  ({n + 1} of {count})" for n, each in enumerate(scene.views)})
+        self.picker.set_options({n: f"{view.name}  ({n + 1} of {count})" for n, view in enumerate(scene.views)})
         self.picker.show_value(self.index)
         self.name.show_value(view.name)
         self.weight.show_value(view.weight)
@@ -61,12 +61,15 @@ class ViewsSection(Section):
         self.follow()
 
     def _change(self, gesture: object = None, **changes: Any) -> None:
-        title = f"Change view {self.document.scene.views[self.index].name}"
-        self.document.edit(title, partial(structure.change_view, view=self.index, **changes), gesture)
+        view = self.document.scene.views[self.index]
+        self.document.edit(
+            f"Change view {view.name}", partial(structure.change_view, view_id=view.id, **changes), gesture
+        )
 
     def _add(self) -> None:
         if self.document.edit("Add a view", structure.add_view):
             self._pick(len(self.document.scene.views) - 1)
 
     def _delete(self) -> None:
-        self.document.edit("Delete a view", partial(structure.delete_view, view=self.index))
+        view = self.document.scene.views[self.index]
+        self.document.edit("Delete a view", partial(structure.delete_view, view_id=view.id))

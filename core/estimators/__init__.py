@@ -5,6 +5,7 @@ from .classifiers import (
     FusionClassifier,
     MethodClassifier,
     SharedStructureClassifier,
+    SpecifiedClassifier,
 )
 from .columns import ColumnsByName
 from .from_scene import scene_estimator, scene_pipeline, training_rows
@@ -17,6 +18,7 @@ __all__ = [
     "FusionClassifier",
     "MethodClassifier",
     "SharedStructureClassifier",
+    "SpecifiedClassifier",
     "scene_estimator",
     "scene_pipeline",
     "training_rows",

@@ -1,5 +1,6 @@
 """What the estimators share: from scikit-learn's conventions to `Data` and back."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -9,13 +10,15 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
-from ..data import Data
-from ..errors import LARGEST_VALUE, ClassifuseError
-from ..fusion.combine import checked_priors
-from ..logspace import Array
-from ..methods.declaration import Method, Setup
-from ..methods.registry import Prediction, fit, takes_moments
-from ..scene.validation import check_shape
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.limits import LARGEST_VALUE, check_shape
+from ..base.names import look_up
+from ..models.data import Data
+from ..models.fit import FittedModel, Prediction, fit_model
+from ..models.fusion.combine import checked_priors
+from ..models.specification import ClassWeights, Specification
+from ..models.training import TrainingSet
 
 NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
@@ -33,22 +36,29 @@ def _encode(column: Array, order: Any) -> tuple[Array, Array]:
         check_classification_targets(np.resize(classes, 3 * len(classes)))
     if order is None:
         return classes, codes
-    ranking = np.argsort([list(order).index(each) for each in classes])
-    return classes[ranking], ranking.argsort()[codes]
+    positions = {value: position for position, value in enumerate(order)}
+    if strangers := [value for value in classes.tolist() if value not in positions]:
+        raise ClassifuseError(f"y has the class {strangers[0]!r}, which is not one of {list(order)}.")
+    ordered = np.array(order, None if classes.dtype.kind == "U" else classes.dtype)
+    return ordered, np.array([positions[value] for value in classes.tolist()])[codes]
 
 
 class MethodEstimator(ClassifierMixin, BaseEstimator):
-    """Fits the method that `_plan` names.
+    """Fits the specification that `_specify` gives.
 
     With a one-dimensional y, `predict_proba` gives one array. With y as (n, n_labels) it gives a list
     with an array for each label, as scikit-learn's multi-output classifiers do.
     """
 
-    priors: Any = None
     several_labels = True
 
-    def _plan(self, n_labels: int) -> tuple[Method, Setup]:
+    def _specify(self, classes: Sequence[Array]) -> Specification:
+        """`classes` has those of each label. By now `n_features_in_` is known."""
         raise NotImplementedError
+
+    def _class_order(self) -> Any:
+        """Each label's classes, or None to sort those in y."""
+        return None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -70,33 +80,43 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         check_consistent_length(x, *columns)
         if max(np.fmax.reduce(x, axis=None), -np.fmin.reduce(x, axis=None)) > LARGEST_VALUE:
             raise ClassifuseError("X holds a value beyond ±1e100.")
+        order = self._class_order() if order is None else order
+        if order is not None and len(order) != len(columns):
+            raise ClassifuseError(f"y has {len(columns)} label(s), but classes were listed for {len(order)}.")
         values, codes = zip(*map(_encode, columns, [None] * len(columns) if order is None else order))
         sizes = tuple(map(len, values))
         if len(sizes) > 2:
             check_shape(0, 0, {str(label): size for label, size in enumerate(sizes)})
         self.classes_ = values[0] if self._flat else list(values)
-        names = getattr(self, "feature_names_in_", None)
-        return Data(x, np.column_stack(codes), sizes, values=values, names=None if names is None else tuple(names))
+        names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
+        return Data(x, np.column_stack(codes), sizes, values=values, names=names)
 
     def _fit(self, data: Data) -> Self:
-        wanted = self.priors
-        if wanted is not None:
-            each = [wanted] * len(data.sizes) if isinstance(wanted, str) or self._flat else wanted
-            if len(each) != len(data.sizes):
-                raise ClassifuseError(f"priors needs one entry for each of the {len(data.sizes)} labels.")
-            data = data.with_priors([_priors(one, classes) for one, classes in zip(each, data.values or ())])
-        method, setup = self._plan(len(data.sizes))
-        if data.spread is not None and not takes_moments(method, setup):
-            raise ClassifuseError("Only the built-in Gaussian classifiers can be fitted to true parameters.")
-        if data.spread is None and method.needs_truth:
-            raise ClassifuseError(f"“{method.name}” needs the true distribution: call fit_gaussians.")
-        self.fitted_ = fit(method, data, setup)
+        assert data.values
+        return self._keep(fit_model(self._specify(data.values), TrainingSet(data)))
+
+    def _keep(self, model: FittedModel) -> Self:
+        self.model_ = model
+        self.estimators_ = [classifier.estimator for classifier in model.model.classifiers()]
         return self
 
     def fit(self, X: Any, y: Any, groups: Any = None, *, class_order: Any = None) -> Self:
-        """NaN in X is a gap. Rows with equal `groups` stay together in stacking's inner folds.
+        """Fit the model.
 
-        `class_order` lists each label's classes, to use instead of sorting them. Ties go to the first.
+        Parameters
+        ----------
+        X : array-like of shape (n, n_features)
+            NaN is a gap.
+        y : array-like of shape (n,) or (n, n_labels)
+            The classes.
+        groups : array-like of shape (n,), optional
+            Rows with equal values stay together in stacking's inner folds.
+        class_order : list of lists, optional
+            Each label's classes, to use instead of sorting them. Ties go to the first.
+
+        Returns
+        -------
+        self
         """
         data = self._data(X, y, class_order)
         if groups is not None:
@@ -105,15 +125,34 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         return self._fit(data)
 
     def fit_gaussians(self, centres: Any, y: Any, covariances: Any, counts: Any, *, class_order: Any = None) -> Self:
-        """Fit to true parameters: a Gaussian for each row of `centres`, weighted by `counts`."""
+        """Fit to true parameters instead of samples.
+
+        Parameters
+        ----------
+        centres : array-like of shape (n, n_features)
+            One Gaussian for each row.
+        y : array-like of shape (n,) or (n, n_labels)
+            The classes of each Gaussian.
+        covariances : array-like of shape (n, n_features, n_features)
+            Their covariances.
+        counts : array-like of shape (n,)
+            Their weights.
+        class_order : list of lists, optional
+            As for `fit`.
+
+        Returns
+        -------
+        self
+        """
         data = self._data(centres, y, class_order)
-        return self._fit(replace(data, spread=np.asarray(covariances, float), count=np.asarray(counts, float)))
+        return self._fit(replace(data, covariances=np.asarray(covariances, float), counts=np.asarray(counts, float)))
 
     def _predict(self, x: Any, probabilities: bool) -> Prediction:
-        check_is_fitted(self, "fitted_")
-        return self.fitted_.predict(validate_data(self, x, reset=False, **NUMBERS), probabilities)
+        check_is_fitted(self, "model_")
+        return self.model_.predict(validate_data(self, x, reset=False, **NUMBERS), probabilities)
 
     def predict(self, X: Any) -> Array:
+        """The classes of the rows of X: (n,), or (n, n_labels) if y had that shape."""
         labels = self._predict(X, False).labels
         if self._flat:
             return np.asarray(self.classes_[labels[:, 0]])
@@ -122,10 +161,12 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         return np.column_stack([classes[chosen] for classes, chosen in zip(columns, labels.T)])
 
     def predict_log_proba(self, X: Any) -> Any:
+        """As `predict_proba`, in logarithms that keep the tails."""
         tables = self._predict(X, True).log_proba
         return tables[0] if self._flat else tables
 
     def predict_proba(self, X: Any) -> Any:
+        """Probabilities (n, n_classes) in the order of `classes_`. With several labels, a list of those."""
         found = self._predict(X, True)
         tables = [np.exp(table) for table in found.log_proba]
         for table, chosen in zip(tables, found.labels.T):
@@ -142,12 +183,17 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         truth = np.asarray(y, object if predicted.dtype == object else None).reshape(predicted.shape)
         return float(np.average((predicted == truth).reshape(len(truth), -1).mean(axis=1), weights=sample_weight))
 
+    def _class_weights(self, priors: Any, classes: Sequence[Array]) -> tuple[ClassWeights, ...]:
+        """A `priors` argument, as a specification holds it."""
+        by_label = [priors] * len(classes) if priors is None or isinstance(priors, str) or self._flat else priors
+        if len(by_label) != len(classes):
+            raise ClassifuseError(f"priors needs one entry for each of the {len(classes)} labels.")
+        return tuple(map(_label_weights, by_label, classes))
 
-def _priors(wanted: Any, classes: Array) -> Array | None:
-    if isinstance(wanted, dict):
-        wanted = [wanted.get(each, np.nan) for each in classes.tolist()]
-    if wanted is None or (isinstance(wanted, str) and wanted == "observed"):
-        return None
-    if isinstance(wanted, str) and wanted != "equal":
-        raise ClassifuseError(f"priors must be None, “equal” or a number for each class, not “{wanted}”.")
-    return checked_priors(np.ones(len(classes)) if isinstance(wanted, str) else wanted, len(classes))
+
+def _label_weights(priors: Any, classes: Array) -> ClassWeights:
+    if isinstance(priors, dict):
+        priors = [priors.get(value, np.nan) for value in classes.tolist()]
+    elif isinstance(priors, str):
+        priors = look_up({"observed": None, "equal": np.ones(len(classes))}, priors, "kind of priors")
+    return None if priors is None else tuple(checked_priors(priors, len(classes)).tolist())

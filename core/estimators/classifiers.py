@@ -1,24 +1,25 @@
-"""The public estimators."""
+"""The public estimators. Each only says which specification its parameters stand for."""
 
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
+from msgspec.structs import replace
 
-from ..errors import ClassifuseError
-from ..fusion import methods as fusion
-from ..methods.declaration import Method, Setup, ViewSetup
-from ..methods.registry import METHODS, method_named
-from ..params import look_up
-from ..scene.columns import find_names
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.names import find_names, look_up
+from ..models.fit import FittedModel
+from ..models.registry import METHODS, method_choice
+from ..models.specification import Choice, Specification, View
 from .base import MethodEstimator
-from .wrappers import as_classifier
+from .wrappers import as_choice
 
 
 def _columns(owner: MethodEstimator, view: Any) -> tuple[int, ...]:
     size = owner.n_features_in_
     wanted: Any = [view] if isinstance(view, str | int | np.integer) else view
-    if not isinstance(wanted, slice) and any(isinstance(each, str) for each in wanted):
+    if not isinstance(wanted, slice) and any(isinstance(column, str) for column in wanted):
         if not hasattr(owner, "feature_names_in_"):
             raise ClassifuseError("Views can name columns only when X is a data frame.")
         return tuple(find_names(list(owner.feature_names_in_), list(wanted), "column"))
@@ -31,31 +32,57 @@ def _columns(owner: MethodEstimator, view: Any) -> tuple[int, ...]:
     return tuple(columns.tolist())
 
 
-def _setup(owner: MethodEstimator, estimator: Any, views: Any, weights: Any, params: dict[str, Any]) -> Setup:
+def _with_views(owner: MethodEstimator, method: Choice, estimator: Any, views: Any, weights: Any) -> Specification:
     columns = [_columns(owner, view) for view in (range(owner.n_features_in_) if views is None else views)]
-    several = isinstance(estimator, list | tuple)
-    classifiers = [as_classifier(each) for each in estimator] if several else [as_classifier(estimator)] * len(columns)
+    if isinstance(estimator, list | tuple):
+        classifiers = list(map(as_choice, estimator))
+    else:
+        classifiers = [as_choice(estimator)] * len(columns)
     factors = np.ones(len(columns)) if weights is None else np.asarray(weights, float)
     if not columns or len(classifiers) != len(columns):
         raise ClassifuseError(f"There are {len(columns)} views, but {len(classifiers)} estimators.")
     if factors.shape != (len(columns),) or not (np.isfinite(factors) & (factors >= 0)).all():
         raise ClassifuseError(f"weights must be one number, zero or more, for each of the {len(columns)} views.")
     parts = enumerate(zip(columns, classifiers, factors.tolist()))
-    return Setup(classifiers[0], tuple(ViewSetup(f"view {number}", *part) for number, part in parts), params)
+    return Specification(method, classifiers[0], tuple(View(number, f"view {number}", *part) for number, part in parts))
+
+
+def _one_classifier(owner: MethodEstimator, estimator: Any) -> Specification:
+    """What a method for several labels comes down to with one."""
+    return _with_views(owner, Choice("concatenation"), estimator, [slice(None)], None)
 
 
 class FusionClassifier(MethodEstimator):
     """One classifier for each view of the features, combined by a rule.
 
-    estimator: None for Fisher's linear discriminant; a name such as "qda"; any scikit-learn classifier
-        with probabilities; or a list with one for each view. Wrap a fitted one in `FrozenEstimator`.
-    views: lists of columns, by position or name, which may overlap. By default, one for each feature.
-    rule: "product", "sum", "max", "min", "median", "vote", "weighted-distance", "concatenation" or "stacking".
-    weights: one for each view. A view whose features are all NaN abstains on that row.
-    reports: "posterior", "density" or "kernel".
-    prior: whether a fixed rule counts the priors exactly once.
-    priors: None for the class frequencies, "equal", or a number for each class as a list or dictionary.
+    Parameters
+    ----------
+    estimator : str, estimator or list, optional
+        By default Fisher's linear discriminant. A name such as "qda", a `BuiltIn`, any scikit-learn classifier
+        with probabilities, or a list with one for each view. Wrap a fitted one in `FrozenEstimator`.
+    views : list of lists, optional
+        Each view's columns, by position or name. They may overlap. By default each feature is a view.
+    rule : str, default="product"
+        "product", "sum", "max", "min", "median", "vote", "weighted-distance", "concatenation", "stacking", or
+        a registered rule.
+    weights : array-like of shape (n_views,), optional
+        A view with weight 0 abstains, as does one whose features are all NaN in a row.
+    reports : {"posterior", "density", "kernel"}, default="posterior"
+        What each view passes to a fixed rule.
+    prior : bool, default=True
+        Whether a fixed rule counts the priors exactly once.
+    priors : "equal", list or dict, optional
+        A number for each class. By default, the frequencies in y.
 
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    estimators_ : list
+        The fitted classifier of each view whose weight is not 0.
+    n_features_in_ : int
+
+    Examples
+    --------
     >>> X = [[0, 0], [0, 1], [1, 0], [5, 5], [5, 6], [6, 5]]
     >>> FusionClassifier(rule="sum").fit(X, list("aaabbb")).predict([[4, 6]]).tolist()
     ['b']
@@ -82,23 +109,40 @@ class FusionClassifier(MethodEstimator):
         self.prior = prior
         self.priors = priors
 
-    def _plan(self, n_labels: int) -> tuple[Method, Setup]:
-        method = look_up({each.name: each for each in fusion.METHODS if not each.each}, self.rule, "rule")
-        params = {param.name: getattr(self, param.name) for param in method.params}
-        return method, _setup(self, self.estimator, self.views, self.weights, params)
+    def _specify(self, classes: Sequence[Array]) -> Specification:
+        rules = {name: method for name, method in METHODS.items() if method.labels == (1, 1) and not method.variant}
+        known = {param.name for param in look_up(rules, self.rule, "rule").params}
+        given = {"reports": self.reports, "prior": self.prior}
+        method = method_choice(self.rule, **{name: value for name, value in given.items() if name in known})
+        specification = _with_views(self, method, self.estimator, self.views, self.weights)
+        return replace(specification, priors=self._class_weights(self.priors, classes))
 
 
 class ComplementaryClassifier(MethodEstimator):
-    """Hiraoka and Mishima's classifiers that trade hints. y is (n, n_labels).
-
-    estimator: as for `FusionClassifier`; a list has one for each label. A frozen hint expert must have
-        been fitted to X followed by the other labels, one-hot, with their classes sorted.
-    experts: "independent" for one classifier for each hint, or "hint" for one that takes it as an input.
-    beta: the relaxation. Below 1 it softens the experts.
-    mediated: predict the most probable combination, and not each label's most probable class.
-    priors: None, "equal", or a list with an entry for each label.
+    """Hiraoka and Mishima's classifiers that trade hints, for y of shape (n, n_labels).
 
     With a single label there is no hint to trade, and this is the estimator alone.
+
+    Parameters
+    ----------
+    estimator : str, estimator or list, optional
+        As for `FusionClassifier`, but a list has one for each label. A frozen hint expert must have been fitted
+        to X followed by the other labels, one-hot, with their classes sorted.
+    experts : {"independent", "hint"}, default="independent"
+        One classifier for each hint, or one that takes the hint as an input.
+    beta : float, default=1.0
+        The relaxation. Below 1 it softens the experts.
+    mediated : bool, default=False
+        Predict the most probable combination, and not each label's most probable class.
+    priors : "equal" or list, optional
+        A list has an entry for each label, as for `FusionClassifier`.
+
+    Attributes
+    ----------
+    classes_ : list of ndarray
+    estimators_ : list
+        The fitted experts: those of the first label, hint by hint, and then those of the next.
+    n_features_in_ : int
     """
 
     def __init__(
@@ -116,23 +160,39 @@ class ComplementaryClassifier(MethodEstimator):
         self.mediated = mediated
         self.priors = priors
 
-    def _plan(self, n_labels: int) -> tuple[Method, Setup]:
-        if n_labels == 1:
-            return METHODS["concatenation"], _setup(self, self.estimator, [slice(None)], None, {})
-        own = tuple(map(as_classifier, self.estimator)) if isinstance(self.estimator, list | tuple) else ()
-        if own and len(own) != n_labels:
-            raise ClassifuseError(f"There are {n_labels} labels, but {len(own)} estimators.")
-        params = {"experts": self.experts, "beta": self.beta}
-        setup = Setup(as_classifier(None if own else self.estimator), (), params, own)
-        return METHODS["mediated" if self.mediated else "complementary"], setup
+    def _specify(self, classes: Sequence[Array]) -> Specification:
+        priors = self._class_weights(self.priors, classes)
+        if len(classes) == 1:
+            return replace(_one_classifier(self, self.estimator), priors=priors)
+        method = method_choice("mediated" if self.mediated else "complementary", experts=self.experts, beta=self.beta)
+        if not isinstance(self.estimator, list | tuple):
+            return Specification(method, as_choice(self.estimator), priors=priors)
+        if len(self.estimator) != len(classes):
+            raise ClassifuseError(f"There are {len(classes)} labels, but {len(self.estimator)} estimators.")
+        return Specification(method, priors=priors, label_classifiers=tuple(map(as_choice, self.estimator)))
 
 
 class SharedStructureClassifier(MethodEstimator):
-    """Our own model for few samples: each label shifts the mean, and the rest is shrunk. y is (n, n_labels).
+    """Our own model for few samples: each label shifts the mean, and the rest is shrunk.
 
-    decision: "marginals" for each label's most probable class, or "pair" for the best combination.
-    unseen: whether combinations without training rows may be predicted.
-    priors: None, "equal", or a list with an entry for each label.
+    y has the shape (n, n_labels). With a single label there is nothing to share, and this is Fisher's
+    linear discriminant.
+
+    Parameters
+    ----------
+    decision : {"marginals", "pair"}, default="marginals"
+        Predict each label's most probable class, or the most probable combination.
+    unseen : bool, default=False
+        Whether combinations without training rows may be predicted.
+    priors : "equal" or list, optional
+        A list has an entry for each label, as for `FusionClassifier`.
+
+    Attributes
+    ----------
+    classes_ : list of ndarray
+    estimators_ : list
+        The one fitted classifier of the combinations.
+    n_features_in_ : int
     """
 
     def __init__(self, *, decision: str = "marginals", unseen: bool = False, priors: Any = None) -> None:
@@ -140,15 +200,32 @@ class SharedStructureClassifier(MethodEstimator):
         self.unseen = unseen
         self.priors = priors
 
-    def _plan(self, n_labels: int) -> tuple[Method, Setup]:
-        method = replace(METHODS["shared-structure"], labels=(1, METHODS["shared-structure"].labels[1]))
-        return method, Setup(as_classifier(None), (), {"decision": self.decision, "unseen": self.unseen})
+    def _specify(self, classes: Sequence[Array]) -> Specification:
+        priors = self._class_weights(self.priors, classes)
+        if len(classes) == 1:
+            return replace(_one_classifier(self, None), priors=priors)
+        method = method_choice("shared-structure", decision=self.decision, unseen=self.unseen)
+        return Specification(method, priors=priors)
 
 
 class MethodClassifier(MethodEstimator):
     """Any method by name, such as the baselines "combined", "separated", "hierarchical" and "bilinear".
 
-    params: the method's parameters, as in a scene file. The rest is as for `FusionClassifier`.
+    Parameters
+    ----------
+    method : str, default="concatenation"
+        A built-in method or a registered rule.
+    params : dict, optional
+        The method's parameters, as in a scene file. A view's id is its position in `views`.
+    estimator, views, weights, priors : optional
+        As for `FusionClassifier`. With several labels, a list of `priors` has an entry for each.
+
+    Attributes
+    ----------
+    classes_ : ndarray, or a list with one for each label
+    estimators_ : list
+        The fitted classifiers that the method combines.
+    n_features_in_ : int
     """
 
     def __init__(
@@ -168,5 +245,48 @@ class MethodClassifier(MethodEstimator):
         self.weights = weights
         self.priors = priors
 
-    def _plan(self, n_labels: int) -> tuple[Method, Setup]:
-        return method_named(self.method), _setup(self, self.estimator, self.views, self.weights, self.params or {})
+    def _specify(self, classes: Sequence[Array]) -> Specification:
+        method = method_choice(self.method, **(self.params or {}))
+        specification = _with_views(self, method, self.estimator, self.views, self.weights)
+        return replace(specification, priors=self._class_weights(self.priors, classes))
+
+
+class SpecifiedClassifier(MethodEstimator):
+    """Fits a `Specification` exactly as the window does. Exported models and scripts use it.
+
+    Parameters
+    ----------
+    specification : Specification
+        The method, the views with their classifiers, and the priors.
+    classes : list of lists, optional
+        Each label's classes, in the order of the specification's priors. By default those in y, sorted.
+
+    Attributes
+    ----------
+    classes_ : ndarray, or a list with one for each label
+    estimators_ : list
+        The fitted classifiers that the method combines.
+    n_features_in_ : int
+    """
+
+    def __init__(self, specification: Specification, classes: Any = None) -> None:
+        self.specification = specification
+        self.classes = classes
+
+    def _class_order(self) -> Any:
+        return self.classes
+
+    def _specify(self, classes: Sequence[Array]) -> Specification:
+        for view in self.specification.views:
+            _columns(self, view.features)
+        if self.specification.priors:
+            self._class_weights(self.specification.priors[0] if self._flat else self.specification.priors, classes)
+        return self.specification
+
+    def adopt(self, model: FittedModel) -> Self:
+        """Become fitted by taking a model that was fitted to this specification and these classes."""
+        classes = [np.array(names, object) for names in self.classes]
+        self._flat = len(classes) == 1
+        self.classes_ = classes[0] if self._flat else classes
+        self.n_features_in_ = len(model.means)
+        return self._keep(model)

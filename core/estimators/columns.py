@@ -5,16 +5,22 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ..errors import ClassifuseError
-from ..logspace import Array
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..fitting.importing import feature_rows
 from ..scene.scene import Feature
 from ..tables.column import Column
-from ..tables.importing import feature_rows
 from ..tables.table import Table, TableFile
 
 
 class ColumnsByName(TransformerMixin, BaseEstimator):
-    """Picks `features` out of a data frame, in any order and letter case. Gaps become NaN."""
+    """Picks features out of a data frame, in any order and letter case. Gaps become NaN.
+
+    Parameters
+    ----------
+    features : tuple of Feature
+        A scene's `features`.
+    """
 
     def __init__(self, features: tuple[Feature, ...] = ()) -> None:
         self.features = features

@@ -1,48 +1,54 @@
 """Running methods on splits. The Scores panel, the ranking and the sweeps all come through here."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from ..errors import ClassifuseError
-from ..jobs import checkpoint, quietly
-from ..logspace import Array
-from ..methods.recipes import BAYES, fit_recipe, fitted
-from ..methods.registry import Fitted
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..base.registry import PLUGINS
+from ..fitting.models import fitted
+from ..scene.recipes import BAYES
 from ..scene.sampling import training
 from ..scene.scene import Recipe, Scene
+from .held_out import Entry, split_predictions
 from .protocol import Protocol, Split, make_split, plan
-from .tally import Tally, judge
+from .tally import Tally
 
 T = TypeVar("T")
-
-Entry = tuple[Scene, Recipe]  # scenes in one study have the same samples, and may differ in their views
-Outcome = tuple[Tally, Array] | str  # as from `judge`, or why the method could not be fitted
 
 TRAINING_ROWS = 20_000  # training accuracy is measured on at most this many
 
 
-@quietly()
-def run_split(entries: Sequence[Entry], split: Split) -> list[Outcome]:
-    models: list[Fitted | str] = []
-    for scene, recipe in entries:
-        checkpoint()
-        try:
-            models.append(fit_recipe(scene, recipe, split.train))
-        except ClassifuseError as error:
-            models.append(str(error))
-    working = [model for model in models if isinstance(model, Fitted)]
-    judged = iter(judge(working, split.test) if working else [])
-    return [model if isinstance(model, str) else next(judged) for model in models]
+@dataclass(frozen=True, eq=False)
+class SplitScore:
+    tally: Tally
+    hits: Array  # (n_labels, n) which labels of which test rows were right
+
+
+def score_split(entries: Sequence[Entry], split: Split) -> list[SplitScore | str]:
+    """For each entry, how it did on the test rows, or why it could not be fitted."""
+    truth = split.test.y
+    return [
+        found if isinstance(found, str) else SplitScore(Tally.of(found, truth), found.labels.T == truth.T)
+        for found in split_predictions(entries, split)
+    ]
 
 
 def run_all(task: Callable[[int], T], indices: Iterable[int], n_jobs: int | None) -> Iterator[T]:
     """`task` for each index, in order, through joblib. Each depends on its index alone."""
     from joblib import Parallel, delayed
 
-    yield from Parallel(n_jobs, return_as="generator")(delayed(task)(index) for index in indices)
+    registered = PLUGINS.additions(), PLUGINS.revision
+    yield from Parallel(n_jobs, return_as="generator")(delayed(_run)(task, index, *registered) for index in indices)
+
+
+def _run(task: Callable[[int], T], index: int, additions: Mapping[str, dict[str, Any]], revision: int) -> T:
+    PLUGINS.adopt(additions, revision)
+    return task(index)
 
 
 @dataclass(frozen=True)
@@ -54,23 +60,39 @@ class Scorecard:
     training: Tally | None  # of the first recipe
     bayes: Tally | None
 
+    @property
+    def first_test(self) -> Tally:
+        if isinstance(self.tests[0], str):
+            raise ClassifuseError(self.tests[0])
+        return self.tests[0]
+
+
+def _total(scores: Sequence[SplitScore | str]) -> Tally | str:
+    tallies = []
+    for found in scores:
+        if isinstance(found, str):
+            return found
+        tallies.append(found.tally)
+    return sum(tallies[1:], tallies[0])
+
+
+def _training_tally(scene: Scene, recipe: Recipe) -> Tally:
+    rows = training(scene)
+    if len(rows) > TRAINING_ROWS:
+        rows = rows.take(np.random.RandomState(0).randint(len(rows), size=TRAINING_ROWS))
+    return Tally.of(fitted(scene, recipe).predict(rows.x, probabilities=True), rows.y)
+
 
 def score(scene: Scene, recipes: Sequence[Recipe], with_training: bool = True) -> Scorecard:
     protocol = plan(scene, repeats=1)
-    entries = [(scene, recipe) for recipe in (*recipes, *[BAYES] * scene.designed)]
-    totals: list[Tally | str | None] = [None] * len(entries)
+    entries = [(scene, recipe) for recipe in recipes]
+    if scene.designed:
+        entries.append((scene, BAYES))
+    by_split = []
     for index in range(protocol.n_splits):
         checkpoint("Scoring", index / protocol.n_splits)
-        for slot, outcome in enumerate(run_split(entries, make_split(scene, protocol, index))):
-            total = totals[slot]
-            if not isinstance(total, str):
-                totals[slot] = outcome if isinstance(outcome, str) else total + outcome[0] if total else outcome[0]
-    tests = [total for total in totals if total is not None]
+        by_split.append(score_split(entries, make_split(scene, protocol, index)))
+    tests = [_total(scores) for scores in zip(*by_split)]
     bayes = tests.pop() if scene.designed else None
-    own = None
-    if with_training and isinstance(tests[0], Tally):
-        rows = training(scene)
-        if len(rows) > TRAINING_ROWS:
-            rows = rows.take(np.random.RandomState(0).randint(len(rows), size=TRAINING_ROWS))
-        own = judge([fitted(scene, recipes[0])], rows)[0][0]
+    own = _training_tally(scene, recipes[0]) if with_training and isinstance(tests[0], Tally) else None
     return Scorecard(protocol, tests, own, bayes if isinstance(bayes, Tally) else None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..logspace import Array
+from ..base.arrays import Array
 from .protocol import Protocol
 
 LEVEL = 0.95
@@ -56,6 +56,6 @@ def row_margin(gains: Array, weights: Array, groups: Array | None, protocol: Pro
         return 1.0
     left_out = residuals * n / (n - 1)  # against the mean of the others, which matters with few groups
     # One more disagreement than was seen keeps a handful of one-sided ones from looking certain.
-    unseen = weights.max() ** 2
-    variance = (left_out**2).sum() + unseen * gains.any()
+    unseen = weights.max() ** 2 if gains.any() else 0
+    variance = (left_out**2).sum() + unseen
     return _t(n - 1, comparisons) * math.sqrt(variance * (1 + _overlap(protocol)))

@@ -5,19 +5,23 @@ from typing import Literal
 
 import numpy as np
 
-from ..data import Data
-from ..errors import ClassifuseError
-from ..logspace import Array
-from ..params import Param
+from ..base.arrays import Array
+from ..base.cache import Scope
+from ..base.errors import ClassifuseError
+from ..base.params import Param
+from ..fitting.cache import cache_for
+from ..fitting.models import training_set
+from ..models.data import Data
+from ..models.folds import assign_folds
+from ..models.training import TrainingSet
 from ..scene.sampling import (
     TEST_SAMPLES,
     draw,
     fresh_test,
-    held_out,
+    held_out_mask,
     samples,
     test_counts,
     training,
-    with_scene_priors,
 )
 from ..scene.scene import Scene
 
@@ -32,8 +36,9 @@ STREAMS = 100_000  # of random numbers, set aside for each seed
 
 @dataclass(frozen=True)
 class Split:
-    train: Data
+    training: TrainingSet
     test: Data
+    test_cache: Scope  # stands for the test rows, and keeps what is predicted for them
     rows: Array | None  # the test rows' positions among the scene's samples; None for fresh ones
 
 
@@ -69,7 +74,21 @@ class Protocol:
 def plan(scene: Scene, folds: int = 5, repeats: int = 0, seed: int = 0) -> Protocol:
     """Fresh draws for a designed scene, its held-out rows if it has any, and otherwise folds.
 
-    With `repeats` 0, larger jobs get fewer repeats.
+    Parameters
+    ----------
+    scene : Scene
+        As from `load_scene`.
+    folds : int, default=5
+        For cross-validation.
+    repeats : int, default=0
+        Fresh draws, or reshuffles of the folds. With 0, larger jobs get fewer.
+    seed : int, default=0
+        Another number gives other draws or folds.
+
+    Returns
+    -------
+    Protocol
+        To pass to `rank` or `sweep`.
     """
     for param, value in zip(PARAMS, (folds, repeats, seed)):
         param.checked(value)
@@ -79,7 +98,7 @@ def plan(scene: Scene, folds: int = 5, repeats: int = 0, seed: int = 0) -> Proto
         repeats = repeats or (20 if cells <= 500_000 else 5)
         return Protocol("draws", 1, repeats, seed, None, rows, sum(test_counts(scene)))
     group = (scene.points.group_name or "group") if scene.points and groups is not None else None
-    if (test := held_out(scene)) is not None:
+    if (test := held_out_mask(scene)) is not None:
         return Protocol("held-out", 1, 1, seed, group, rows, int(test.sum()))
     folds = min(folds, rows if groups is None else len(np.unique(groups)))
     if folds < 2:
@@ -91,14 +110,23 @@ def plan(scene: Scene, folds: int = 5, repeats: int = 0, seed: int = 0) -> Proto
 def make_split(scene: Scene, protocol: Protocol, index: int, n_test: int = TEST_SAMPLES) -> Split:
     """Split number `index`, which depends on nothing else. The first draw trains on the samples on screen."""
     repeat, fold = divmod(index, protocol.folds)
+    cache = cache_for(scene)
     if protocol.kind == "draws":
         stream = protocol.stream(repeat)
-        train = draw(scene, [blob.count for blob in scene.blobs], stream)
-        return Split(with_scene_priors(scene, train), fresh_test(scene, stream + 1, n_test), None)
-    data, test = samples(scene), held_out(scene)
+        if stream == 0:
+            train = training_set(scene)
+        else:
+            train = TrainingSet(draw(scene, [blob.count for blob in scene.blobs], stream), cache.within("draw", stream))
+        return Split(train, fresh_test(scene, stream + 1, n_test), train.cache.within("test", n_test), None)
+    data, test = samples(scene), held_out_mask(scene)
     if test is None:
-        test = data.folds(protocol.folds, np.random.RandomState([protocol.seed, repeat])) == fold
-    return Split(with_scene_priors(scene, data.take(~test)), data.take(test), np.flatnonzero(test))
+        cache = cache.within("folds", protocol.folds, protocol.seed, repeat)
+        random = np.random.RandomState([protocol.seed, repeat])
+        test = cache.get("assignment", lambda: assign_folds(data, protocol.folds, random).astype(np.uint8)) == fold
+        train = TrainingSet(data.take(~test), cache.within(fold))
+    else:
+        train = training_set(scene)
+    return Split(train, data.take(test), train.cache.within("test"), np.flatnonzero(test))
 
 
 def is_skewed(scene: Scene) -> bool:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from ..data import Data
-from ..errors import ClassifuseError
-from ..params import Param
-from ..scene.scene import Choice, Recipe, Scene
+from ..base.arrays import Array
+from ..base.blocks import Block
+from ..base.errors import ClassifuseError
+from ..base.params import Param
+from ..models.data import Data
+from ..models.specification import Choice, with_params
+from ..scene.scene import Recipe, Scene
 from ..scene.structure import add_features
-from ..scene.values import Block
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Quantity:
     applies: Callable[[Scene], bool] = lambda scene: True
     scene: Callable[[Scene, float], Scene] = lambda scene, value: scene
     recipe: Callable[[Recipe, float], Recipe] = lambda recipe, value: recipe
-    rows: Callable[[Data, float, np.random.RandomState], Data] | None = None  # for tables
+    rows: Callable[[Data, float, np.random.RandomState], Array] | None = None  # which of a table's to train on
     logarithmic: bool = False
     untitled: float = 0  # the value that a recipe's title leaves unsaid
 
@@ -42,12 +44,12 @@ def _with_samples(scene: Scene, value: float) -> Scene:
     return replace(scene, blobs=tuple(blobs))
 
 
-def _few_rows(data: Data, value: float, random: np.random.RandomState) -> Data:
+def _few_rows(data: Data, value: float, random: np.random.RandomState) -> Array:
     """At most so many rows of each cell. A larger value keeps the rows of a smaller one."""
     order = random.permutation(len(data))
     order = order[np.argsort(data.cells[1][order], kind="stable")]
     cell = data.cells[1][order]
-    return data.take(np.sort(order[np.arange(len(order)) - cell.searchsorted(cell) < value]))
+    return np.sort(order[np.arange(len(order)) - cell.searchsorted(cell) < value])
 
 
 def _with_spread(scene: Scene, value: float) -> Scene:
@@ -79,7 +81,7 @@ def _with_correlation(scene: Scene, value: float) -> Scene:
 
 
 def _set(choice: Choice, name: str, value: float) -> Choice:
-    return replace(choice, params=choice.params | {name: value}) if name in choice.params else choice
+    return with_params(choice, {name: value}) if name in choice.params else choice
 
 
 QUANTITIES = {

@@ -6,18 +6,20 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from msgspec.structs import replace
 
-from ..errors import ClassifuseError
-from ..fusion.methods import RULES
-from ..jobs import checkpoint
-from ..logspace import Array
-from ..methods.recipes import classifiers_of, method_choice, titles_of, variants
-from ..methods.registry import METHODS
-from ..scene.sampling import held_out, samples
-from ..scene.scene import Choice, Recipe, Scene
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..fitting.lineup import Lineup, cross
+from ..models.fusion.rules import RULES
+from ..models.registry import METHODS, method_choice
+from ..models.specification import Choice
+from ..scene.recipes import titles_of, variants
+from ..scene.sampling import held_out_mask, samples
+from ..scene.scene import Recipe, Scene
 from ..scene.structure import change_view
-from .engine import Entry, Outcome, run_all, run_split
+from .engine import SplitScore, run_all, score_split
+from .held_out import Entry
 from .intervals import Difference, row_margin, split_margin
 from .protocol import Protocol, is_skewed, make_split, plan
 from .tally import Tally
@@ -43,7 +45,7 @@ class Study:
 
     def __init__(self, scene: Scene, protocol: Protocol, n_jobs: int | None) -> None:
         self.scene, self.protocol, self.n_jobs = scene, protocol, n_jobs
-        self.data, test = samples(scene), held_out(scene)
+        self.data, test = samples(scene), held_out_mask(scene)
         self.tested = np.arange(len(self.data)) if test is None else np.flatnonzero(test)
         counts = [np.bincount(classes[self.tested]) for classes in self.data.y.T]
         self.balanced = is_skewed(scene)
@@ -66,11 +68,11 @@ class Study:
                 self._add(record, rows, outcome)
         return records
 
-    def _add(self, record: Record, rows: Array | None, outcome: Outcome) -> None:
+    def _add(self, record: Record, rows: Array | None, outcome: SplitScore | str) -> None:
         if isinstance(outcome, str):
             record.problem = outcome
             return
-        tally, hits = outcome
+        tally, hits = outcome.tally, outcome.hits
         record.tally = record.tally + tally if record.tally else tally
         if rows is None:
             record.by_split.append(float(hits.mean()))
@@ -97,13 +99,13 @@ class Study:
 
 def _one_split(
     scene: Scene, protocol: Protocol, entries: Sequence[Entry], index: int
-) -> tuple[Array | None, list[Outcome]]:
+) -> tuple[Array | None, list[SplitScore | str]]:
     split = make_split(scene, protocol, index)
-    return split.rows, run_split(entries, split)
+    return split.rows, score_split(entries, split)
 
 
 @dataclass(frozen=True)
-class Row:
+class RankedMethod:
     recipe: Recipe
     title: str
     tally: Tally
@@ -113,8 +115,8 @@ class Row:
 
 @dataclass(frozen=True)
 class FusionSummary:
-    best: Row
-    rivals: list[tuple[Row, Difference]]  # the best rule minus concatenation, and minus the best single view
+    best: RankedMethod
+    rivals: list[tuple[RankedMethod, Difference]]  # the best rule minus concatenation, and minus the best single view
     correlation: Correlation | None
     costs: list[tuple[str, Difference]]  # what the best rule loses without each view
 
@@ -124,29 +126,41 @@ class Ranking:
     scene: Scene
     protocol: Protocol
     balanced: bool  # ranked by balanced accuracy
-    rows: list[Row]
+    rows: list[RankedMethod]
     failures: list[tuple[str, str]]  # title and reason
     fusion: FusionSummary | None
 
 
-def contenders(scene: Scene, classifiers: Sequence[Choice] = (), methods: Sequence[Recipe] = ()) -> list[Recipe]:
+def contenders(scene: Scene, classifiers: Sequence[Choice] = (), methods: Sequence[Recipe] = ()) -> Lineup:
     """The methods (by default all that apply) crossed with the classifiers, and the majority baseline."""
-    base = list(methods) or [*variants(scene, scene.recipe), scene.recipe]
-    recipes = [
-        replace(recipe, classifier=classifier) if classifiers_of(scene, recipe) else recipe
-        for recipe in base
-        for classifier in classifiers or [recipe.classifier]
-    ]
-    if not any(recipe.method.name == "majority" for recipe in recipes):
-        recipes.append(Recipe(method_choice("majority")))
-    return list(dict.fromkeys(recipes))
+    methods = list(methods) or [*variants(scene, scene.recipe), scene.recipe]
+    if not any(recipe.method.name == "majority" for recipe in methods):
+        methods = [*methods, Recipe(method_choice("majority"))]
+    return cross(scene, methods, classifiers)
 
 
 def rank(
     scene: Scene, recipes: Sequence[Recipe] = (), protocol: Protocol | None = None, n_jobs: int | None = None
 ) -> Ranking:
-    """Rank recipes, by default every method that applies, on the same splits."""
-    recipes = list(recipes) or contenders(scene)
+    """Rank methods on the same splits, and say which differences are more than noise.
+
+    Parameters
+    ----------
+    scene : Scene
+        As from `load_scene`.
+    recipes : sequence of Recipe, optional
+        By default, every method that applies.
+    protocol : Protocol, optional
+        The splits, from `plan`.
+    n_jobs : int, optional
+        joblib's workers. The result does not depend on them.
+
+    Returns
+    -------
+    Ranking
+        `report.as_text` puts it in words.
+    """
+    recipes = list(recipes) or contenders(scene).recipes
     study = Study(scene, protocol or plan(scene), n_jobs)
     records = dict(zip(recipes, study.run([(scene, recipe) for recipe in recipes], "Testing the methods")))
     titles = dict(zip(recipes, titles_of(scene, recipes)))
@@ -163,16 +177,16 @@ def rank(
         standing: Standing = "tie" if gap.within_noise else "worse"
         standing = "optimum" if recipe not in rivals else "best" if recipe == rivals[0] else standing
         assert record.tally
-        rows.append(Row(recipe, titles[recipe], record.tally, gap, standing))
+        rows.append(RankedMethod(recipe, titles[recipe], record.tally, gap, standing))
     return Ranking(scene, study.protocol, study.balanced, rows, failures, _fusion_summary(study, rows, records))
 
 
-def _fusion_summary(study: Study, rows: list[Row], records: dict[Recipe, Record]) -> FusionSummary | None:
-    def among(*names: str) -> list[Row]:
+def _fusion_summary(study: Study, rows: list[RankedMethod], records: dict[Recipe, Record]) -> FusionSummary | None:
+    def among(*names: str) -> list[RankedMethod]:
         return [row for row in rows if row.recipe.method.name in names]
 
     scene, rules = study.scene, among(*RULES)
-    speaking = [number for number, view in enumerate(scene.views) if view.weight]
+    speaking = [view for view in scene.views if view.weight]
     if not rules or len(speaking) < 2:
         return None
     best, record = rules[0], records[rules[0].recipe]
@@ -183,7 +197,8 @@ def _fusion_summary(study: Study, rows: list[Row], records: dict[Recipe, Record]
     ]
     costs = []
     if len(speaking) <= MOST_VIEWS_LEFT_OUT:
-        entries = [(change_view(scene, number, weight=0.0), best.recipe) for number in speaking]
-        for number, without in zip(speaking, study.run(entries, "Leaving out each view")):
-            costs.append((scene.views[number].name, study.difference(record, without, len(speaking))))
+        entries = [(change_view(scene, view.id, weight=0.0), best.recipe) for view in speaking]
+        for view, without in zip(speaking, study.run(entries, "Leaving out each view")):
+            if not without.problem:
+                costs.append((view.name, study.difference(record, without, len(speaking))))
     return FusionSummary(best, rivals, view_correlation(scene), costs)

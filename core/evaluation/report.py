@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import ClassifuseError
-from ..methods.recipes import BAYES, classifiers_of, title_of, uses_truth
+from ..scene.recipes import BAYES, classifiers_of, title_of, uses_truth
 from ..scene.scene import Scene
 from ..tables.writing import rows_csv
 from .engine import score
 from .intervals import LEVEL, Difference
-from .ranking import FusionSummary, Ranking, Row
+from .ranking import FusionSummary, RankedMethod, Ranking
 from .tally import Tally
 
 
@@ -24,13 +23,16 @@ def _points(difference: Difference, sign: str = "+") -> str:
 
 def protocol_lines(ranking: Ranking) -> list[str]:
     measure = "balanced accuracy" if ranking.balanced else "accuracy"
-    measure += ", averaged over the labels" * (len(ranking.scene.labels) > 1)
+    if len(ranking.scene.labels) > 1:
+        measure += ", averaged over the labels"
     lines = [f"{ranking.protocol.describe()}; seed {ranking.protocol.seed}. Ranked by {measure}."]
     if ranking.balanced:
         lines.append("The classes are skewed, so plain accuracy would reward ignoring the rare ones.")
         if any(label.priors == "observed" for label in ranking.scene.labels):
-            lines[-1] += " Equal priors (--priors equal) usually find more of them."
-    lines += [f"Priors of {each.name}: {each.priors}." for each in ranking.scene.labels if each.priors != "observed"]
+            lines[-1] += " Equal priors usually find more of them."
+    lines += [
+        f"Priors of {label.name}: {label.priors}." for label in ranking.scene.labels if label.priors != "observed"
+    ]
     lines.append(f"Differences are paired, in points, with {LEVEL:.0%} intervals corrected for the number of methods.")
     return lines
 
@@ -47,7 +49,7 @@ def verdict(ranking: Ranking) -> str:
 
 
 def fusion_lines(summary: FusionSummary) -> list[str]:
-    def against(row: Row, gap: Difference) -> str:
+    def against(row: RankedMethod, gap: Difference) -> str:
         verb = "ties with" if gap.within_noise else "beats" if gap.value > 0 else "loses to"
         view = row.title.partition(", ")[2]
         name = "concatenation" if row.recipe.method.name == "concatenation" else f"the best single view, {view}"
@@ -92,8 +94,9 @@ def table(ranking: Ranking) -> list[list[str]]:
     for row in ranking.rows:
         tally = row.tally
         shares = {"Accuracy %": tally.accuracy.mean(), "Balanced %": tally.balanced_accuracy.mean()}
-        parts = [*zip((f"{name} %" for name in names), tally.accuracy), ("All right %", tally.joint_accuracy)]
-        rest = [(name, share) for name, share in shares.items() if name != first] + parts * several
+        rest = [(name, share) for name, share in shares.items() if name != first]
+        if several:
+            rest += [*zip((f"{name} %" for name in names), tally.accuracy), ("All right %", tally.joint_accuracy)]
         rest.append(("Worst recall %", min(np.nanmin(recalls) for recalls in tally.recalls)))
         gap = "" if row.standing == "best" else _points(row.difference)
         cells = [f"{100 * share:.1f}" for _, share in rest] + [f"{tally.log_loss.mean():.3f}"]
@@ -102,6 +105,7 @@ def table(ranking: Ranking) -> list[list[str]]:
 
 
 def as_text(ranking: Ranking) -> str:
+    """The protocol, the table and the findings, as the command line prints them."""
     rows = table(ranking)
     widths = [max(map(len, column)) for column in zip(*rows)]
     lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
@@ -145,14 +149,14 @@ def as_latex(ranking: Ranking) -> str:
 def _rounded(value: Any) -> Any:
     """Last digits differ between machines, and between a number and its re-saved text."""
     if isinstance(value, dict):
-        return {key: _rounded(each) for key, each in value.items()}
+        return {key: _rounded(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
-        return [_rounded(each) for each in value]
+        return [_rounded(part) for part in value]
     return (None if np.isnan(value) else round(float(value), 6) + 0) if isinstance(value, float) else value
 
 
 def measures(scene: Scene, tally: Tally) -> dict[str, Any]:
-    each = zip(scene.labels, tally.accuracy, tally.balanced_accuracy, tally.log_loss, tally.recalls)
+    by_label = zip(scene.labels, tally.accuracy, tally.balanced_accuracy, tally.log_loss, tally.recalls)
     labels = {
         label.name: {
             "accuracy": a,
@@ -160,7 +164,7 @@ def measures(scene: Scene, tally: Tally) -> dict[str, Any]:
             "log_loss": loss,
             "recall": dict(zip(label.names, recall)),
         }
-        for label, a, b, loss, recall in each
+        for label, a, b, loss, recall in by_label
     }
     return {
         "accuracy": tally.accuracy.mean(),
@@ -239,10 +243,8 @@ def as_csv(ranking: Ranking) -> bytes:
 def scores_csv(scene: Scene) -> bytes:
     """What the Scores panel shows, with the rows that each line was measured on."""
     card = score(scene, [scene.recipe])
-    if isinstance(card.tests[0], str):
-        raise ClassifuseError(card.tests[0])
     title, tested = title_of(scene, scene.recipe), card.protocol.describe()
-    lines = [(title, tested, card.tests[0]), (title, "The training samples", card.training)]
+    lines = [(title, tested, card.first_test), (title, "The training samples", card.training)]
     lines.append((title_of(scene, BAYES), tested, card.bayes))
     return _records_csv([{"method": a, "measured_on": b} | flat_measures(scene, c) for a, b, c in lines if c])
 

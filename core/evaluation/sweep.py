@@ -8,22 +8,22 @@ from functools import partial
 import numpy as np
 from msgspec import structs
 
-from ..errors import ClassifuseError
-from ..jobs import checkpoint
-from ..logspace import Array
-from ..methods.recipes import BAYES, titles_of, variants
-from ..params import look_up
-from ..scene.sampling import fresh_test, with_scene_priors
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..base.names import look_up
+from ..scene.recipes import BAYES, titles_of, variants
+from ..scene.sampling import fresh_test
 from ..scene.scene import Recipe, Scene
 from ..scene.validation import validated
 from ..tables.writing import rows_csv
-from .engine import run_all, run_split
+from .engine import run_all, score_split
 from .intervals import LEVEL, split_margin
 from .protocol import Protocol, is_skewed, make_split, plan
 from .quantities import QUANTITIES
 
 USUAL = ("product", "sum", "concatenation", "complementary", "shared-structure", "combined", "separated")
-TEST_SAMPLES = 3_000
+SWEEP_TEST_SAMPLES = 3_000
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ class Curves:
     @property
     def bands(self) -> tuple[Array, Array]:
         """The low and high ends (methods, values) of the confidence bands. One split gives none."""
-        margins = np.apply_along_axis(split_margin, 0, self.by_split, self.protocol) * (len(self.by_split) > 1)
+        if len(self.by_split) == 1:
+            return self.errors, self.errors
+        margins = np.apply_along_axis(split_margin, 0, self.by_split, self.protocol)
         return np.maximum(self.errors - margins, 0), np.minimum(self.errors + margins, 1)
 
     @property
@@ -55,7 +57,8 @@ class Curves:
         how = f"{done} fresh draws" if self.protocol.kind == "draws" else self.protocol.describe()
         if self.protocol.kind == "folds" and done < self.protocol.n_splits:
             how += f", of which {done} of {self.protocol.n_splits} splits are done"
-        return f"{how}; seed {self.protocol.seed}." + f" Bands are {LEVEL:.0%} intervals." * (done > 1)
+        how += f"; seed {self.protocol.seed}."
+        return f"{how} Bands are {LEVEL:.0%} intervals." if done > 1 else how
 
     def as_csv(self) -> bytes:
         low, high = self.bands
@@ -96,17 +99,20 @@ def _one_split(
     quantity, errors = QUANTITIES[name], np.empty((2, len(recipes), len(values)))
     whole = scenes[0]
     for step, (scene, value) in enumerate(zip(scenes[1:], values)):
-        split = make_split(scene, protocol, index, TEST_SAMPLES)
+        split = make_split(scene, protocol, index, SWEEP_TEST_SAMPLES)
         if quantity.rows and whole.designed:  # few samples may leave a blob empty, but it is still there to test
             scene = quantity.scene(whole, 1000)
-            split = replace(split, test=fresh_test(scene, protocol.stream(index) + 1, TEST_SAMPLES))
+            test = fresh_test(scene, protocol.stream(index) + 1, SWEEP_TEST_SAMPLES)
+            split = replace(split, test=test, test_cache=split.test_cache.within(scene.data_key))
         elif quantity.rows:
-            few = quantity.rows(split.train, value, np.random.RandomState([protocol.seed, index]))
-            split = replace(split, train=with_scene_priors(scene, replace(few, tilt=None)))
-        for method, outcome in enumerate(run_split([(scene, quantity.recipe(r, value)) for r in recipes], split)):
-            if isinstance(outcome, str):
-                raise ClassifuseError(f"At {name} = {value:g}: {outcome}")
-            errors[:, method, step] = 1 - outcome[0].accuracy.mean(), 1 - outcome[0].balanced_accuracy.mean()
+            rows = quantity.rows(split.training.data, value, np.random.RandomState([protocol.seed, index]))
+            few = split.training.subset((name, value, protocol.seed, index), rows)
+            split = replace(split, training=few, test_cache=few.cache.within("test"))
+        entries = [(scene, quantity.recipe(recipe, value)) for recipe in recipes]
+        for method, found in enumerate(score_split(entries, split)):
+            if isinstance(found, str):
+                raise ClassifuseError(f"At {name} = {value:g}: {found}")
+            errors[:, method, step] = 1 - found.tally.accuracy.mean(), 1 - found.tally.balanced_accuracy.mean()
     return errors
 
 
@@ -128,7 +134,9 @@ def sweep_steps(
     # True parameters would make the draws pointless, so every method learns from the samples.
     learners = [structs.replace(r, true_parameters=False) for r in recipes or usual_recipes(scene)]
     learners = [varied.recipe(recipe, varied.untitled) for recipe in learners]
-    chosen = list(dict.fromkeys([*(r for r in learners if r.method.name != "bayes"), *[BAYES] * scene.designed]))
+    chosen = list(dict.fromkeys(recipe for recipe in learners if recipe.method.name != "bayes"))
+    if scene.designed:
+        chosen.append(BAYES)
     protocol = protocol or plan(scene)
     scenes = [scene, *(validated(varied.scene(scene, value)) for value in steps)]
     balanced, results = is_skewed(scene), []
@@ -148,8 +156,26 @@ def sweep(
     protocol: Protocol | None = None,
     n_jobs: int | None = None,
 ) -> Curves:
-    """Each method's error as one of `QUANTITIES` varies, with the Bayes error where it is known.
+    """Each method's error as one quantity varies, with the Bayes error where it is known.
 
-    The splits run through joblib, and the result does not depend on the number of workers.
+    Parameters
+    ----------
+    scene : Scene
+        As from `load_scene`.
+    quantity : str
+        "samples", "spread", "correlation", "dimensions", "beta" or "L".
+    values : sequence of float, optional
+        By default, a range that suits the quantity.
+    recipes : sequence of Recipe, optional
+        By default, the usual rivals.
+    protocol : Protocol, optional
+        The splits, from `plan`.
+    n_jobs : int, optional
+        joblib's workers. The result does not depend on them.
+
+    Returns
+    -------
+    Curves
+        With `titles`, `values`, `errors` of shape (n_methods, n_values), and their `bands`.
     """
     return deque(sweep_steps(scene, quantity, values, recipes, protocol, n_jobs), maxlen=1)[0]

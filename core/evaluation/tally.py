@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..data import Data
-from ..jobs import in_chunks
-from ..logspace import Array
-from ..methods.registry import Fitted
-from ..model import pick
+from ..base.arrays import Array
+from ..models.fit import Prediction
+from ..models.model import pick
 
 LEAST_PROBABILITY = 1e-15  # log loss counts anything smaller as this, so that one zero is not infinite
 
@@ -23,6 +20,17 @@ class Tally:
     confusions: tuple[Array, ...]  # [true class, predicted class]
     losses: Array
     all_right: int
+
+    @classmethod
+    def of(cls, prediction: Prediction, truth: Array) -> Tally:
+        """`truth` is (n, n_labels) class positions."""
+        confusions, losses = [], []
+        for true, chosen, log_proba in zip(truth.T, prediction.labels.T, prediction.log_proba):
+            size = log_proba.shape[1]
+            confusions.append(np.bincount(true * size + chosen, minlength=size**2).reshape(size, size))
+            losses.append(-np.maximum(pick(log_proba.T, true), np.log(LEAST_PROBABILITY)).sum())
+        all_right = np.count_nonzero((prediction.labels.T == truth.T).all(axis=0))
+        return cls(tuple(confusions), np.array(losses), int(all_right))
 
     def __add__(self, other: Tally) -> Tally:
         confusions = tuple(a + b for a, b in zip(self.confusions, other.confusions))
@@ -53,30 +61,3 @@ class Tally:
     def joint_accuracy(self) -> float:
         """The share of rows with every label right."""
         return self.all_right / self.n
-
-
-def judge(models: Sequence[Fitted], test: Data) -> list[tuple[Tally, Array]]:
-    """For each model, its tally and which labels it got right, (n_labels, n).
-
-    Models that share a classifier, and the means that fill gaps, share its scores too.
-    """
-    hits = np.empty((len(models), len(test.sizes), len(test)), bool)
-
-    def work(rows: slice) -> list[Tally]:
-        truth, tallies = test.y[rows].T, []
-        shared = models[0].query(test.x[rows])
-        for model, right in zip(models, hits):
-            query = shared if shared.missing is None or model.means is models[0].means else model.query(test.x[rows])
-            confusions, losses = [], []
-            for label, (verdict, size) in enumerate(zip(model.model.decide(query), test.sizes)):
-                right[label, rows] = verdict.labels == truth[label]
-                confusions.append(
-                    np.bincount(truth[label] * size + verdict.labels, minlength=size**2).reshape(size, -1)
-                )
-                losses.append(-np.maximum(pick(verdict.log_proba, truth[label]), np.log(LEAST_PROBABILITY)).sum())
-            tallies.append(Tally(tuple(confusions), np.array(losses), int(right[:, rows].all(axis=0).sum())))
-        return tallies
-
-    size = min(2_000_000 // test.x.shape[1], *(model.chunk for model in models))
-    parts = in_chunks(work, len(test), size)
-    return [(sum(tallies[1:], tallies[0]), right) for tallies, right in zip(zip(*parts), hits)]

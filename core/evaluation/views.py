@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..models.imputation import impute
 from ..scene.sampling import training
 from ..scene.scene import Scene
 
@@ -19,7 +20,7 @@ class Correlation:
 
 
 def view_correlation(scene: Scene) -> Correlation | None:
-    data = training(scene).filled[0]
+    data = impute(training(scene))[0]
     size = data.x.shape[1]
     total, weight, chance, rows = np.zeros((size, size)), np.zeros((size, size)), 0.0, 0
     for _, _, residuals in data.centred_cells():

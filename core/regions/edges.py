@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ..logspace import Array
-from .grid import Field
+from ..base.arrays import Array
+from .grid import DecisionField
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ def _changes(labels: Array) -> Crossings:
 
 
 def find_crossings(
-    field: Field, labels: Array, wanted: list[int], halvings: int, budget: float = np.inf
+    field: DecisionField, labels: Array, wanted: list[int], halvings: int, budget: float = np.inf
 ) -> dict[int, Crossings]:
     """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection.
 

@@ -9,15 +9,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
-from ..errors import IMAGE_SIDE, ClassifuseError
-from ..jobs import in_chunks
-from ..logspace import Array
-from ..model import Verdict
-from ..query import Query
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import in_chunks
+from ..base.limits import IMAGE_SIDE
+from ..models.model import Decision
+from ..models.query import Query
 from ..scene.plane import Extent, Frame
+
+T = TypeVar("T")
 
 TIED = 64  # added to a class's position to mark a tie
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
@@ -57,11 +61,13 @@ class Viewport:
         return Viewport(self.extent, max(2, round(self.width * factor)), max(2, round(self.height * factor)))
 
 
-class Field:
+class DecisionField:
     """A decision as a function of pixel coordinates, which need not be whole."""
 
-    def __init__(self, decide: Callable[[Query], list[Verdict]], frame: Frame, viewport: Viewport, chunk: int) -> None:
-        self.decide, self.viewport, self.chunk = decide, viewport, chunk
+    def __init__(
+        self, decide: Callable[[Query], list[Decision]], frame: Frame, viewport: Viewport, chunk: int, thread_safe: bool
+    ) -> None:
+        self.decide, self.viewport, self.chunk, self.thread_safe = decide, viewport, chunk, thread_safe
         self.plane = np.column_stack([frame.basis.T * viewport.pixel, frame.lift(viewport.first)])
 
     def query(self, across: Array, up: Array) -> Query:
@@ -70,19 +76,21 @@ class Field:
         return Query(coords.reshape(3, -1), self.plane)
 
     def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:
-        verdicts = self.decide(self.query(across, up))
-        codes = np.empty((len(verdicts), len(verdicts[0].labels)), np.uint8)
+        decisions = self.decide(self.query(across, up))
+        codes = np.empty((len(decisions), len(decisions[0].labels)), np.uint8)
         confidence = np.empty(codes.shape if shaded else (0, 0), np.float32)
-        for row, verdict in enumerate(verdicts):
-            codes[row] = verdict.labels + verdict.tied.view(np.uint8) * np.uint8(TIED)
+        for row, decision in enumerate(decisions):
+            codes[row] = decision.labels + decision.tied.view(np.uint8) * np.uint8(TIED)
             if shaded:
-                confidence[row] = verdict.confidence
+                confidence[row] = decision.confidence
         return codes, confidence
 
     def at(self, across: Array, up: Array, shaded: bool = False) -> tuple[Array, Array]:
         """Codes (labels, n) at the given pixels, and their confidence if `shaded`."""
-        parts = in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk, "Drawing")
-        return _joined(parts)
+        return _joined(self.in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk))
+
+    def in_chunks(self, work: Callable[[slice], T], total: int, size: int) -> list[T]:
+        return in_chunks(work, total, size, "Drawing", alone=not self.thread_safe)
 
     def labels_at(self, across: Array, up: Array) -> Array:
         return np.asarray(self.at(across, up)[0] & np.uint8(TIED - 1))
@@ -94,7 +102,7 @@ class Field:
             codes, confidence = self.at(np.tile(columns, len(rows)), np.repeat(rows, len(columns)), True)
         else:
             band = self.chunk // len(columns)
-            parts = in_chunks(lambda part: self._read(columns, rows[part, None], True), len(rows), band, "Drawing")
+            parts = self.in_chunks(lambda part: self._read(columns, rows[part, None], True), len(rows), band)
             codes, confidence = _joined(parts)
         return codes.reshape(shape), confidence.reshape(shape)
 
@@ -194,8 +202,8 @@ def _midpoints(masks: Array) -> tuple[Array, Array]:
     return 2 * (marked - line * width) + (kind < 2), 2 * (line - kind * height) + (kind != 1)
 
 
-def classify(field: Field, step: int, seeds: Array | None = None) -> DecisionMap:
-    """Refine from a lattice of every `step`th pixel, a power of two. Step 1 evaluates every pixel.
+def classify(field: DecisionField, step: int, seeds: Array | None = None) -> DecisionMap:
+    """Refine from a lattice of every `step`th pixel, a power of two. WorkedStep 1 evaluates every pixel.
 
     A sliver can hide between lattice points. `seeds` (n, 2) are pixels, such as those of samples,
     where that is checked.

@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from ..logspace import Array
-from ..methods.recipes import cost_of, fitted
+from ..base.arrays import Array
+from ..fitting.models import fitted
 from ..scene.plane import Extent, Frame, default_extent, frames
+from ..scene.recipes import cost_of
 from ..scene.sampling import training
 from ..scene.scene import Recipe, Scene
-from .grid import DecisionMap, Field, Viewport, classify, live_step
+from .grid import DecisionField, DecisionMap, Viewport, classify, live_step
 
 SEEDS = 400
 CHECK_SECONDS = 4  # the budget for checking every pixel
 
 
-def field_of(scene: Scene, recipe: Recipe, frame: Frame, viewport: Viewport) -> Field:
+def field_of(scene: Scene, recipe: Recipe, frame: Frame, viewport: Viewport) -> DecisionField:
     model = fitted(scene, recipe)
-    return Field(model.model.decide, frame, viewport, min(model.chunk, 4_000_000 // len(scene.features)))
+    chunk = min(model.chunk, 4_000_000 // len(scene.features))
+    return DecisionField(model.model.decide, frame, viewport, chunk, model.thread_safe)
 
 
 def seeds_of(scene: Scene, frame: Frame, viewport: Viewport) -> Array:
@@ -38,8 +40,21 @@ def decision_map(
 ) -> DecisionMap:
     """Draw the scene's samples, fit its method, and classify the pixels of its plane.
 
-    `extent` is (left, right, bottom, top), by default around the data. `dense` evaluates every pixel;
-    otherwise only those near a boundary, a sample or a lattice point are.
+    Parameters
+    ----------
+    scene : Scene
+        As from `load_scene`.
+    width, height : int
+        In pixels.
+    extent : (left, right, bottom, top), optional
+        By default, around the data.
+    dense : bool, default=False
+        Evaluate every pixel, and not only those near a boundary, a sample or a lattice point.
+
+    Returns
+    -------
+    DecisionMap
+        With `labels`, `confidence` and `tied`, each of shape (n_labels, height, width), and the `extent`.
     """
     frame = frames(scene)[0]
     if extent is None:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from ..classifiers.moments import FLOOR, moments
-from ..errors import CELLS
-from ..logspace import Array
+from ..base.arrays import Array
+from ..base.blocks import Block, IntBlock
+from ..base.limits import CELLS
+from ..models.classifiers.moments import FLOOR, moments
+from ..models.imputation import impute
 from .plane import Frame
 from .sampling import training
 from .scene import Blob, Points, Scene
-from .values import Block, IntBlock
 
 NEW_BLOB_SAMPLES = 100
 
@@ -68,7 +69,9 @@ def add_blobs(scene: Scene, blobs: Iterable[Blob], aside: bool = False) -> Scene
     """Add blobs, each with a new id and seed. `aside` moves them by their spread, to show copies."""
     result = list(scene.blobs)
     for blob_id, blob in enumerate(blobs, max((blob.id for blob in result), default=-1) + 1):
-        centre = np.array(blob.centre) + aside * np.sqrt(blob.covariance.array.diagonal())
+        centre = np.array(blob.centre)
+        if aside:
+            centre += np.sqrt(blob.covariance.array.diagonal())
         seed = _next_seed(blob_id, result[-1].seed if result else blob.seed)
         result.append(replace(blob, id=blob_id, seed=seed, centre=tuple(centre.tolist())))
     return replace(scene, blobs=tuple(result))
@@ -128,9 +131,8 @@ def move(scene: Scene, selection: Selection, shift: Array) -> Scene:
     """Move blobs and points by a vector of all the features."""
     scene = _map_blobs(scene, selection.blobs, lambda b: replace(b, centre=tuple((b.centre + shift).tolist())))
     if scene.points and len(selection.points.array):
-        x = scene.points.x.array.copy()
-        x[selection.points.array] += shift
-        scene = replace(scene, points=replace(scene.points, x=Block(x)))
+        x = scene.points.x.changing(selection.points.array, lambda rows: rows + shift)
+        scene = replace(scene, points=replace(scene.points, x=x))
     return scene
 
 
@@ -139,9 +141,9 @@ def relabel(scene: Scene, selection: Selection, label: int, class_id: int) -> Sc
         return replace(blob, classes=(*blob.classes[:label], class_id, *blob.classes[label + 1 :]))
 
     if scene.points and len(selection.points.array):
-        classes = scene.points.classes.array.copy()
-        classes[selection.points.array, label] = class_id
-        scene = replace(scene, points=replace(scene.points, classes=IntBlock(classes)))
+        is_label = np.arange(len(scene.labels)) == label
+        classes = scene.points.classes.changing(selection.points.array, lambda rows: np.where(is_label, class_id, rows))
+        scene = replace(scene, points=replace(scene.points, classes=classes))
     return _map_blobs(scene, selection.blobs, change)
 
 
@@ -150,9 +152,14 @@ def keep_points(scene: Scene, keep: Array) -> Scene:
         return scene
     if not keep.any():
         return replace(scene, points=None)
-    blocks = {name: getattr(points, name) for name in ("x", "classes", "groups", "held_out")}
-    kept = {name: block and type(block)(block.array[keep]) for name, block in blocks.items()}
-    return replace(scene, points=replace(points, **kept))
+    kept = replace(
+        points,
+        x=points.x.keeping(keep),
+        classes=points.classes.keeping(keep),
+        groups=points.groups and points.groups.keeping(keep),
+        held_out=points.held_out and points.held_out.keeping(keep),
+    )
+    return replace(scene, points=kept)
 
 
 def delete(scene: Scene, selection: Selection) -> Scene:
@@ -166,22 +173,21 @@ def add_points(scene: Scene, x: Array, classes: tuple[int, ...]) -> Scene:
     ids = np.tile(classes, (len(x), 1))
     if (old := scene.points) is None:
         return replace(scene, points=Points(Block(x), IntBlock(ids)))
-    groups = old.groups and IntBlock(np.append(old.groups.array, old.groups.largest + 1 + np.arange(len(x))))
     points = replace(
         old,
-        x=Block(np.vstack([old.x.array, x])),
-        classes=IntBlock(np.vstack([old.classes.array, ids])),
-        groups=groups,
-        held_out=old.held_out and IntBlock(np.pad(old.held_out.array, (0, len(x)))),
+        x=old.x.extended(x),
+        classes=old.classes.extended(ids),
+        groups=old.groups and old.groups.extended(old.groups.largest + 1 + np.arange(len(x))),
+        held_out=old.held_out and old.held_out.extended(np.zeros(len(x))),
     )
     return replace(scene, points=points)
 
 
 def fit_blobs(scene: Scene) -> Scene:
     """Replace the samples by one Gaussian for each cell, so that real data becomes a design."""
-    data = training(scene).filled[0]
+    data = impute(training(scene))[0]
     CELLS.check(len(data.cells[0]) * len(scene.features) ** 2, "the blobs' covariances")
-    found = moments(data.by_cell(), "each")
+    found = moments(data.by_cell(), "per class")
     scale = found.inverse_scale()
     variances = np.where(scale > 0, scale, 1) ** -2.0
     blobs = []

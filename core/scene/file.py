@@ -9,17 +9,23 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from .. import errors
-from ..errors import ClassifuseError
-from ..files import PathLike, write_file
-from .scene import Part, Scene
+from ..base.blocks import Block
+from ..base.errors import ClassifuseError
+from ..base.files import PathLike, write_file
+from ..base.jobs import checkpoint
+from ..base.limits import CELLS, FILE_BYTES, ROWS
+from ..base.values import Frozen, Params
+from .migration import migrate
+from .scene import Scene
 from .validation import validated
-from .values import Block, Params
 
 FORMAT = "classifuse-scene"
-VERSION = 1
+VERSION = 2
 SUFFIX = ".json"
 LISTED = 20_000  # larger arrays are stored as compressed bytes
+
+
+BASE64_BYTES = 3 << 20  # encoded at a time, since other threads must wait meanwhile
 
 
 class _Header(msgspec.Struct):
@@ -27,13 +33,13 @@ class _Header(msgspec.Struct):
     version: int = 0
 
 
-class _File(Part, frozen=True):
+class _File(Frozen, frozen=True):
     format: str
     version: int
     scene: Scene
 
 
-class _Packed(Part, frozen=True):
+class _Packed(Frozen, frozen=True):
     shape: tuple[int, ...]
     zlib: bytes
 
@@ -43,22 +49,33 @@ def _encode(value: Any) -> Any:
         return dict(value)
     if isinstance(value, np.generic):
         return value.item()
-    if value.array.size <= LISTED:
+    if math.prod(value.shape) <= LISTED:
         return value.array.tolist()  # NaN becomes null
-    return {"shape": value.array.shape, "zlib": base64.b64encode(zlib.compress(value.array, 1)).decode()}
+    return msgspec.Raw(_packed(value))
+
+
+def _packed(block: Block) -> bytes:
+    packer, parts = zlib.compressobj(1), []
+    for number, piece in enumerate(block.pieces):
+        checkpoint("Packing rows", number / len(block.pieces))
+        parts.append(packer.compress(piece.data))
+    content = memoryview(b"".join([*parts, packer.flush()]))
+    text = [base64.b64encode(content[start : start + BASE64_BYTES]) for start in range(0, len(content), BASE64_BYTES)]
+    return b"".join([b'{"shape":%s,"zlib":"' % msgspec.json.encode(block.shape), *text, b'"}'])
 
 
 def _decode(kind: type, value: Any) -> Any:
     if kind is Params:
         return Params(msgspec.convert(value, dict[str, bool | int | float | str]))
+    assert issubclass(kind, Block)
     try:
         if isinstance(value, dict):
             packed = msgspec.convert(value, _Packed)
             if not 0 < len(packed.shape) < 3 or min(packed.shape) < 1:
                 raise ValueError("the shape is not that of a table")
-            errors.ROWS.check(packed.shape[0])
-            errors.CELLS.check(math.prod(packed.shape))
-            dtype = np.dtype(getattr(kind, "dtype", Block.dtype))
+            ROWS.check(packed.shape[0])
+            CELLS.check(math.prod(packed.shape))
+            dtype = np.dtype(kind.dtype)
             unpacker = zlib.decompressobj()
             content = unpacker.decompress(packed.zlib, math.prod(packed.shape) * dtype.itemsize + 1)
             if not unpacker.eof:
@@ -87,6 +104,19 @@ def encode_scene(scene: Scene) -> bytes:
 
 
 def decode_scene(content: bytes | str, name: str = "The text") -> Scene:
+    """Read a scene from the contents of a scene file, of this format or an older one.
+
+    Parameters
+    ----------
+    content : bytes or str
+        The JSON.
+    name : str, optional
+        What to call it in an error.
+
+    Returns
+    -------
+    Scene
+    """
     try:
         text = content if isinstance(content, str) else content.decode("utf-8-sig")
         header = msgspec.json.decode(text, type=_Header)
@@ -96,7 +126,9 @@ def decode_scene(content: bytes | str, name: str = "The text") -> Scene:
             raise ClassifuseError(
                 f"it is from a newer Classifuse (format {header.version}; this one reads {VERSION}). Please update."
             )
-        return validated(msgspec.json.decode(text, type=_File, dec_hook=_decode).scene)
+        document = msgspec.json.decode(text)
+        migrate(document, header.version)
+        return validated(msgspec.convert(document, _File, dec_hook=_decode).scene)
     except ClassifuseError as error:
         raise ClassifuseError(f"{name} cannot be opened: {error}") from error
     except (msgspec.MsgspecError, UnicodeError, RecursionError) as error:
@@ -107,7 +139,7 @@ def decode_png(content: bytes, name: str) -> Scene:
     """The scene that an exported picture carries."""
     from PIL import PngImagePlugin
 
-    PngImagePlugin.MAX_TEXT_MEMORY = errors.FILE_BYTES.most  # imported rows are stored uncompressed
+    PngImagePlugin.MAX_TEXT_MEMORY = FILE_BYTES.most  # imported rows are stored uncompressed
     try:
         text = PngImagePlugin.PngImageFile(io.BytesIO(content)).info.get(FORMAT)
     except (OSError, SyntaxError, ValueError) as error:
@@ -121,5 +153,13 @@ def decode_png(content: bytes, name: str) -> Scene:
 
 
 def save_scene(scene: Scene, path: PathLike) -> None:
-    """Write a scene file. If that fails, an earlier file of the same name stays whole."""
+    """Write a scene file.
+
+    Parameters
+    ----------
+    scene : Scene
+        As from `load_scene`.
+    path : str or path-like
+        If writing fails, an earlier file of this name stays whole.
+    """
     write_file(path, encode_scene(validated(scene)))

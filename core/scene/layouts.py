@@ -8,12 +8,15 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from ..methods.recipes import classifier_choice, default_method
-from ..params import Param, look_up, resolve
+from ..base.blocks import Block
+from ..base.names import look_up
+from ..base.params import Param, resolve
+from ..models.classifiers.catalogue import classifier_choice
+from ..models.specification import View
 from .contents import add_blobs, covariance_of
-from .scene import Blob, Recipe, Scene, View
+from .recipes import default_method
+from .scene import Blob, Recipe, Scene
 from .structure import make_labels, new_scene
-from .values import Block
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,7 @@ def make_layout(name: str, given: Mapping[str, Any]) -> Scene:
         scene = structs.replace(scene, labels=labels, recipe=Recipe(default_method(2)))
     if layout.curved:
         recipe = structs.replace(scene.recipe, classifier=classifier_choice("knn"))
-        scene = structs.replace(scene, views=(View("Both", (0, 1)),), recipe=recipe)
+        scene = structs.replace(scene, views=(View(0, "Both", (0, 1)),), recipe=recipe)
     count = max(1, round(samples * math.prod(sizes) / len(spots)))
     blobs = []
     for spot in spots:

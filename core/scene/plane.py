@@ -6,13 +6,14 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from ..classifiers.gaussian import discriminants
-from ..classifiers.moments import moments
-from ..errors import ClassifuseError
-from ..logspace import Array
+from ..base.arrays import Array
+from ..base.blocks import Block
+from ..base.errors import ClassifuseError
+from ..models.classifiers.gaussian import discriminants
+from ..models.classifiers.moments import moments
+from ..models.imputation import impute
 from .sampling import training
 from .scene import Blob, Plane, Projection, Scene
-from .values import Block
 
 Extent = tuple[float, float, float, float]  # left, right, bottom, top
 
@@ -32,7 +33,9 @@ class Frame:
         """(..., 2). On feature axes a gap stays NaN; on a mixed plane it counts as the centre."""
         if self.axes:
             return x[..., list(self.axes)]
-        return np.asarray(np.nan_to_num(x - self.centre) @ self.directions.T)
+        offsets = x - self.centre
+        offsets[np.isnan(offsets)] = 0
+        return np.asarray(offsets @ self.directions.T)
 
     def lift(self, places: Array) -> Array:
         """(..., d): the points of the slice at these plot coordinates."""
@@ -80,7 +83,7 @@ def slice_note(scene: Scene, frame: Frame) -> str:
 
 def with_projection(scene: Scene, kind: Literal["principal", "discriminant"]) -> Scene:
     """Show the principal plane of the standardised features, or Fisher's plane for the cells."""
-    data = training(scene).filled[0]
+    data = impute(training(scene))[0]
     centre = data.x.mean(axis=0)
     offsets = data.x - centre
     if kind == "discriminant":
@@ -102,7 +105,7 @@ def with_projection(scene: Scene, kind: Literal["principal", "discriminant"]) ->
 
 def with_telling_axes(scene: Scene) -> Scene:
     """Show the feature that best parts the first label's classes, and of the rest the last label's."""
-    data, chosen = training(scene).filled[0], list[int]()
+    data, chosen = impute(training(scene))[0], list[int]()
     for label in (0, len(scene.labels) - 1):
         found = moments(data.label(label), "none")
         apart = found.shares @ ((found.means - found.shares @ found.means) * found.inverse_scale()) ** 2
@@ -123,9 +126,12 @@ def data_extent(scene: Scene, frame: Frame) -> Extent:
         reach = 2.9 * np.sqrt(frame.covariance(blob).diagonal())
         centre = frame.project(np.array(blob.centre))
         corners += [centre - reach, centre + reach]
-    if scene.points:
-        places = frame.project(scene.points.x.array)
-        corners += [np.fmin.reduce(places), np.fmax.reduce(places)]
+    if scene.points and frame.axes:
+        corners += list(frame.project(scene.points.x.column_ranges))
+    elif scene.points:
+        for piece in scene.points.x.pieces:
+            places = np.ascontiguousarray(frame.project(piece).T)
+            corners += [places.min(axis=1), places.max(axis=1)]
     if not corners:
         return (-4.0, 4.0, -4.0, 4.0)
     low, high = np.nan_to_num(np.fmin.reduce(corners)), np.nan_to_num(np.fmax.reduce(corners))

@@ -5,17 +5,16 @@ them, and a larger count only appends. They come from `RandomState`, whose strea
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from threading import Lock, local
 
 import numpy as np
 from cachetools import LRUCache, cached
 
-from ..data import Data
-from ..errors import ClassifuseError
-from ..logspace import Array
-from .scene import Blob, Label, Scene
-from .values import Block
+from ..base.arrays import Array
+from ..base.blocks import Block
+from ..base.errors import ClassifuseError
+from ..models.data import Data
+from .scene import Blob, Scene
 
 TEST_SAMPLES = 9_000
 
@@ -44,17 +43,6 @@ def blob_samples(blob: Blob, count: int, stream: int = 0) -> Array:
     """The first `count` samples of a blob. Stream 0 is the scene's own; others are independent of it."""
     draws = _draws(blob.seed, stream, count, len(blob.centre))
     return np.asarray((covariance_root(blob.covariance) @ draws.T + np.array(blob.centre)[:, None]).T)
-
-
-def _wanted_priors(label: Label) -> Array | None:
-    if label.priors == "observed":
-        return None
-    weights = np.array([each.prior if label.priors == "typed" else 1.0 for each in label.classes])
-    return np.asarray(weights / weights.sum())
-
-
-def with_scene_priors(scene: Scene, data: Data) -> Data:
-    return data.with_priors([_wanted_priors(label) for label in scene.labels])
 
 
 def blob_classes(scene: Scene) -> Array:
@@ -96,7 +84,7 @@ def samples(scene: Scene) -> Data:
     return Data(x, y, scene.sizes, groups=groups)
 
 
-def held_out(scene: Scene) -> Array | None:
+def held_out_mask(scene: Scene) -> Array | None:
     """Which of `samples` are test rows, if any are."""
     if scene.points is None or scene.points.held_out is None or not scene.points.held_out.largest:
         return None
@@ -106,24 +94,21 @@ def held_out(scene: Scene) -> Array | None:
 @cached(LRUCache(2), key=lambda scene: scene.data_key, lock=Lock())
 def training(scene: Scene) -> Data:
     """The rows that the scene's method is fitted to."""
-    data, test = samples(scene), held_out(scene)
+    data, test = samples(scene), held_out_mask(scene)
     if test is not None:
         data = data.take(~test)
     if not len(data):
         raise ClassifuseError("There are no samples yet. Drag a class onto the plot, or paint with the brush.")
     if len(data.cells[0]) < 2:
         raise ClassifuseError("Only one class has samples. Drag another class onto the plot.")
-    return with_scene_priors(scene, data)
+    return data
 
 
 def truth(scene: Scene) -> Data:
     """The true blobs, as data that a Gaussian classifier can fit."""
     if not scene.designed:
         raise ClassifuseError("The true distribution is known only when every sample comes from a blob.")
+    counts = np.array([blob.count for blob in scene.blobs], float)
     centres = np.array([blob.centre for blob in scene.blobs])
-    data = replace(
-        Data(centres, blob_classes(scene), scene.sizes),
-        count=np.array([blob.count for blob in scene.blobs], float),
-        spread=np.stack([blob.covariance.array for blob in scene.blobs]),
-    )
-    return with_scene_priors(scene, data.take(np.array([blob.count > 0 for blob in scene.blobs])))
+    covariances = np.stack([blob.covariance.array for blob in scene.blobs])
+    return Data(centres, blob_classes(scene), scene.sizes, counts, covariances).take(counts > 0)

@@ -6,25 +6,22 @@ These fields are also the scene file's format, which docs/formats.md describes.
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct
 
-from ..logspace import Array
-from ..params import resolve
-from .settings import FIGURE, LAYERS
-from .values import Block, IntBlock, Params
-
-
-class Part(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+from ..base.arrays import Array
+from ..base.blocks import Block, IntBlock
+from ..base.values import Frozen
+from ..models.classifiers.catalogue import classifier_choice
+from ..models.specification import Choice, ClassWeights, View
+from .settings import FigureStyle, Layers
 
 
-class Feature(Part, frozen=True):
+class Feature(Frozen, frozen=True):
     name: str
     column: str | None = None  # with `level`: this feature is 1 where that table column has that value
     level: str | None = None
 
 
-class Class(Part, frozen=True):
+class Class(Frozen, frozen=True):
     id: int
     name: str
     colour: str
@@ -32,18 +29,25 @@ class Class(Part, frozen=True):
     prior: float = 1.0  # a relative weight, used when the label's priors are "typed"
 
 
-class Label(Part, frozen=True):
+class Label(Frozen, frozen=True):
     name: str
     classes: tuple[Class, ...]
     priors: Literal["observed", "equal", "typed"] = "observed"
 
     @property
     def ids(self) -> tuple[int, ...]:
-        return tuple(each.id for each in self.classes)
+        return tuple(class_.id for class_ in self.classes)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(each.name for each in self.classes)
+        return tuple(class_.name for class_ in self.classes)
+
+    @property
+    def class_weights(self) -> ClassWeights:
+        """The priors, up to a factor. None stands for the observed frequencies."""
+        if self.priors == "observed":
+            return None
+        return tuple(class_.prior if self.priors == "typed" else 1.0 for class_ in self.classes)
 
     def by_id(self, class_id: int) -> Class:
         return self.classes[self.ids.index(class_id)]
@@ -54,7 +58,7 @@ class Label(Part, frozen=True):
         return np.asarray(lookup[ids])
 
 
-class Blob(Part, frozen=True):
+class Blob(Frozen, frozen=True):
     id: int
     classes: tuple[int, ...]  # a class id for each label
     centre: tuple[float, ...]
@@ -63,7 +67,7 @@ class Blob(Part, frozen=True):
     seed: int
 
 
-class Points(Part, frozen=True):
+class Points(Frozen, frozen=True):
     """Painted or imported rows."""
 
     x: Block  # (n, features); NaN is a gap
@@ -74,27 +78,15 @@ class Points(Part, frozen=True):
     held_out: IntBlock | None = None  # (n,) 1 for a test row
 
 
-class Choice(Part, frozen=True):
-    name: str
-    params: Params = Params()
-
-
-class Recipe(Part, frozen=True):
+class Recipe(Frozen, frozen=True):
     """A method with everything that can be set about it."""
 
     method: Choice
-    classifier: Choice = Choice("lda", Params({"dimensions": 0}))
+    classifier: Choice = classifier_choice("lda")
     true_parameters: bool = False
 
 
-class View(Part, frozen=True):
-    name: str
-    features: tuple[int, ...]
-    classifier: Choice | None = None  # None: the recipe's
-    weight: float = 1.0
-
-
-class Projection(Part, frozen=True):
+class Projection(Frozen, frozen=True):
     """A plane that mixes the features. It is fixed when chosen, so that it holds still during a drag."""
 
     kind: Literal["principal", "discriminant"]
@@ -103,36 +95,51 @@ class Projection(Part, frozen=True):
     basis: Block  # (2, d): how x moves with each coordinate
 
 
-class Plane(Part, frozen=True):
+class Plane(Frozen, frozen=True):
     axes: tuple[tuple[int, int], ...] = ((0, 1),)  # one pair of features, or two for linked plots
     projection: Projection | None = None  # shown instead of the axes
     through: tuple[float, ...] | None = None  # the point that the slice passes through; None: the mean
 
 
-class Tile(Part, frozen=True):
+class Tile(Frozen, frozen=True):
     """One panel of Compare."""
 
     recipe: Recipe | None  # None: the samples alone
     label: int = 0
 
 
-class Scene(Part, frozen=True):
+class Scene(Frozen, frozen=True):
+    """Samples, the method that classifies them, and how they are drawn. `load_scene` makes one.
+
+    Attributes
+    ----------
+    features : tuple of Feature
+        Each has a `name`.
+    labels : tuple of Label
+        Each has a `name`, and the `names` of its classes.
+    views : tuple of View
+        The groups of features that get a classifier each.
+    recipe : Recipe
+        The method and its classifier.
+    """
+
     features: tuple[Feature, ...]
     labels: tuple[Label, ...]
     views: tuple[View, ...]
     recipe: Recipe
+    next_view_id: int = 0  # a new view's id is at least this, so that it never takes a deleted view's
     blobs: tuple[Blob, ...] = ()
     points: Points | None = None
     plane: Plane = Plane()
     title: str = ""
     caption: str = ""
     fact: Literal[0, 1, 2, 3] = 0  # which of Cicconet's Facts to check live; 0: none
-    layers: Params = Params(resolve(LAYERS, {}, "layers"))
+    layers: Layers = Layers()
     rival: Recipe | None = None  # hatch where this disagrees with the method
     tiles: tuple[Tile, ...] = ()
     columns: int = 0  # of Compare; 0: automatic
     comparing: bool = False
-    figure: Params = Params(resolve(FIGURE, {}, "figure"))
+    figure: FigureStyle = FigureStyle()
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -145,7 +152,7 @@ class Scene(Part, frozen=True):
 
     @property
     def n_points(self) -> int:
-        return len(self.points.x.array) if self.points else 0
+        return self.points.x.shape[0] if self.points else 0
 
     @property
     def n_samples(self) -> int:
@@ -153,9 +160,16 @@ class Scene(Part, frozen=True):
 
     @property
     def data_key(self) -> tuple[object, ...]:
-        """Equal for scenes with the same training data, whatever their names and colours."""
-        classes = [(label.priors, *((each.id, each.prior) for each in label.classes)) for label in self.labels]
-        return (self.blobs, self.points, len(self.features), *classes)
+        """Equal only for scenes with the same samples, whatever their names and colours. It holds no rows."""
+        blocks = []
+        if points := self.points:
+            blocks = [points.x, points.classes, points.groups, points.held_out]
+        serials = tuple(block.serial if block else None for block in blocks)
+        return (self.blobs, serials, len(self.features), *(label.ids for label in self.labels))
+
+    @property
+    def priors(self) -> tuple[ClassWeights, ...]:
+        return tuple(label.class_weights for label in self.labels)
 
     def blob(self, blob_id: int) -> Blob:
         return next(blob for blob in self.blobs if blob.id == blob_id)

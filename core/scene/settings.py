@@ -1,58 +1,75 @@
 """The layers and the figure style that a scene saves."""
 
 import re
+from typing import Annotated
 
-from ..errors import IMAGE_SIDE, LARGEST_VALUE, ClassifuseError
-from ..params import Param, parse_numbers
+from ..base.errors import ClassifuseError
+from ..base.limits import IMAGE_SIDE, LARGEST_VALUE
+from ..base.params import Setting, params_of, parse_numbers
+from ..base.values import Frozen
 
-LAYERS = (
-    Param("shading", "Confidence shading", True, "Fade the regions where the method is unsure."),
-    Param("samples", "Samples", True, "Draw the training samples."),
-    Param("blobs", "Blob outlines", True, "Draw each blob's ellipse, two spreads from its centre."),
-    Param("strips", "View strips", True, "Show along the edges what each one-feature view believes."),
-    Param("bayes", "Bayes boundary", False, "Dash the best possible boundary, for a designed scene."),
-    Param("errors", "Misclassified samples", False, "Ring the training samples that the method gets wrong."),
-    Param(
-        "elsewhere",
-        "Samples that differ from the slice",
-        True,
-        "Hollow out a sample whose own prediction, from all its features, is not the region behind it.",
-    ),
-    Param("test", "Test samples", False, "Draw fresh or held-out samples as small dots."),
-    Param("ties", "Ties and undecided points", True, "Hatch the points where no one class is best."),
-    Param("experts", "Each expert's boundaries", False, "Draw the boundaries of the classifiers being combined."),
-    Param(
-        "inconsistency",
-        "Inconsistency",
-        False,
-        "Tint the points where a chain's experts contradict each other.",
-    ),
-)
+_AXIS_TITLE = "Leave empty for the feature's name."
+_AXIS_LIMITS = "Two numbers, such as −3 3. Leave empty to match the screen."
 
-FIGURE = (
-    Param("title", "Title", "", "Printed above the figure."),
-    Param("width", "Width (mm)", 160.0, "The width on the page.", 30, 1000),
-    Param("height", "Height (mm)", 0.0, "The height on the page.", 0, 1000, zero="Automatic"),
-    Param("dpi", "Resolution (dpi)", 300, "Pixels to the inch, for PNG.", 30, 2400),
-    Param("pixels", "Size in pixels", "", "Such as 1600x1200. It overrides the height and the resolution."),
-    Param("font_size", "Font size (pt)", 9.0, "The size of the axis titles.", 4, 40),
-    Param("x_title", "x axis title", "", "Leave empty for the feature's name."),
-    Param("x_limits", "x axis limits", "", "Two numbers, such as −3 3. Leave empty to match the screen."),
-    Param("x_reversed", "Reverse the x axis", False, "Values grow to the left, on screen too."),
-    Param("y_title", "y axis title", "", "Leave empty for the feature's name."),
-    Param("y_limits", "y axis limits", "", "Two numbers, such as −3 3. Leave empty to match the screen."),
-    Param("y_reversed", "Reverse the y axis", False, "Values grow downwards, on screen too."),
-    Param("legend", "Legend", True, "Name the classes and layers under the plots."),
-    Param("letters", "Panel letters", False, "Number the panels (a), (b), …"),
-    Param("transparent", "Transparent background", False, "Leave the margins unpainted."),
-    Param("greyscale", "Greyscale, for print", False, "Tell the classes apart by grey level and symbol."),
-    Param(
-        "embed_rows",
-        "Store imported rows in a PNG",
-        False,
-        "Lets the PNG reopen as this scene. Anyone who has the picture can then read the rows.",
-    ),
-)
+
+class Layers(Frozen, frozen=True):
+    shading: Annotated[bool, Setting("Confidence shading", "Fade the regions where the method is unsure.")] = True
+    samples: Annotated[bool, Setting("Samples", "Draw the training samples.")] = True
+    blobs: Annotated[bool, Setting("Blob outlines", "Draw each blob's ellipse, two spreads from its centre.")] = True
+    strips: Annotated[bool, Setting("View strips", "Show along the edges what each one-feature view believes.")] = True
+    bayes: Annotated[bool, Setting("Bayes boundary", "Dash the best possible boundary, for a designed scene.")] = False
+    errors: Annotated[
+        bool, Setting("Misclassified samples", "Ring the training samples that the method gets wrong.")
+    ] = False
+    elsewhere: Annotated[
+        bool,
+        Setting(
+            "Samples that differ from the slice",
+            "Hollow out a sample whose own prediction, from all its features, is not the region behind it.",
+        ),
+    ] = True
+    test: Annotated[bool, Setting("Test samples", "Draw fresh or held-out samples as small dots.")] = False
+    ties: Annotated[bool, Setting("Ties and undecided points", "Hatch the points where no one class is best.")] = True
+    experts: Annotated[
+        bool, Setting("Each expert's boundaries", "Draw the boundaries of the classifiers being combined.")
+    ] = False
+    inconsistency: Annotated[
+        bool, Setting("Inconsistency", "Tint the points where a chain's experts contradict each other.")
+    ] = False
+
+
+class FigureStyle(Frozen, frozen=True):
+    title: Annotated[str, Setting("Title", "Printed above the figure.")] = ""
+    width: Annotated[float, Setting("Width (mm)", "The width on the page.", 30, 1000)] = 160.0
+    height: Annotated[float, Setting("Height (mm)", "The height on the page.", 0, 1000, zero="Automatic")] = 0.0
+    dpi: Annotated[int, Setting("Resolution (dpi)", "Pixels to the inch, for PNG.", 30, 2400)] = 300
+    pixels: Annotated[
+        str, Setting("Size in pixels", "Such as 1600x1200. It overrides the height and the resolution.")
+    ] = ""
+    font_size: Annotated[float, Setting("Font size (pt)", "The size of the axis titles.", 4, 40)] = 9.0
+    x_title: Annotated[str, Setting("x axis title", _AXIS_TITLE)] = ""
+    x_limits: Annotated[str, Setting("x axis limits", _AXIS_LIMITS)] = ""
+    x_reversed: Annotated[bool, Setting("Reverse the x axis", "Values grow to the left, on screen too.")] = False
+    y_title: Annotated[str, Setting("y axis title", _AXIS_TITLE)] = ""
+    y_limits: Annotated[str, Setting("y axis limits", _AXIS_LIMITS)] = ""
+    y_reversed: Annotated[bool, Setting("Reverse the y axis", "Values grow downwards, on screen too.")] = False
+    legend: Annotated[bool, Setting("Legend", "Name the classes and layers under the plots.")] = True
+    letters: Annotated[bool, Setting("Panel letters", "Number the panels (a), (b), …")] = False
+    transparent: Annotated[bool, Setting("Transparent background", "Leave the margins unpainted.")] = False
+    greyscale: Annotated[bool, Setting("Greyscale, for print", "Tell the classes apart by grey level and symbol.")] = (
+        False
+    )
+    embed_rows: Annotated[
+        bool,
+        Setting(
+            "Store imported rows in a PNG",
+            "Lets the PNG reopen as this scene. Anyone who has the picture can then read the rows.",
+        ),
+    ] = False
+
+
+LAYER_PARAMS = params_of(Layers)
+FIGURE_PARAMS = params_of(FigureStyle)
 
 
 def parse_pixels(text: str) -> tuple[int, int] | None:

@@ -8,13 +8,14 @@ from typing import Any, TypeVar
 import numpy as np
 from msgspec.structs import replace
 
-from ..errors import ClassifuseError
-from ..methods.recipes import default_method, fits_shape, options_of
-from ..methods.registry import METHODS
+from ..base.blocks import Block, IntBlock
+from ..base.errors import ClassifuseError
+from ..models.registry import METHODS
+from ..models.specification import View
 from .contents import add_blobs, keep_points
 from .palette import COLOURS, SYMBOLS
-from .scene import Class, Feature, Label, Plane, Recipe, Scene, View
-from .values import Block, IntBlock
+from .recipes import default_method, options_of
+from .scene import Class, Feature, Label, Plane, Recipe, Scene
 
 T = TypeVar("T")
 
@@ -39,8 +40,8 @@ def make_labels(classes: dict[str, Sequence[str]]) -> tuple[Label, ...]:
     for name, names in classes.items():
         start = start if start + len(names) <= 10 else 0
         made = [
-            Class(slot, each, COLOURS[(start + slot) % len(COLOURS)], symbols[slot % len(symbols)])
-            for slot, each in enumerate(names)
+            Class(slot, class_name, COLOURS[(start + slot) % len(COLOURS)], symbols[slot % len(symbols)])
+            for slot, class_name in enumerate(names)
         ]
         labels.append(Label(name, tuple(made)))
         start += len(names)
@@ -50,7 +51,7 @@ def make_labels(classes: dict[str, Sequence[str]]) -> tuple[Label, ...]:
 def new_scene(n_classes: int = 3) -> Scene:
     """Two features, one view of each, and classes with no samples yet."""
     names = [*string.ascii_uppercase, *itertools.islice(_numbered("Z{}"), 14)][:n_classes]
-    views = (View("X", (0,)), View("Y", (1,)))
+    views = (View(0, "X", (0,)), View(1, "Y", (1,)))
     return Scene((Feature("x"), Feature("y")), make_labels({"class": names}), views, Recipe(default_method(1)))
 
 
@@ -65,14 +66,14 @@ def change_class(scene: Scene, label: int, class_id: int, **changes: Any) -> Sce
 
 def add_class(scene: Scene, label: int) -> Scene:
     own = scene.labels[label]
-    everywhere = [each.colour for other in scene.labels for each in other.classes]
+    everywhere = [class_.colour for other in scene.labels for class_ in other.classes]
     colours = [colour for colour in COLOURS[:10] if colour not in everywhere]
     letters = () if own.names[0].isdigit() else string.ascii_uppercase
     new = Class(
         max(own.ids) + 1,
         _unused(itertools.chain(letters, _numbered("{}")), own.names),
-        _unused([*colours, *COLOURS, "#808080"], (each.colour for each in own.classes)),
-        min(SYMBOLS, key=[each.symbol for each in own.classes].count),
+        _unused([*colours, *COLOURS, "#808080"], (class_.colour for class_ in own.classes)),
+        min(SYMBOLS, key=[class_.symbol for class_ in own.classes].count),
     )
     return change_label(scene, label, classes=(*own.classes, new))
 
@@ -100,7 +101,7 @@ def _conformed(scene: Scene) -> Scene:
             return True
         method, values = METHODS[recipe.method.name], recipe.method.params
         in_range = all(values[p.name] in (options_of(scene, p) or ()) for p in method.params if p.among)
-        return fits_shape(scene, method) and in_range
+        return method.takes(len(scene.labels)) and in_range
 
     fallback = replace(scene.recipe, method=default_method(len(scene.labels)))
     return replace(
@@ -128,7 +129,8 @@ def delete_label(scene: Scene, label: int) -> Scene:
         raise ClassifuseError("A scene needs at least one label.")
     points = scene.points and replace(scene.points, classes=IntBlock(np.delete(scene.points.classes.array, label, 1)))
     blobs = tuple(replace(blob, classes=put(blob.classes, label)) for blob in scene.blobs)
-    tiles = tuple(replace(t, label=t.label - (t.label > label)) for t in scene.tiles if t.label != label)
+    kept = put(range(len(scene.labels)), label)
+    tiles = tuple(replace(tile, label=kept.index(tile.label)) for tile in scene.tiles if tile.label in kept)
     return _conformed(replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles))
 
 
@@ -149,7 +151,7 @@ def add_features(scene: Scene, count: int = 1, own_views: bool = True) -> Scene:
     )
     new = range(size, size + count)
     if own_views:
-        views = (*scene.views, *(View(features[index].name.upper(), (index,)) for index in new))
+        views = (*scene.views, *new_views(scene, [(features[index].name.upper(), (index,)) for index in new]))
     else:
         n_views = len(scene.views)
         views = tuple(replace(v, features=(*v.features, *new[i::n_views])) for i, v in enumerate(scene.views))
@@ -166,23 +168,45 @@ def keep_features(scene: Scene, kept: Sequence[int]) -> Scene:
     )
     points = scene.points and replace(scene.points, x=Block(scene.points.x.array[:, index]))
     views = [replace(v, features=tuple(slots[i] for i in v.features if i in slots)) for v in scene.views]
-    left = tuple(view for view in views if view.features) or (View("View 1", tuple(slots.values())),)
+    left = [view for view in views if view.features] or new_views(scene, [("View 1", tuple(slots.values()))])
     features = tuple(scene.features[i] for i in index)
-    return _conformed(replace(scene, features=features, blobs=blobs, points=points, views=left, plane=Plane()))
+    return with_views(replace(scene, features=features, blobs=blobs, points=points, plane=Plane()), left)
+
+
+def delete_feature(scene: Scene, feature: int) -> Scene:
+    return keep_features(scene, put(range(len(scene.features)), feature))
 
 
 def rename_feature(scene: Scene, feature: int, name: str) -> Scene:
     return replace(scene, features=put(scene.features, feature, replace(scene.features[feature], name=name)))
 
 
+def _unused_view_id(scene: Scene) -> int:
+    return max(scene.next_view_id, *(view.id + 1 for view in scene.views))
+
+
+def new_views(scene: Scene, groups: Iterable[tuple[str, tuple[int, ...]]]) -> list[View]:
+    """Views with these names and features, and ids that the scene has never used."""
+    return [View(view_id, name, features) for view_id, (name, features) in enumerate(groups, _unused_view_id(scene))]
+
+
+def with_views(scene: Scene, views: Iterable[View]) -> Scene:
+    return _conformed(replace(scene, views=tuple(views), next_view_id=_unused_view_id(scene)))
+
+
 def add_view(scene: Scene) -> Scene:
     name = _unused(_numbered("View {}"), (view.name for view in scene.views))
-    return replace(scene, views=(*scene.views, View(name, tuple(range(len(scene.features))))))
+    return with_views(scene, [*scene.views, *new_views(scene, [(name, tuple(range(len(scene.features))))])])
 
 
-def change_view(scene: Scene, view: int, **changes: Any) -> Scene:
-    return replace(scene, views=put(scene.views, view, replace(scene.views[view], **changes)))
+def change_view(scene: Scene, view_id: int, **changes: Any) -> Scene:
+    return replace(scene, views=tuple(replace(view, **changes) if view.id == view_id else view for view in scene.views))
 
 
-def delete_view(scene: Scene, view: int) -> Scene:
-    return _conformed(replace(scene, views=put(scene.views, view)))
+def delete_view(scene: Scene, view_id: int) -> Scene:
+    return with_views(scene, [view for view in scene.views if view.id != view_id])
+
+
+def without_view_classifiers(scene: Scene) -> Scene:
+    """The scene with the recipe's classifier in every view."""
+    return replace(scene, views=tuple(replace(view, classifier=None) for view in scene.views))

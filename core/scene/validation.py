@@ -1,24 +1,25 @@
 """What makes a scene valid. Files and edits pass through the same checks."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
-from .. import errors
-from ..errors import LARGEST_VALUE, ClassifuseError
-from ..methods.recipes import classifier_choice, fits_shape, method_choice, options_of
-from ..methods.registry import METHODS
-from ..params import look_up, resolve
+from ..base.errors import ClassifuseError
+from ..base.limits import BLOBS, LARGEST_VALUE, PANELS, VIEWS, check_shape
+from ..base.names import look_up
+from ..base.params import resolve
+from ..models.classifiers.catalogue import resolved_classifier
+from ..models.registry import method_of, resolved_method
+from ..models.specification import View
 from .palette import SYMBOLS
+from .recipes import options_of
 from .sampling import covariance_root
-from .scene import Blob, Choice, Label, Points, Recipe, Scene, View
-from .settings import FIGURE, LAYERS, parse_limits, parse_pixels
-from .values import Params
+from .scene import Blob, Label, Points, Recipe, Scene
+from .settings import FIGURE_PARAMS, FigureStyle, parse_limits, parse_pixels
 
 LARGEST_ID = 1_000_000
 
@@ -37,34 +38,22 @@ def _is_point(values: Sequence[float], size: int) -> bool:
     return len(values) == size and all(abs(value) <= LARGEST_VALUE for value in values)
 
 
-def check_shape(n_rows: int, n_features: int, sizes: dict[str, int]) -> None:
-    """Refuse what is past the limits, before any work is spent on it."""
-    errors.ROWS.check(n_rows)
-    errors.FEATURES.check(n_features)
-    errors.CELLS.check(n_rows * n_features)
-    errors.LABELS.check(len(sizes))
-    for name, size in sizes.items():
-        errors.CLASSES.check(size, f"the label “{name}”")
-    if len(sizes) > 2:
-        errors.COMBINATIONS.check(math.prod(sizes.values()))
-
-
 @lru_cache(maxsize=16)
 def _check_label(label: Label) -> None:
     _require(label.classes, f"The label “{label.name}” needs at least one class.")
     _distinct(label.ids, f"classes of “{label.name}” have the id")
     _distinct(label.names, "classes of one label cannot both be called")
-    for each in label.classes:
-        _require(0 <= each.id < LARGEST_ID, f"The class “{each.name}” needs an id from 0 to {LARGEST_ID - 1}.")
-        _require(re.fullmatch("#[0-9a-fA-F]{6}", each.colour), f"“{each.colour}” is not a colour like #0072b2.")
-        _require(1e-9 <= each.prior <= 1e9, f"The prior of “{each.name}” must be a positive number.")
-        look_up(SYMBOLS, each.symbol, "symbol")
+    for class_ in label.classes:
+        _require(0 <= class_.id < LARGEST_ID, f"The class “{class_.name}” needs an id from 0 to {LARGEST_ID - 1}.")
+        _require(re.fullmatch("#[0-9a-fA-F]{6}", class_.colour), f"“{class_.colour}” is not a colour like #0072b2.")
+        _require(1e-9 <= class_.prior <= 1e9, f"The prior of “{class_.name}” must be a positive number.")
+        look_up(SYMBOLS, class_.symbol, "symbol")
 
 
 @lru_cache(maxsize=64)  # a drag changes one blob
 def _check_blob(blob: Blob, size: int, ids: tuple[tuple[int, ...], ...]) -> None:
     name, matrix = f"Blob {blob.id}", blob.covariance.array
-    known = len(blob.classes) == len(ids) and all(each in valid for each, valid in zip(blob.classes, ids))
+    known = len(blob.classes) == len(ids) and all(class_id in valid for class_id, valid in zip(blob.classes, ids))
     _require(known, f"{name} needs one existing class for each label.")
     _require(_is_point(blob.centre, size), f"{name} needs a centre of {size} numbers, each within ±1e100.")
     _require(blob.count >= 0, f"{name} has a negative sample count.")
@@ -79,11 +68,11 @@ def _check_blob(blob: Blob, size: int, ids: tuple[tuple[int, ...], ...]) -> None
 
 
 def _check_points(points: Points, size: int, ids: tuple[tuple[int, ...], ...]) -> None:
-    shape = points.x.array.shape
+    shape = points.x.shape
     _require(shape[1:] == (size,) and shape[0], f"The points need one or more rows of {size} numbers.")
     _require(points.x.largest <= LARGEST_VALUE, "The points hold a value beyond ±1e100.")
-    _require(points.classes.array.shape == (shape[0], len(ids)), "Each point needs one class for each label.")
-    known = all(each in valid for cell in points.classes.row_counts for each, valid in zip(cell, ids))
+    _require(points.classes.shape == (shape[0], len(ids)), "Each point needs one class for each label.")
+    known = all(class_id in valid for cell in points.classes.row_counts for class_id, valid in zip(cell, ids))
     _require(known, "A point has a class that does not exist.")
     for name, block in (("groups", points.groups), ("held_out", points.held_out)):
         fits = block is None or (block.array.shape == shape[:1] and block.array.min() >= 0)
@@ -103,8 +92,11 @@ def _check_plane(scene: Scene) -> None:
         _require(dual, "The projection's basis does not match its directions.")
 
 
-def _classifier(choice: Choice) -> Choice:
-    return classifier_choice(choice.name, **choice.params)
+def _check_figure(style: FigureStyle) -> None:
+    resolve(FIGURE_PARAMS, asdict(style), "the figure")
+    parse_pixels(style.pixels)
+    parse_limits(style.x_limits)
+    parse_limits(style.y_limits)
 
 
 def _view(view: View, size: int) -> View:
@@ -113,17 +105,18 @@ def _view(view: View, size: int) -> View:
     _require(min(view.features) >= 0 and max(view.features) < size, f"{name} has a feature that does not exist.")
     _require(len(set(view.features)) == len(view.features), f"{name} has a feature twice.")
     _require(0 <= view.weight <= 1e6, f"{name} needs a weight from 0 to a million.")
-    return replace(view, classifier=_classifier(view.classifier)) if view.classifier else view
+    _require(view.id >= 0, f"{name} needs an id of zero or more.")
+    return replace(view, classifier=resolved_classifier(view.classifier)) if view.classifier else view
 
 
 def _recipe(recipe: Recipe, scene: Scene) -> Recipe:
-    choice = method_choice(recipe.method.name, **recipe.method.params)
-    method = METHODS[choice.name]
-    _require(fits_shape(scene, method), method.misfit(len(scene.labels)))
+    choice = resolved_method(recipe.method)
+    method = method_of(choice)
+    method.check_labels(len(scene.labels))
     for param in method.params:
         exists = not param.among or choice.params[param.name] in (options_of(scene, param) or ())
-        _require(exists, f"The parameter “{param.name}” is not the position of one of the {param.among}.")
-    return replace(recipe, method=choice, classifier=_classifier(recipe.classifier))
+        _require(exists, f"“{method.title}” needs one of the scene's {param.among}, but the chosen one does not exist.")
+    return replace(recipe, method=choice, classifier=resolved_classifier(recipe.classifier))
 
 
 def validated(scene: Scene) -> Scene:
@@ -131,15 +124,16 @@ def validated(scene: Scene) -> Scene:
     size = len(scene.features)
     _require(size >= 2, "A scene needs at least two features.")
     _require(scene.labels and scene.views, "A scene needs at least one label and one view.")
-    _require(scene.points is None or scene.points.x.array.ndim == 2, "The points must be a list of rows.")
+    _require(scene.points is None or len(scene.points.x.shape) == 2, "The points must be a list of rows.")
     _distinct((label.name for label in scene.labels), "labels cannot both be called")
     _distinct((feature.name for feature in scene.features), "features cannot both be called")
     check_shape(scene.n_samples, size, {label.name: len(label.classes) for label in scene.labels})
-    errors.BLOBS.check(len(scene.blobs))
-    errors.VIEWS.check(len(scene.views))
-    errors.PANELS.check(max(len(scene.tiles), scene.columns))
+    BLOBS.check(len(scene.blobs))
+    VIEWS.check(len(scene.views))
+    PANELS.check(max(len(scene.tiles), scene.columns))
     _require(scene.columns >= 0, "The number of columns cannot be negative.")
     _distinct((blob.id for blob in scene.blobs), "blobs have the id")
+    _distinct((view.id for view in scene.views), "views have the id")
     ids = tuple(label.ids for label in scene.labels)
     for label in scene.labels:
         _check_label(label)
@@ -149,16 +143,11 @@ def validated(scene: Scene) -> Scene:
         _check_points(scene.points, size, ids)
     _check_plane(scene)
     _require(all(0 <= tile.label < len(ids) for tile in scene.tiles), "A panel shows a label that does not exist.")
-    figure = Params(resolve(FIGURE, scene.figure, "the figure"))
-    parse_pixels(figure["pixels"])
-    parse_limits(figure["x_limits"])
-    parse_limits(figure["y_limits"])
+    _check_figure(scene.figure)
     return replace(
         scene,
         views=tuple(_view(view, size) for view in scene.views),
         recipe=_recipe(scene.recipe, scene),
         rival=scene.rival and _recipe(scene.rival, scene),
         tiles=tuple(replace(tile, recipe=tile.recipe and _recipe(tile.recipe, scene)) for tile in scene.tiles),
-        layers=Params(resolve(LAYERS, scene.layers, "the layers")),
-        figure=figure,
     )

@@ -22,7 +22,7 @@ _GROUPED = {
 }
 
 
-class Number(NamedTuple):
+class CellNumber(NamedTuple):
     """A cell's value under each decimal mark. They differ only for the likes of 1,234."""
 
     with_point: float
@@ -44,20 +44,20 @@ def is_gap(text: str) -> bool:
     return is_gap_mark(text) or text.lower() in GAP_WORDS
 
 
-def read_number(text: str) -> Number | None:
+def read_number(text: str) -> CellNumber | None:
     if not _PLAIN.fullmatch(text):
         text = _SPACED.sub("", _DRESSING.sub("", text.replace("−", "-")))
         if text.lower().lstrip("+-") in ("inf", "infinity"):
-            return Number(math.inf, math.inf, "")
+            return CellNumber(math.inf, math.inf, "")
         if text.startswith("(") and text.endswith(")"):  # an accountant's minus
             text = "-" + text[1:-1]
     if _EITHER.fullmatch(text):
         whole, part = float(re.sub("[.,]", "", text)), float(text.replace(",", "."))
-        return Number(part, whole, "") if "." in text else Number(whole, part, "")
+        return CellNumber(part, whole, "") if "." in text else CellNumber(whole, part, "")
     for mark, other in (".,", ",."):
         digits = text.replace(other, "") if _GROUPED[mark].fullmatch(text) else text
         if other not in digits and _PLAIN.fullmatch(digits := digits.replace(",", ".")):
-            return Number(float(digits), float(digits), mark if mark in text or other in text else "")
+            return CellNumber(float(digits), float(digits), mark if mark in text or other in text else "")
     return None
 
 

@@ -4,23 +4,15 @@ from collections import defaultdict
 
 import numpy as np
 
-from ..errors import ClassifuseError
-from ..logspace import Array
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
 from .cells import GAP_WORDS
 from .column import Column
 from .roles import Roles
-from .table import Table
+from .table import Note, Table
 
 
-class Ambiguous(ClassifuseError):
-    """Only the user can settle it. `setting` names the field of `Roles` that does."""
-
-    def __init__(self, message: str, setting: str) -> None:
-        super().__init__(message)
-        self.setting = setting
-
-
-def read_classes(table: Table, column: Column, roles: Roles, notes: list[str]) -> tuple[Array, list[str]]:
+def read_classes(table: Table, column: Column, roles: Roles, notes: list[Note]) -> tuple[Array, list[str]]:
     """Each row's class (−1 for a gap) and the class names."""
     codes, names = column.classes
     counts = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
@@ -34,10 +26,8 @@ def read_classes(table: Table, column: Column, roles: Roles, notes: list[str]) -
     for slots in (slots for slots in spellings.values() if len(slots) > 1):
         if roles.case is None:
             seen = " and ".join(f"“{names[slot]}” (row {table.rows[codes == slot][0]})" for slot in slots)
-            raise Ambiguous(
-                f"In the column “{column.name}”, {seen} differ only in case. "
-                "Merge them (--case merge) or keep them apart (--case keep).",
-                "case",
+            raise ClassifuseError(
+                f"In the column “{column.name}”, {seen} differ only in case. Merge them, or keep them apart.", "case"
             )
         if roles.case == "merge":
             target[slots] = max(slots, key=lambda slot: counts[slot])
@@ -50,7 +40,7 @@ def compacted(codes: Array, names: list[str]) -> tuple[Array, list[str]]:
     return np.append(np.cumsum(used) - 1, -1)[codes], [name for name, kept in zip(names, used) if kept]
 
 
-def _is_class(table: Table, column: Column, slot: int, counts: Array, roles: Roles, notes: list[str]) -> bool:
+def _is_class(table: Table, column: Column, slot: int, counts: Array, roles: Roles, notes: list[Note]) -> bool:
     """Whether a word such as NA or None names a class.
 
     It does if it is about as common as the other classes. If the file's numbers also use it for gaps,
@@ -63,9 +53,9 @@ def _is_class(table: Table, column: Column, slot: int, counts: Array, roles: Rol
     said = f"“{word}” in the column “{column.name}” ({counts[slot]:,} rows, first row {table.rows[codes == slot][0]})"
     marks_gaps = word in table.gap_spellings or any(c.numeric and word in c.texts for c in table.columns)
     if common and marks_gaps:
-        raise Ambiguous(f"{said} could be a class (--na class) or a missing value (--na missing).", "na")
+        raise ClassifuseError(f"{said} could be a class or a missing value. Say which.", "na")
     if common:
-        notes.append(f"{said} was read as a class. If it marks gaps, say so (--na missing).")
+        notes.append(Note(f"{said} was read as a class. If it marks gaps, say so.", "na"))
     else:
-        notes.append(f"{said} was read as a missing value. If it is a class, say so (--na class).")
+        notes.append(Note(f"{said} was read as a missing value. If it is a class, say so.", "na"))
     return bool(common)

@@ -7,9 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import LARGEST_VALUE, ClassifuseError
-from ..logspace import Array
-from .cells import Number, class_name, common_unit, is_gap, is_gap_mark, natural_order, number_name, read_number, tidy
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.limits import LARGEST_VALUE
+from .cells import (
+    CellNumber,
+    class_name,
+    common_unit,
+    is_gap,
+    is_gap_mark,
+    natural_order,
+    number_name,
+    read_number,
+    tidy,
+)
 
 FEW = 12
 SAMPLE = 2_000  # distinct cells that are enough to tell a column's kind
@@ -54,7 +65,7 @@ class Column:
         """A few values with a unit, such as doses, are more likely to be classes."""
         return common_unit(self.texts[:SAMPLE]) if len(self.texts) > FEW else ""
 
-    def _number(self, text: str) -> Number | None:
+    def _number(self, text: str) -> CellNumber | None:
         return read_number(text.removesuffix(self._unit).rstrip())
 
     @cached_property
@@ -81,19 +92,18 @@ class Column:
 
     def _parsed(self, rows: Array, used: Array | slice) -> Array:
         assert self.codes is not None
-        found = [Number(np.nan, np.nan, "") if is_gap(text) else self._number(text) for text in self.texts]
+        found = [CellNumber(np.nan, np.nan, "") if is_gap(text) else self._number(text) for text in self.texts]
         marks = {number.mark for number in found if number} - {""}
         decimal = marks.pop() if len(marks) == 1 else None if marks else self.decimal
         values = np.full(len(found), np.nan)
         for code in np.flatnonzero(np.bincount(self.codes[used], minlength=1)).tolist():
-            number, text, problem = found[code], self.texts[code], ""
-            if number is None:
-                problem = "is not a number. Correct it, or leave the cell empty."
-            elif decimal is None and "," in text and number.with_point != number.with_comma:
-                problem = f"could be {number.with_point:g} or {number.with_comma:g}. Set the decimal mark (--decimal)."
-            if number is None or problem:
-                row = rows[used][self.codes[used] == code][0]
-                raise ClassifuseError(f"{self._place(row)}: “{text}” {problem}")
+            number, text = found[code], self.texts[code]
+            if number is None or (decimal is None and "," in text and number.with_point != number.with_comma):
+                cell = f"{self._place(rows[used][self.codes[used] == code][0])}: “{text}”"
+                if number is None:
+                    raise ClassifuseError(f"{cell} is not a number. Correct it, or leave the cell empty.")
+                readings = f"{number.with_point:g} or {number.with_comma:g}"
+                raise ClassifuseError(f"{cell} could be {readings}. Set the decimal mark.", "decimal")
             values[code] = number.with_comma if decimal == "," else number.with_point
         return np.asarray(values[self.codes])
 

@@ -7,8 +7,8 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from ..errors import ClassifuseError
-from .cells import Number, is_gap, read_number, tidy
+from ..base.errors import ClassifuseError
+from .cells import CellNumber, is_gap, read_number, tidy
 from .table import TableFile
 
 HEAD_ROWS = 200
@@ -16,7 +16,7 @@ HEAD_CELLS = 12_000
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     separator: str
     decimal: str | None
     names: list[str]  # one for each proper column; "" where the header gives none
@@ -31,7 +31,7 @@ class Layout:
 class _Row:
     end: int  # lines up to and including this row
     cells: list[str]
-    numbers: list[Number | None]
+    numbers: list[CellNumber | None]
 
     @property
     def filled(self) -> int:
@@ -106,7 +106,7 @@ def _header_index(rows: list[_Row], numeric: set[int], width: int) -> tuple[int 
     return first if _names_columns(rows[first], rows[first + 1 :], numeric) else None, first
 
 
-def find_layout(text: str, file: TableFile) -> Layout:
+def find_layout(text: str, file: TableFile) -> TextLayout:
     if not text[:400_000].strip():
         raise ClassifuseError(f"{file.name} is empty.")
     separator = file.separator or _separator(text)
@@ -145,4 +145,4 @@ def find_layout(text: str, file: TableFile) -> Layout:
     # Codes such as 007 and very long ids would not survive as floats.
     numeric -= {c for row in data for c, cell in enumerate(row.cells) if re.fullmatch(r"0\d+|\d{16,}", cell)}
     widest = max([len(names), *(len(row.cells) for row in data)])
-    return Layout(separator, decimal, names, header is not None, start, widest, numeric, spellings)
+    return TextLayout(separator, decimal, names, header is not None, start, widest, numeric, spellings)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas
 
-from ..errors import CELLS, COLUMNS, ROWS, ClassifuseError
-from ..jobs import checkpoint
-from ..logspace import Array
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..base.limits import CELLS, COLUMNS, ROWS
 from .column import Column
-from .layout import Layout, find_layout
+from .layout import TextLayout, find_layout
 from .table import Table, TableFile
 from .text import table_text
 
@@ -54,7 +55,7 @@ def read_table(file: TableFile) -> Table:
     return Table(detected, kept, rows, sheets, frozenset(layout.gap_spellings))
 
 
-def _parse(text: str, layout: Layout, name: str) -> Any:
+def _parse(text: str, layout: TextLayout, name: str) -> Any:
     columns = range(layout.widest)
     try:
         return pandas.read_csv(
@@ -78,18 +79,18 @@ def _parse(text: str, layout: Layout, name: str) -> Any:
         raise ClassifuseError(f"{name} cannot be read as a table: {error}") from error
 
 
-def _quoted_commas(layout: Layout) -> bool:
+def _quoted_commas(layout: TextLayout) -> bool:
     return layout.decimal == layout.separator == ","
 
 
-def _wrong_width(row: int, found: str, layout: Layout, name: str) -> ClassifuseError:
+def _wrong_width(row: int, found: str, layout: TextLayout, name: str) -> ClassifuseError:
     return ClassifuseError(
         f"Row {row} of {name} has {found}, but the table has {len(layout.names)} columns, "
         "so its values cannot be matched to them."
     )
 
 
-def _check_widths(text: str, frame: Any, rows: Array, layout: Layout, name: str) -> None:
+def _check_widths(text: str, frame: Any, rows: Array, layout: TextLayout, name: str) -> None:
     def empty(column: int) -> Array:
         return np.asarray(frame[column].isna() | (frame[column].astype(str).str.strip() == ""))
 
@@ -102,7 +103,7 @@ def _check_widths(text: str, frame: Any, rows: Array, layout: Layout, name: str)
                 raise _wrong_width(number, "too few cells", layout, name)
 
 
-def _row_numbers(text: str, n_rows: int, layout: Layout) -> Array:
+def _row_numbers(text: str, n_rows: int, layout: TextLayout) -> Array:
     numbers = np.arange(n_rows)
     if text.count("\n") + 1 != n_rows:
         padding = " " if layout.separator == "\t" else " \t"
@@ -111,7 +112,7 @@ def _row_numbers(text: str, n_rows: int, layout: Layout) -> Array:
     return numbers + layout.start + 1
 
 
-def _names(layout: Layout) -> list[str]:
+def _names(layout: TextLayout) -> list[str]:
     names: dict[str, None] = {}
     for number, heading in enumerate(layout.names, 1):
         name = " ".join(heading.split()) or ("row name" if layout.has_header and number == 1 else f"column {number}")

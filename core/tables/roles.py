@@ -8,8 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from ..errors import CLASSES, ClassifuseError
-from ..scene.columns import find_names
+from ..base.errors import ClassifuseError
+from ..base.limits import CLASSES
+from ..base.names import find_names
 from .column import Column
 from .table import Table
 
@@ -18,6 +19,9 @@ _GROUP = re.compile(r"(speaker|talker|subject|participant|patient|writer|person|
 _LABEL = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis)(es|s)?( \d+)?")
 _WHEN = re.compile(r"year|date|time ?stamp")
 _SPLIT = re.compile(r"split|set|subset|partition|fold")
+
+
+QUESTIONS = {"case": ("merge", "keep"), "na": ("class", "missing")}  # what only the user can settle, and the answers
 
 
 @dataclass(frozen=True)
@@ -133,7 +137,8 @@ def guess_roles(
     ]
     names = dict(zip(feature_columns, guess_views([columns[index].name for index in feature_columns])))
     for view in view_columns:
-        names.update(dict.fromkeys(view, " + ".join(columns[i].name for i in view[:3]) + " …" * (len(view) > 3)))
+        name = " + ".join(columns[index].name for index in view[:3])
+        names.update(dict.fromkeys(view, f"{name} …" if len(view) > 3 else name))
     group_column, split_column = (next(iter(found), None) for found in (group_columns, split_columns))
     return Roles(
         tuple(label_columns), tuple(feature_columns), names, group_column, split_column, case, na, bool(features)

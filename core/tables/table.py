@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..logspace import Array
+from ..base.arrays import Array
 from .column import Column
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
@@ -19,6 +19,14 @@ class TableFile:
     decimal: str | None = None
     header: bool | None = None
     sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """A row that was left out, or a guess that could matter."""
+
+    text: str
+    setting: str = ""  # the one that changes it, as for `ClassifuseError`
 
 
 @dataclass(frozen=True)

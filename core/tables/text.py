@@ -10,8 +10,10 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
-from ..errors import CELLS, FILE_BYTES, ROWS, ClassifuseError
-from ..jobs import checkpoint
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..base.limits import CELLS, FILE_BYTES, ROWS
+from ..base.names import find_names
 from .cells import number_name
 from .table import TableFile
 
@@ -35,7 +37,9 @@ def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
     try:
         text = io.TextIOWrapper(io.BytesIO(content), encoding).read().lstrip("\ufeff")
     except (UnicodeError, LookupError) as error:
-        raise ClassifuseError(f"{file.name} cannot be read as {encoding}: {error}. Set the encoding.") from error
+        raise ClassifuseError(
+            f"{file.name} cannot be read as {encoding}: {error}. Set the encoding.", "encoding"
+        ) from error
     return text, replace(file, encoding=encoding), ()
 
 
@@ -83,8 +87,6 @@ def _sheet_text(content: bytes, file: TableFile) -> tuple[str, TableFile, tuple[
     """A sheet as CSV, so that one reader serves both. By default the largest: the first may be notes."""
     from python_calamine import CalamineWorkbook
 
-    from ..scene.columns import find_names
-
     def text(cell: Any) -> Any:
         if not isinstance(cell, float):
             return cell
@@ -100,7 +102,7 @@ def _sheet_text(content: bytes, file: TableFile) -> tuple[str, TableFile, tuple[
         wanted = [names[find_names(names, file.sheet, "sheet")[0]]] if file.sheet else names
         sheet = max(
             (book.get_sheet_by_name(name, load_merged_cells=merges) for name in wanted),
-            key=lambda each: each.height * each.width,
+            key=lambda sheet: sheet.height * sheet.width,
         )
         rows, stream = sheet.to_python(skip_empty_area=False), io.StringIO()
         for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():

@@ -1,4 +1,4 @@
-"""Tables out: samples and predictions as CSV in which users' text stays text."""
+"""Tables out: CSV in which users' text stays text."""
 
 import csv
 import io
@@ -8,11 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..jobs import checkpoint
-from ..logspace import Array
-from ..methods.recipes import fitted
-from ..scene.sampling import held_out, samples
-from ..scene.scene import Scene
+from ..base.arrays import Array
+from ..base.jobs import checkpoint
 
 Columns = list[tuple[str, Array]]
 
@@ -39,8 +36,8 @@ def rows_csv(rows: Iterable[Sequence[Any]]) -> bytes:
     return _encoded(_csv_text(rows))
 
 
-def _columns_csv(columns: Columns) -> bytes:
-    """Text columns must come from `_named`. Formatting a column at a time is several times faster."""
+def columns_csv(columns: Columns) -> bytes:
+    """Text columns must come from `text_column`. Formatting a column at a time is several times faster."""
     import msgspec
 
     def cells(values: Array) -> list[str]:
@@ -57,41 +54,5 @@ def _columns_csv(columns: Columns) -> bytes:
     return _encoded("".join(parts))
 
 
-def _named(names: Sequence[str], positions: Array) -> Array:
+def text_column(names: Sequence[str], positions: Array) -> Array:
     return np.asarray(np.array([_csv_text([[name]])[:-1] for name in names], object)[positions])
-
-
-def _sample_columns(scene: Scene) -> tuple[Columns, Array]:
-    data = samples(scene)
-    columns = [(label.name, _named(label.names, classes)) for label, classes in zip(scene.labels, data.y.T)]
-    columns += [(feature.name, values) for feature, values in zip(scene.features, data.x.T)]
-    if scene.points and data.groups is not None:
-        columns.append((scene.points.group_name or "group", data.groups))
-    if (test := held_out(scene)) is not None:
-        columns.append(("split", _named(["train", "test"], test.astype(int))))
-    return columns, data.x
-
-
-def _prediction_columns(scene: Scene, x: Array, prefix: str) -> Columns:
-    found = fitted(scene, scene.recipe).predict(x, probabilities=True)
-    columns = [
-        (prefix + label.name, _named(label.names, chosen)) for label, chosen in zip(scene.labels, found.labels.T)
-    ]
-    for label, log_proba in zip(scene.labels, found.log_proba):
-        columns += [(f"P({label.name}={name})", np.exp(values)) for name, values in zip(label.names, log_proba.T)]
-    return [*columns, ("tied", found.tied.any(axis=1).astype(int))]
-
-
-def samples_csv(scene: Scene) -> bytes:
-    return _columns_csv(_sample_columns(scene)[0])
-
-
-def sample_predictions_csv(scene: Scene) -> bytes:
-    """The scene's samples beside its method's predictions for them. Training rows flatter a method."""
-    columns, x = _sample_columns(scene)
-    return _columns_csv(columns + _prediction_columns(scene, x, "predicted "))
-
-
-def predictions_csv(scene: Scene, x: Array) -> bytes:
-    """One line for each row of `x`, in order."""
-    return _columns_csv(_prediction_columns(scene, x, ""))

@@ -14,7 +14,7 @@ from PIL import Image
 from classifuse.app.cli import progress
 from classifuse.app.cli.parser import EXAMPLES
 from classifuse.core import load_scene
-from classifuse.core.figures.look import LIGHT
+from classifuse.core.display.look import LIGHT
 from classifuse.core.scene.file import encode_scene
 
 PENGUINS = DATA / "penguins.csv"

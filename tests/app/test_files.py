@@ -32,8 +32,8 @@ def ready(user):
 def test_dropping_penguins_draws_both_labels(user):
     user.drop(DATA / "penguins.csv")
     dialog = ready(user)
-    assert [picker.value() for picker in dialog.pickers] == ["label", "ignore", *["feature"] * 4, "label", "ignore"]
-    assert "11 rows left out" in dialog.summary.text() and dialog.grid.item(2, 2).text() == "39.1"
+    assert dialog.grid.roles == ["label", "ignore", *["feature"] * 4, "label", "ignore"]
+    assert "11 rows left out" in dialog.summary.text() and dialog.grid.model().index(2, 2).data() == "39.1"
     for name in ("flipper_length_mm", "body_mass_g"):
         user.pick(f"Role of {name}", "ignore", dialog)
     ready(user).ok.click()
@@ -54,7 +54,7 @@ def test_the_import_dialog_asks_what_is_ambiguous_and_can_read_the_file_another_
     user.pick("Encoding", "cp1252", dialog)
     ready(user)
     user.pick("Classes that differ only in case", "merge", dialog)
-    dialog.grid.item(1, 1).setText("a")
+    dialog.grid.model().setData(dialog.grid.model().index(1, 1), "a")
     ready(user).ok.click()
     assert user.scene.labels[0].names == ("f", "Männlich") and [v.features for v in user.scene.views] == [(0, 1), (2,)]
 
@@ -117,7 +117,7 @@ def test_an_empty_scene_saves_reopens_and_comes_to_life(user, tmp_path):
     user.click((-2, 0))
     user.settle()
     assert "Only one class" in user.canvas.plots[0].drawing.picture.problem
-    user.window.classes.choose_class(0, 1)
+    user.workspace.classes.choose_class(0, 1)
     user.click((2, 0))
     user.settle()
     assert user.fill((3, 0)) == "B"
@@ -182,19 +182,23 @@ def test_data_the_model_and_its_code_leave_the_window(user, choose_path, capsys)
 
 def test_presenting_steps_without_prompts_and_gives_unsaved_work_back(user):
     user.key(Key.Key_D)
-    mine, line = user.scene, user.window.theme.look.line
+    mine, line = user.scene, user.window.appearance.theme.look.line
     user.key(Key.Key_F5)
-    assert user.window.isFullScreen() and not user.window.left.isVisible() and user.window.theme.look.line > 2 * line
+    assert (
+        user.window.isFullScreen()
+        and not user.workspace.left.isVisible()
+        and user.window.appearance.theme.look.line > 2 * line
+    )
     user.key(Key.Key_F4)
     user.key(Key.Key_3, Keys.ControlModifier)
-    assert user.window.inspector.isVisible() and user.window.mode == "single"
+    assert user.workspace.inspector.isVisible() and user.workspace.mode == "single"
     user.key(Key.Key_PageDown)
     user.key(Key.Key_D)
     user.key(Key.Key_R)
     assert user.scene == load_scene("fact-1")
     user.key(Key.Key_D)
     user.key(Key.Key_PageUp)
-    assert user.scene == load_scene("product-rule") and user.window._unsaved() is mine
+    assert user.scene == load_scene("product-rule") and user.window.presenter.unsaved() is mine
     user.key(Key.Key_Escape)
     assert user.scene is mine and user.steps == ["Draw new samples"] and not user.window.isFullScreen()
 
@@ -217,7 +221,11 @@ def test_the_layout_is_remembered(windows):
     first.act("dark")
     first.window.close()
     second = windows(size=None).window
-    assert (second.height(), second.theme.dark, second.inspector.content.isHidden()) == (600, True, True)
+    assert (second.height(), second.appearance.theme.dark, second.workspace.inspector.content.isHidden()) == (
+        600,
+        True,
+        True,
+    )
 
 
 def test_two_windows_do_not_disturb_each_others_recovery(windows, tmp_path):
@@ -225,7 +233,7 @@ def test_two_windows_do_not_disturb_each_others_recovery(windows, tmp_path):
     first.act("redraw")
     wait(first.window.recovery.path.exists)
     second = windows()
-    assert not second.window.banner.isVisible()
+    assert not second.window.workspace.banner.isVisible()
     second.window.close()
     assert load_scene(first.window.recovery.path) == first.scene
     first.act("undo")
@@ -260,13 +268,13 @@ def test_after_a_kill_the_next_start_offers_the_scene_back(windows, tmp_path):
     shutil.copytree(next((tmp_path / "data").rglob("recovery")), tmp_path / "recovery")
     user = windows()
     user.press("Restore")
-    assert len(user.scene.labels) == 2 and user.window.isWindowModified() and not user.window.banner.isVisible()
+    assert len(user.scene.labels) == 2 and user.window.isWindowModified() and not user.workspace.banner.isVisible()
     assert list((tmp_path / "recovery").glob("*.json")) == [user.window.recovery.path]
 
 
 def test_closing_during_a_job_that_cannot_be_interrupted_exits_cleanly(tmp_path):
     code = """
-        window.scores.worker.submit(lambda: time.sleep(600))
+        window.workspace.scores.worker.submit(lambda: time.sleep(600))
         QTimer.singleShot(0, window.close)
     """
     finished = run_app(code, tmp_path, timeout=30)

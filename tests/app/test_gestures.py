@@ -96,7 +96,7 @@ def test_a_whole_row_or_column_moves_together(user):
     start = centres(user)
     user.drag((0, 0), (0, 0.5), plot=1, keys=Keys.ControlModifier)
     np.testing.assert_allclose((centres(user) - start)[:, 1], [0, 0.5, 0] * 3, atol=1e-9)
-    header = user.window.classes.chips.verticalHeader()
+    header = user.workspace.classes.chips.verticalHeader()
     QTest.mouseClick(header.viewport(), Mouse.LeftButton, pos=header.rect().topLeft() + header.rect().center() / 4)
     user.drag(start[0], start[0] - (0.5, 0))
     np.testing.assert_allclose((centres(user) - start)[:, 0], [-0.5] * 3 + [0] * 6, atol=1e-9)
@@ -161,7 +161,7 @@ def test_the_right_button_offers_a_menu_for_what_is_under_it(user):
 
 def test_the_keyboard_alone_can_design_a_scene_and_work_a_decision(user):
     user.key(Key.Key_N, Keys.ControlModifier)
-    chips = user.window.classes.chips
+    chips = user.workspace.classes.chips
     chips.setFocus()
     for key in (Key.Key_Return, Key.Key_Down, Key.Key_Return):
         user.key(key)
@@ -170,20 +170,20 @@ def test_the_keyboard_alone_can_design_a_scene_and_work_a_decision(user):
         user.key(Key.Key_Left, Keys.ShiftModifier)
     assert centres(user)[0, 0] < -2 and centres(user)[1, 0] == 0
     user.key(Key.Key_P)
-    wait(lambda: user.window.probe.working)
-    assert user.window.probe.working.decision == "B"
+    wait(lambda: user.workspace.probe.working)
+    assert user.workspace.probe.working.decision == "B"
     for _ in range(9):
         user.key(Key.Key_Left, Keys.ShiftModifier)
-    wait(lambda: user.window.probe.working.decision == "A")
+    wait(lambda: user.workspace.probe.working.decision == "A")
 
 
 def test_the_probe_follows_the_cursor_until_it_is_pinned(user):
     user.open("matrix")
-    probe = user.window.probe
+    probe = user.workspace.probe
     user.hover((-1.6, -0.5))
     wait(lambda: probe.working)
     assert probe.working.decision == "s: A; c: 1" and "Inconsistency" in probe.notes.text()
-    P, Q, p, q = (sheet.values for sheet in probe.working.sheets)
+    P, Q, p, q = (sheet.values for sheet in probe.working.tables)
     np.testing.assert_allclose([q @ P, p @ Q], [p, q], atol=1e-12)
     user.click((1.9, 2.2))
     user.hover((-1.6, -0.5))

@@ -15,11 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from classifuse.core.classifiers.catalogue import CLASSIFIERS
-from classifuse.core.methods.recipes import applicable
-from classifuse.core.scene.settings import LAYERS
+from classifuse.core.fitting.sources import examples
+from classifuse.core.models.classifiers.catalogue import CLASSIFIERS
+from classifuse.core.scene.recipes import applicable
+from classifuse.core.scene.settings import LAYER_PARAMS
 from classifuse.core.scene.structure import change_class
-from classifuse.core.sources import examples
 
 
 def test_the_inspector_edits_what_the_mouse_does(user):
@@ -59,14 +59,14 @@ def test_classes_can_be_added_renamed_recoloured_duplicated_and_deleted(user):
     assert "called “A”" in user.window.statusBar().currentMessage()
     user.type("Class name", "<b>x</b> & y")
     user.click(user.scene.blobs[1].centre)
-    user.window.classes.looks.aboutToShow.emit()
-    user.window.classes.looks.actions()[6].trigger()
+    user.workspace.classes.looks.aboutToShow.emit()
+    user.workspace.classes.looks.actions()[6].trigger()
     user.settle()
     assert user.scene.labels[0].classes[1].colour == "#7b5cc4" and user.fill((2.8, -2.5)) == "B"
-    user.press("Duplicate", user.window.classes)
+    user.press("Duplicate", user.workspace.classes)
     assert user.scene.labels[0].names == ("A", "B", "C", "<b>x</b> & y", "D") and len(user.scene.blobs) == 4
     user.click(user.scene.blobs[1].centre)
-    user.press("Delete", user.window.classes)
+    user.press("Delete", user.workspace.classes)
     user.settle()
     assert "B" not in user.scene.labels[0].names and user.fill((-1, 2.8)) == "C"
 
@@ -75,10 +75,10 @@ def test_users_text_is_never_read_as_markup(user):
     user.open(change_class(user.scene, 0, 0, name="<b>a</b>"))
     user.click(user.scene.blobs[0].centre)
     user.hover((-2, -1))
-    wait(lambda: user.window.probe.working)
+    wait(lambda: user.workspace.probe.working)
     labels = [label for label in user.window.findChildren(QLabel) if "<b>a</b>" in label.text()]
     assert len(labels) == 2 and all(label.textFormat() == Qt.TextFormat.PlainText for label in labels)
-    assert "&lt;b&gt;a" in user.window.classes.chips.item(0, 0).toolTip()
+    assert "&lt;b&gt;a" in user.workspace.classes.chips.item(0, 0).toolTip()
 
 
 @pytest.mark.parametrize("name", ["product-rule", "matrix"])
@@ -89,8 +89,8 @@ def test_every_method_can_be_picked_and_is_explained(user, name):
         user.settle()
         assert user.scene.recipe.method.name == method.name
         assert (
-            user.window.method.formula.text() == method.prior_term + method.formula
-            and user.window.method.summary.text()
+            user.workspace.method.formula.text() == method.prior_term + method.formula
+            and user.workspace.method.summary.text()
         )
         assert not user.canvas.plots[0].drawing.picture.problem
 
@@ -98,7 +98,7 @@ def test_every_method_can_be_picked_and_is_explained(user, name):
 def test_every_classifier_can_be_picked(user):
     user.open(design([(-2, 0), (2, 0)], 0.5, 12, views=[[0, 1]]))
     user.window.resize(900, 500)
-    for name in reversed(CLASSIFIERS):
+    for name in reversed(list(CLASSIFIERS)):
         user.pick("Classifier", name)
         user.settle()
         labels = user.canvas.plots[0].drawing.picture.labels
@@ -107,7 +107,7 @@ def test_every_classifier_can_be_picked(user):
 
 def test_regions_follow_a_slider_and_its_drag_is_one_step(user):
     user.open("matrix")
-    slider, before = user.window.method.form.fields["beta"].slider, user.canvas.plots[0].drawing.picture.labels
+    slider, before = user.workspace.method.form.fields["beta"].slider, user.canvas.plots[0].drawing.picture.labels
     grip = QPointF(slider.width() * 0.73, slider.height() / 2)
     for kind, across in ((PRESS, 0), (MOVE, 20), (MOVE, 45)):
         send(slider, kind, grip - QPointF(across, 0))
@@ -120,7 +120,7 @@ def test_regions_follow_a_slider_and_its_drag_is_one_step(user):
 
 def test_scores_say_how_they_were_measured(user):
     before = user.scored().tests[0].accuracy[0]
-    assert list(user.window.scores.grids.grids[0].rows) == ["Fresh test", "Bayes optimum", "Training", "Log loss"]
+    assert list(user.workspace.scores.grids.grids[0].rows) == ["Fresh test", "Bayes optimum", "Training", "Log loss"]
     user.drag(user.scene.blobs[0].centre, user.scene.blobs[1].centre)
     assert user.scored().tests[0].accuracy[0] < before - 0.1
     user.key(Key.Key_D)
@@ -128,22 +128,22 @@ def test_scores_say_how_they_were_measured(user):
     user.open("penguins")
     user.scored()
     user.press("Confusion matrix")
-    assert user.window.scores.grids.grids[0].rows[0] == "Cross-validated"
-    assert sum(int(cell or 0) for row in user.window.scores.matrices.grids[1].cells for cell in row) == 333
+    assert user.workspace.scores.grids.grids[0].rows[0] == "Cross-validated"
+    assert sum(int(cell or 0) for row in user.workspace.scores.matrices.grids[1].cells for cell in row) == 333
 
 
 def test_the_views_editor(user):
     user.press("Views")
-    user.press("+ New", user.window.views)
+    user.press("+ New", user.workspace.views)
     user.type("View weight", 0.5)
     user.tick("Features of the view", "x")
-    user.pick("Classifier", "knn", user.window.views)
+    user.pick("Classifier", "knn", user.workspace.views)
     user.type("Neighbours (k)", 9)
     view = user.scene.views[2]
     assert (view.features, view.weight, view.classifier.params["k"]) == ((1,), 0.5, 9)
     user.tick("Features of the view", "y")
     assert user.scene.views[2] == view and user.control("Features of the view").ticked() == [1]
-    user.press("Delete", user.window.views)
+    user.press("Delete", user.workspace.views)
     assert len(user.scene.views) == 2
 
 
@@ -177,7 +177,7 @@ def test_features_and_labels_can_be_added_renamed_and_deleted(user):
     dialog = user.dialog()
     dialog.findChildren(QAbstractButton, "link")[0].click()
     user.type("Feature name", "depth", dialog)
-    assert [f.name for f in user.scene.features] == ["x", "y", "depth"] and user.window.plane.isVisible()
+    assert [f.name for f in user.scene.features] == ["x", "y", "depth"] and user.workspace.plane.isVisible()
     user.press("+ New", dialog)
     assert user.scene.recipe.method.name == "complementary" and len(user.canvas.plots) == 2
     user.press("Delete", dialog)
@@ -213,7 +213,7 @@ def test_compare_shows_ticked_methods_follows_a_drag_and_picks_one(user):
 
 def test_every_layer_changes_the_screen(user):
     scene = design({(s, c): (s + c, c, s) for s, c in np.ndindex(2, 2)}, 0.5, method=recipe("complementary", "knn"))
-    for layer in LAYERS:
+    for layer in LAYER_PARAMS:
         user.open(
             "product-rule"
             if layer.name == "strips"
@@ -236,9 +236,9 @@ def test_a_rival_is_picked_from_the_layers_menu(user):
 
 def test_hypotheses_are_checked_during_a_drag(user):
     user.open("fact-1")
-    assert [line.text()[0] for line in user.window.facts.lines] == ["✓"] * 4
+    assert [line.text()[0] for line in user.workspace.facts.lines] == ["✓"] * 4
     user.drag((0.2, -0.6), (0, 0.5), release=False)
-    wait(lambda: [line.text()[0] for line in user.window.facts.lines] == ["✓", "✓", "✗", "✓"])
+    wait(lambda: [line.text()[0] for line in user.workspace.facts.lines] == ["✓", "✓", "✗", "✓"])
 
 
 def test_a_layout_previews_and_cancel_takes_it_back(user):
@@ -258,15 +258,15 @@ def test_a_caption_can_be_edited_and_hidden(user):
     dialog = user.dialog()
     dialog.caption.setPlainText("Look <here>.")
     dialog.ok.click()
-    assert user.window.caption.text.text() == user.scene.caption == "Look <here>."
+    assert user.workspace.caption.text.text() == user.scene.caption == "Look <here>."
     user.press("Hide the caption")
-    assert not user.window.caption.isVisible()
+    assert not user.workspace.caption.isVisible()
 
 
 def test_the_ranking_runs_exports_and_hands_over_its_winner(user, choose_path):
     user.open("penguins")
     user.key(Key.Key_3, Keys.ControlModifier)
-    page = user.window.experiment.ranking
+    page = user.workspace.experiment.ranking
     user.tick("Classifiers to try", "qda: Gaussian, full covariance")
     user.type("Repeats", 1)
     user.press("Run")
@@ -284,8 +284,8 @@ def test_the_ranking_runs_exports_and_hands_over_its_winner(user, choose_path):
 
 def test_a_sweep_fills_in_can_be_cancelled_and_exports(user, choose_path):
     user.act("experiment")
-    page = user.window.experiment.sweep
-    user.window.experiment.setCurrentWidget(page)
+    page = user.workspace.experiment.sweep
+    user.workspace.experiment.setCurrentWidget(page)
     user.pick("Quantity", "correlation")
     user.type("Repeats", 9999)
     user.press("Run")
@@ -348,7 +348,7 @@ def test_every_example_fits_a_small_screen(user, theme):
         user.settle()
         assert user.window.size().toTuple() == (1280, 720) and user.canvas.width() > 640
         assert not any(plot.drawing.picture.problem for plot in user.canvas.plots)
-        for side in (user.window.left, user.window.right):
+        for side in (user.workspace.left, user.workspace.right):
             assert side.horizontalScrollBar().maximum() == 0, name
     assert (pixels(user.window.grab().toImage()).mean() < 100) == (theme == "dark")
 
@@ -363,4 +363,4 @@ def test_a_refused_edit_puts_the_scenes_value_back_in_its_field(user):
     user.press("Views")
     before = user.scene
     user.tick("Features of the view", "x")
-    assert user.scene is before and list(user.window.views.features.ticked()) == [0]
+    assert user.scene is before and list(user.workspace.views.features.ticked()) == [0]

@@ -9,10 +9,12 @@ from helpers import recipe
 from msgspec.structs import replace
 
 from classifuse.core import decision_map, load_scene
-from classifuse.core.methods.recipes import variants
 from classifuse.core.scene import contents, structure
+from classifuse.core.scene.file import save_scene
 from classifuse.core.scene.layouts import LAYOUTS, make_layout
 from classifuse.core.scene.plane import with_projection
+from classifuse.core.scene.recipes import variants
+from classifuse.core.scene.settings import LAYER_PARAMS
 
 STEPS = int(os.environ.get("CLASSIFUSE_STEPS", "300"))
 ACTIONS = "undo undo redo redraw fit-blobs select-all select-class next duplicate delete"
@@ -21,7 +23,7 @@ ACTIONS += " single compare fit zoom-in pin escape slice"
 
 def random_edit(user, rng):
     scene = user.scene
-    label, view = rng.randrange(len(scene.labels)), rng.randrange(len(scene.views))
+    label, view = rng.randrange(len(scene.labels)), rng.choice(scene.views).id
     class_id, features = rng.choice(scene.labels[label].ids), range(len(scene.features))
     classifier = rng.choice(["lda", "lda", "qda", "diagonal", "isotropic", "tree"])
     method = rng.choice(
@@ -39,11 +41,11 @@ def random_edit(user, rng):
         + [structure.add_features, structure.add_view] * (len(scene.views) < 5)
         + [
             partial(replace, rival=rng.choice([None, method])),
-            partial(replace, layers=scene.layers | {rng.choice(list(scene.layers)): rng.random() < 0.5}),
+            partial(replace, layers=replace(scene.layers, **{rng.choice(LAYER_PARAMS).name: rng.random() < 0.5})),
             partial(structure.delete_class, label=label, class_id=class_id),
             partial(structure.delete_label, label=label),
-            partial(structure.delete_view, view=view),
-            partial(structure.change_view, view=view, weight=rng.choice([0.0, 0.5, 2.0])),
+            partial(structure.delete_view, view_id=view),
+            partial(structure.change_view, view_id=view, weight=rng.choice([0.0, 0.5, 2.0])),
             partial(structure.change_label, label=label, priors=rng.choice(["observed", "equal", "typed"])),
             partial(structure.keep_features, kept=rng.sample(features, max(2, len(features) - 1))),
             partial(with_projection, kind=rng.choice(["principal", "discriminant"])),
@@ -82,7 +84,7 @@ def check_picture(user):
             assert (
                 decision_map(scene, view.width, view.height, view.extent).labels[plot.panel.label] == picture.labels
             ).mean() > 0.99
-    assert "Something went wrong" not in user.window.scores.protocol.text() + user.window.probe.notes.text()
+    assert "Something went wrong" not in user.workspace.scores.protocol.text() + user.workspace.probe.notes.text()
 
 
 def test_random_edits(windows, tmp_path, capsys):
@@ -97,12 +99,12 @@ def test_random_edits(windows, tmp_path, capsys):
         elif chance < 0.97:
             random_gesture(user, rng)
         else:
-            user.document.save(tmp_path / "walk.json")
+            save_scene(user.scene, tmp_path / "walk.json")
             assert load_scene(tmp_path / "walk.json") == user.scene
         if step % 3 == 0:
             check_picture(user)
         if step % 150 == 0:
-            user.document.save(tmp_path / "walk.json")
+            save_scene(user.scene, tmp_path / "walk.json")
             saved = user.scene
             while user.steps:
                 user.document.undo()

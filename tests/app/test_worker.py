@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from classifuse.app.canvas import drawing
 from classifuse.app.worker import Worker
-from classifuse.core.jobs import checkpoint
+from classifuse.core.base.jobs import checkpoint
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_job_that_cannot_be_interrupted_is_left_behind_unheard(worker):
 @pytest.fixture
 def gate(monkeypatch):
     """While it is shut, no picture can be finished."""
-    gate, work_out = threading.Event(), drawing.work_out
+    gate, compute_pictures = threading.Event(), drawing.compute_pictures
     gate.set()
     gate.calls = 0
 
@@ -65,9 +65,9 @@ def gate(monkeypatch):
         checkpoint("Growing trees", 0.4)
         while not gate.wait(0.005):
             checkpoint("Growing trees", 0.4)
-        return work_out(*arguments)
+        return compute_pictures(*arguments)
 
-    monkeypatch.setattr(drawing, "work_out", held)
+    monkeypatch.setattr(drawing, "compute_pictures", held)
     yield gate
     gate.set()
 
@@ -97,14 +97,14 @@ def test_quick_mouse_moves_leave_no_backlog(user, gate):
 
 
 def test_every_pixel_is_checked_after_a_pause_and_then_the_window_rests(user):
-    wait(lambda: user.canvas.shown.quality == "thorough" and user.window.scores.settled)
+    wait(lambda: user.canvas.shown.quality == "thorough" and user.workspace.scores.settled)
     wait(lambda: not any(timer.isActive() for timer in user.window.findChildren(QTimer)))
-    assert user.canvas.plots[0].drawing.picture.veil_step == 1
+    assert user.canvas.plots[0].drawing.picture.fade_step == 1
 
 
 def test_an_error_is_shown_in_place_of_the_picture_and_the_next_edit_works(user, monkeypatch, capsys):
     with monkeypatch.context() as patch:
-        patch.setattr(drawing, "work_out", lambda *_: 1 / 0)
+        patch.setattr(drawing, "compute_pictures", lambda *_: 1 / 0)
         user.act("redraw")
         user.settle()
     assert "ZeroDivisionError" in user.canvas.plots[0].drawing.picture.problem and user.fill((2.8, -2.5)) is None

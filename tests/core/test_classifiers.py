@@ -4,11 +4,13 @@ from scipy.special import log_softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 
-from classifuse.core.classifiers.blackbox import BlackBox
-from classifuse.core.classifiers.catalogue import CLASSIFIERS, make_classifier
-from classifuse.core.classifiers.gaussian import Gaussian
-from classifuse.core.data import Data
-from classifuse.core.query import Query
+from classifuse.core.models.classifiers.blackbox import BlackBox
+from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, make_classifier
+from classifuse.core.models.classifiers.gaussian import Gaussian
+from classifuse.core.models.classifiers.moments import summarise
+from classifuse.core.models.data import Data
+from classifuse.core.models.query import Query
+from classifuse.core.models.specification import Choice
 
 SHAPES = ["pooled", "full", "diagonal", "isotropic"]
 
@@ -22,7 +24,7 @@ def rows(counts=(30, 50, 20, 40), size=5, seed=0):
 
 def log_proba(classifier, x, y, queries, summarised=False):
     data = Data(x, y[:, None], (4,))
-    scorer = classifier.fit(data.summary if summarised else data)
+    scorer = classifier.fit(summarise(data) if summarised else data)
     return log_softmax(scorer.posterior(Query(np.ascontiguousarray(queries.T))), axis=0).T
 
 
@@ -106,10 +108,10 @@ def test_a_black_box_keeps_its_tails():
     np.testing.assert_allclose(boxed, ours, rtol=1e-7, atol=1e-7)
 
 
-@pytest.mark.parametrize("name", [name for name, kind in CLASSIFIERS.items() if not kind.covariance])
+@pytest.mark.parametrize("name", [name for name, kind in CLASSIFIERS.items() if not kind.gaussian])
 def test_every_black_box_copes_with_units_a_class_of_one_and_an_empty_class(name):
     x, y = rows((30, 1, 0, 40))
     x = x * [1e6, 1, 1e-6, 1, 1] + 1e3
-    found = np.exp(log_proba(make_classifier(name, {}), x, y, x))
+    found = np.exp(log_proba(make_classifier(Choice(name)), x, y, x))
     assert (found.argmax(axis=1) == y).mean() > 0.85
     assert not found[:, 2].any()

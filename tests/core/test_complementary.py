@@ -7,14 +7,17 @@ from scipy.special import softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
 
 from classifuse.core import load_scene
-from classifuse.core.classifiers.base import Classifier, Scorer
-from classifuse.core.complementary.chain import Complementary
-from classifuse.core.data import Data
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
-from classifuse.core.methods.declaration import Setup
-from classifuse.core.methods.recipes import fitted, variants
-from classifuse.core.query import Query
+from classifuse.core.fitting.models import fitted
+from classifuse.core.models.classifiers.base import Constant
+from classifuse.core.models.complementary.experts import HintedExpert
+from classifuse.core.models.data import Data
+from classifuse.core.models.fit import fit_model
+from classifuse.core.models.query import Query
+from classifuse.core.models.specification import Choice, Specification
+from classifuse.core.models.training import TrainingSet
+from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.sampling import samples
 
 POINTS = np.random.default_rng(0).normal(0, 1, (60, 2))
@@ -71,24 +74,14 @@ def test_mediation_picks_the_best_pair_of_the_mean_joint_and_keeps_the_marginals
     np.testing.assert_allclose(inconsistency, np.abs(first - second).sum(axis=(1, 2)) / 2, atol=1e-7)
 
 
-class Scripted(Classifier, Scorer):
-    """Experts with fixed opinions, handed out in the order of fitting."""
-
-    def __init__(self, opinions):
-        self.opinions = opinions
-
-    def fit(self, data):
-        return Scripted(self.opinions.pop(0))
-
-    def posterior(self, query):
-        with np.errstate(divide="ignore"):
-            return np.log(np.array(self.opinions, float))[:, None]
-
-
 def scripted(*opinions):
+    """A chain whose experts have fixed opinions: those on s for each c, and then those on c for each s."""
     size = len(opinions[0])
     data = Data(np.zeros((size**2, 2)), np.array(list(np.ndindex(size, size))), (size, size))
-    return Complementary(data, Setup(Scripted(list(opinions)), (), {"experts": "independent", "beta": 1.0}), False)
+    model = fit_model(Specification(Choice("complementary")), TrainingSet(data)).model
+    experts = [HintedExpert(Constant(np.array(opinion, float))) for opinion in opinions]
+    model.chains[0].experts = [experts[:size], experts[size:]]
+    return model
 
 
 def test_the_worked_inconsistency():

@@ -26,8 +26,9 @@ from classifuse.core.estimators import (
     MethodClassifier,
     SharedStructureClassifier,
 )
-from classifuse.core.estimators.from_scene import python_script
-from classifuse.core.methods.recipes import classifier_choice, variants
+from classifuse.core.export.script import python_script
+from classifuse.core.models.classifiers.catalogue import classifier_choice
+from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.structure import change_class, change_label, change_view
 
 PENGUINS = pd.read_csv(DATA / "penguins.csv").dropna()

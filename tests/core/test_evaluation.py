@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import DATA, design, recipe
+from helpers import DATA, as_table, design, recipe
 from msgspec.structs import replace
 from sklearn import metrics
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
@@ -12,7 +12,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 
 from classifuse.core import ClassifuseError, load_scene
-from classifuse.core.data import Data
+from classifuse.core.base.blocks import IntBlock
 from classifuse.core.evaluation import report
 from classifuse.core.evaluation.engine import score
 from classifuse.core.evaluation.protocol import make_split, plan
@@ -20,17 +20,11 @@ from classifuse.core.evaluation.quantities import QUANTITIES
 from classifuse.core.evaluation.ranking import contenders, rank
 from classifuse.core.evaluation.sweep import sweep, sweep_steps
 from classifuse.core.evaluation.views import view_correlation
-from classifuse.core.methods.recipes import classifier_choice
+from classifuse.core.models.classifiers.catalogue import classifier_choice
+from classifuse.core.models.folds import assign_folds
 from classifuse.core.scene.contents import redraw
 from classifuse.core.scene.sampling import samples
-from classifuse.core.scene.scene import Points
 from classifuse.core.scene.structure import change_label, change_view
-from classifuse.core.scene.values import Block, IntBlock
-
-
-def as_table(scene, x=None, **more):
-    data = samples(scene)
-    return replace(scene, blobs=(), points=Points(Block(data.x if x is None else x), IntBlock(data.y), True, **more))
 
 
 def test_cross_validated_scores_match_scikit_learn_with_gaps_imputed_inside_each_fold():
@@ -41,7 +35,9 @@ def test_cross_validated_scores_match_scikit_learn_with_gaps_imputed_inside_each
     card, truth, proba = score(table, [table.recipe]), [], []
     for split in (make_split(table, card.protocol, index) for index in range(5)):
         proba += list(
-            make_pipeline(SimpleImputer(), LDA()).fit(split.train.x, split.train.y[:, 0]).predict_proba(split.test.x)
+            make_pipeline(SimpleImputer(), LDA())
+            .fit(split.training.data.x, split.training.data.y[:, 0])
+            .predict_proba(split.test.x)
         )
         truth += list(split.test.y[:, 0])
     tally, chosen = card.tests[0], np.argmax(proba, axis=1)
@@ -62,11 +58,16 @@ def test_folds_are_stratified_and_test_every_row_once():
 def test_groups_stay_whole_in_every_split_and_inside_stacking(monkeypatch):
     scene = load_scene(DATA / "peterson_barney.csv", labels=["vowel"])
     for split in (make_split(scene, plan(scene), index) for index in range(10)):
-        assert not set(split.train.groups) & set(split.test.groups)
-    inner, folds = [], Data.folds
-    monkeypatch.setattr(Data, "folds", lambda d, *args: inner.append((d.groups, folds(d, *args))) or inner[-1][1])
+        assert not set(split.training.data.groups) & set(split.test.groups)
+    inner = []
+
+    def recorded(data, *arguments):
+        inner.append((data.groups, assign_folds(data, *arguments)))
+        return inner[-1][1]
+
+    monkeypatch.setattr("classifuse.core.models.training.assign_folds", recorded)
     score(scene, [recipe("stacking")], with_training=False)
-    assert len(inner) == 10
+    assert len(inner) == 5
     assert all(len(set(zip(groups, fold))) == len(set(groups)) for groups, fold in inner)
 
 
@@ -141,7 +142,7 @@ def test_the_summary_says_when_the_rules_lose_and_why():
 
 def test_classifiers_are_crossed_with_the_methods_that_use_one():
     scene = load_scene("penguins")
-    recipes = contenders(scene, [classifier_choice("lda"), classifier_choice("qda")])
+    recipes = contenders(scene, [classifier_choice("lda"), classifier_choice("qda")]).recipes
     names = [each.method.name for each in recipes]
     assert (names.count("combined"), names.count("shared-structure"), names.count("majority")) == (2, 1, 1)
 

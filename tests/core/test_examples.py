@@ -8,10 +8,10 @@ from helpers import accuracies, recipe, using
 from msgspec.structs import replace
 
 from classifuse.core import decision_map, load_scene
-from classifuse.core.fusion.facts import hypotheses
+from classifuse.core.fitting.facts import hypotheses
+from classifuse.core.fitting.sources import examples
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.plane import frames, with_through
-from classifuse.core.sources import examples
 
 BAYES = recipe("bayes")
 

@@ -11,28 +11,30 @@ from PIL import Image
 from scipy.ndimage import binary_erosion, center_of_mass
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
+from classifuse.core.base.blocks import Block, IntBlock
+from classifuse.core.display.look import LIGHT
+from classifuse.core.display.panels import markers_of, panels_of
+from classifuse.core.display.picture import compute_pictures
+from classifuse.core.display.probe import worked_decision
 from classifuse.core.evaluation.engine import score
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
-from classifuse.core.figures.charts import confusion_figure, curves_figure
-from classifuse.core.figures.look import LIGHT
-from classifuse.core.figures.panels import markers_of, panels_of
-from classifuse.core.figures.picture import work_out
-from classifuse.core.figures.plots import plots_figure
-from classifuse.core.figures.probe import work_at
+from classifuse.core.export.charts import confusion_figure, curves_figure
+from classifuse.core.export.plots import plots_figure
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene import contents
 from classifuse.core.scene.file import decode_png
 from classifuse.core.scene.scene import Points
 from classifuse.core.scene.structure import change_class, change_view, rename_feature
-from classifuse.core.scene.values import Block, IntBlock
 
 EXTENT = (-3.0, 3.0, -2.0, 2.5)
 BARE = dict.fromkeys(["shading", "samples", "blobs", "strips", "bayes", "ties", "elsewhere"], False)
 
 
 def styled(scene, layers=None, **style):
-    return replace(scene, layers=scene.layers | (layers or {}), figure=scene.figure | {"dpi": 110, **style})
+    return replace(
+        scene, layers=replace(scene.layers, **layers or {}), figure=replace(scene.figure, **{"dpi": 110, **style})
+    )
 
 
 def pixels(content, kind):
@@ -156,7 +158,7 @@ def test_a_png_carries_a_design_but_imported_rows_only_when_ticked():
     assert decode_png(plots_figure(scene, "png"), "a") == scene
     with pytest.raises(ClassifuseError, match="carries no scene"):
         decode_png(plots_figure(private, "png"), "a")
-    ticked = replace(private, figure=private.figure | {"embed_rows": True})
+    ticked = replace(private, figure=replace(private.figure, embed_rows=True))
     assert decode_png(plots_figure(ticked, "png"), "a") == ticked
 
 
@@ -166,7 +168,7 @@ def test_the_same_scene_gives_the_same_bytes(kind):
 
 
 def picture_of(scene, extent=EXTENT, size=(120, 90)):
-    return work_out(scene, panels_of(scene), [Viewport(extent, *size)], markers_of(scene, 1), "thorough")[0]
+    return compute_pictures(scene, panels_of(scene), [Viewport(extent, *size)], markers_of(scene, 1), "thorough")[0]
 
 
 def three_paths(scene, point, true_class):
@@ -174,13 +176,20 @@ def three_paths(scene, point, true_class):
     fill = picture_of(scene, (point[0] - 0.01, point[0] + 0.01, point[1] - 0.01, point[1] + 0.01), (3, 3))
     tested = replace(scene, points=Points(Block([point]), IntBlock([[true_class]]), held_out=IntBlock([1])))
     confusion = score(tested, [scene.recipe]).tests[0].confusions[0]
-    return fill.labels[1, 1], work_at(scene, np.array(point, float)).decision, confusion[true_class].argmax(), fill
+    return (
+        fill.labels[1, 1],
+        worked_decision(scene, np.array(point, float)).decision,
+        confusion[true_class].argmax(),
+        fill,
+    )
 
 
 def test_fill_probe_and_scores_share_one_decision():
     """At the origin the views give about (.55, .45), (.55, .45) and (.05, .95)."""
     scene = design([(-0.9, -3), (1.1, 1.76)], count=40_000, views=[[0], [0], [1]])
-    np.testing.assert_allclose(work_at(scene, np.zeros(2)).sheets[0].values[:, 0], [0.55, 0.55, 0.05], atol=0.01)
+    np.testing.assert_allclose(
+        worked_decision(scene, np.zeros(2)).tables[0].values[:, 0], [0.55, 0.55, 0.05], atol=0.01
+    )
     assert three_paths(replace(scene, recipe=recipe("vote")), (0, 0), 0)[:3] == (0, "s0", 0)
     assert three_paths(replace(scene, recipe=recipe("sum")), (0, 0), 0)[:3] == (1, "s1", 1)
 
@@ -196,7 +205,7 @@ def test_the_layers_hold_what_they_say():
         design([(-1, 0), (1, 0.5)], method=recipe("product", true=True), rival=recipe("single-view", true=True)), layers
     )
     picture, markers = picture_of(scene), markers_of(scene, 1)
-    bayes, along_x, along_y = (stroke.places[~np.isnan(stroke.places[:, 0])] for stroke in picture.strokes)
+    bayes, along_x, along_y = (stroke.places[~np.isnan(stroke.places[:, 0])] for stroke in picture.boundaries)
     assert np.abs(bayes @ [2, 0.5] - 0.125).max() < 0.01
     assert np.abs(along_x[:, 0]).max() < 0.01 and np.abs(along_y[:, 1] - 0.25).max() < 0.01
     assert (
@@ -219,7 +228,7 @@ def test_a_slice_marks_the_samples_whose_own_prediction_differs():
 def test_inconsistency_vanishes_for_experts_of_one_joint_model():
     scene = styled(load_scene("matrix"), {"inconsistency": True})
     exact = picture_of(replace(scene, recipe=recipe("complementary", true=True)))
-    assert exact.heat and exact.veil.max() < 1e-9 < 0.1 < picture_of(scene).veil.max()
+    assert exact.heat and exact.fade.max() < 1e-9 < 0.1 < picture_of(scene).fade.max()
 
 
 def test_many_samples_are_thinned_fairly_and_it_says_so():

@@ -4,7 +4,7 @@ from helpers import design, predict, recipe
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 
-from classifuse.core.fusion.facts import hypotheses
+from classifuse.core.fitting.facts import hypotheses
 from classifuse.core.scene.structure import change_view
 
 SEEDS = range(8)

@@ -3,12 +3,12 @@ import pytest
 from helpers import design, predict, recipe, using
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
-from classifuse.core.jobs import Cancelled, Job
-from classifuse.core.methods.recipes import variants
+from classifuse.core.base.jobs import Cancelled, Job
 from classifuse.core.regions.edges import find_crossings
 from classifuse.core.regions.grid import Viewport, classify
 from classifuse.core.regions.maps import field_of
 from classifuse.core.scene.plane import frames
+from classifuse.core.scene.recipes import variants
 
 
 @pytest.mark.parametrize("name", ["product-rule", "matrix", "cluster", "three-labels", "vowels", "digits"])
@@ -77,7 +77,7 @@ def test_boundaries_are_placed_between_pixels():
 
 
 def test_a_dense_map_can_be_cancelled():
-    job = Job(lambda *_: job.cancelled.set())
+    job = Job(lambda *_: job.cancel())
     with job.running(), pytest.raises(Cancelled):
         decision_map(load_scene("matrix"), 2000, 2000, dense=True)
 

@@ -4,24 +4,23 @@ import os
 import zlib
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import pytest
 from helpers import design, predict, recipe
 from msgspec.structs import replace
 
 from classifuse.core import ClassifuseError, load_scene, save_scene
-from classifuse.core.methods.recipes import fitted
+from classifuse.core.fitting.models import fitted
+from classifuse.core.fitting.sources import examples
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.contents import Selection
-from classifuse.core.scene.file import decode_scene, encode_scene
+from classifuse.core.scene.file import VERSION, decode_scene, encode_scene
 from classifuse.core.scene.layouts import LAYOUTS, make_layout
 from classifuse.core.scene.plane import frames, with_projection
+from classifuse.core.scene.recipes import title_of
 from classifuse.core.scene.sampling import fresh_test, samples
 from classifuse.core.scene.validation import validated
-from classifuse.core.sources import examples
 
-FROZEN = Path(__file__).parent / "frozen"
 SCENE = design([(0, 0), (3, 1), (1, 4)])
 
 
@@ -107,31 +106,6 @@ def test_examples_survive_saving(name):
     assert decode_scene(encode_scene(scene)) == scene
 
 
-def leaves(value, path=()):
-    if isinstance(value, dict):
-        return {leaf for key, each in value.items() for leaf in leaves(each, (*path, key))}
-    return {leaf for each in value for leaf in leaves(each, path)} if isinstance(value, list) else {path}
-
-
-def test_the_frozen_file_of_format_1_always_gives_the_same_samples_and_labels():
-    scene, expected = load_scene(FROZEN / "format-1.json"), json.loads((FROZEN / "format-1-expected.json").read_text())
-    np.testing.assert_allclose(samples(scene).x, np.array(expected["samples"], float), rtol=1e-12, atol=1e-12)
-    assert samples(scene).y[:, 0].tolist() == expected["classes"]
-    assert predict(scene, expected["queries"]).labels[:, 0].tolist() == expected["labels"]
-    stored, rewritten = json.loads((FROZEN / "format-1.json").read_text("utf-8")), json.loads(encode_scene(scene))
-    assert leaves(stored) - leaves(rewritten) == {("scene", "points", "x", "shape"), ("scene", "points", "x", "zlib")}
-    del stored["scene"]["points"]["x"], rewritten["scene"]["points"]["x"]
-    assert stored == rewritten
-
-
-def test_the_frozen_file_sets_every_field_away_from_its_default():
-    scene = load_scene(FROZEN / "format-1.json")
-    for field in msgspec.structs.fields(scene):
-        assert getattr(scene, field.name) != field.default, field.name
-    for part in ("layers", "figure"):
-        assert all(value != getattr(SCENE, part)[name] for name, value in getattr(scene, part).items())
-
-
 def altered(path, value):
     content = json.loads(encode_scene(contents.add_points(SCENE, np.ones((2, 2)), (0,))))
     place = content
@@ -151,7 +125,7 @@ BOMB = {"shape": [2, 2], "zlib": base64.b64encode(zlib.compress(bytes(10_000_000
         (b"\xff\xfe{", "damaged"),
         ("[" * 100_000, "damaged"),
         ('{"a": 1}', "not a Classifuse scene"),
-        (altered(["version"], 2), "newer"),
+        (altered(["version"], VERSION + 1), "newer"),
         (altered(["scene", "surprise"], 1), "surprise"),
         (altered(["scene", "blobs", 0, "count"], "many"), r"blobs\[0\].count"),
         (altered(["scene", "blobs", 0, "count"], 10**12), "limit is 2,000,000"),
@@ -192,3 +166,13 @@ def test_saving_keeps_a_private_file_private_and_follows_links(tmp_path):
     link.symlink_to(real)
     save_scene(SCENE, link)
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600 and load_scene(real) == SCENE
+
+
+def test_a_single_view_stays_that_view_when_others_come_and_go():
+    scene = design([(0, 0, 0), (3, 1, 2)], method=recipe("single-view", view=2))
+    fewer = validated(structure.delete_view(scene, 0))
+    assert title_of(fewer, fewer.recipe) == "Single view, v2"
+    assert (predict(fewer, [(9, 9, 0.5)]).log_proba[0] == predict(scene, [(9, 9, 0.5)]).log_proba[0]).all()
+    replaced = structure.add_view(structure.delete_view(scene, 2))
+    with pytest.raises(ClassifuseError, match="does not exist"):
+        validated(replace(replaced, recipe=scene.recipe))

@@ -10,14 +10,14 @@ import pytest
 from helpers import DATA, MEASUREMENTS, design
 
 from classifuse.core import ClassifuseError, load_scene
-from classifuse.core.jobs import Cancelled, Job
+from classifuse.core.base.jobs import Cancelled, Job
+from classifuse.core.export.tables import sample_predictions_csv, samples_csv
+from classifuse.core.fitting.importing import feature_rows, import_table
 from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.structure import change_class, rename_feature
-from classifuse.core.tables.importing import feature_rows, import_table
 from classifuse.core.tables.reader import read_table
 from classifuse.core.tables.roles import guess_roles, guess_views
-from classifuse.core.tables.table import TableFile
-from classifuse.core.tables.writing import sample_predictions_csv, samples_csv
+from classifuse.core.tables.table import Note, TableFile
 
 CLEAN = (DATA / "penguins.csv").read_text()
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
@@ -88,7 +88,7 @@ def test_the_clean_result_is_what_pandas_reads_and_left_out_rows_are_counted():
     found, frame = imported(CLEAN), pd.read_csv(DATA / "penguins.csv").dropna()
     assert (samples(found.scene).x == frame[MEASUREMENTS].to_numpy()).all()
     assert (np.array(found.scene.labels[1].names)[samples(found.scene).y[:, 1]] == frame["sex"]).all()
-    assert found.notes == ["11 rows left out: no value for “sex” (row 5, 10, 11, 12, 13, …)."]
+    assert found.notes == [Note("11 rows left out: no value for “sex” (row 5, 10, 11, 12, 13, …).")]
 
 
 def test_a_table_without_a_header_keeps_its_first_row():
@@ -129,7 +129,7 @@ def test_a_header_of_numbers_is_a_header():
 def test_a_class_called_like_a_gap_is_not_lost(word):
     assert word in imported(small([word, "EU", "AS"] * 10)).scene.labels[0].names
     rare = small([word] + ["EU", "AS"] * 30)
-    assert any(word in note and "--na class" in note for note in imported(rare).notes)
+    assert any(word in note.text and note.setting == "na" for note in imported(rare).notes)
     assert word in imported(rare, na="class").scene.labels[0].names
     with pytest.raises(ClassifuseError, match=r"first row 2.*could be a class"):
         imported(small([word, "EU", "AS"] * 10) + f"{word},1.5,EU\n")
@@ -215,7 +215,7 @@ def test_a_bad_table_gets_a_message_that_names_the_cause(content, words):
 
 
 def test_reading_reports_progress_and_can_be_cancelled():
-    job = Job(lambda stage, fraction: stage == "Reading rows" and fraction > 0.2 and job.cancelled.set())
+    job = Job(lambda stage, fraction: stage == "Reading rows" and fraction > 0.2 and job.cancel())
     with job.running(), pytest.raises(Cancelled):
         read_table(TableFile("t.csv", (CLEAN + CLEAN.partition("\n")[2] * 99).encode()))
 

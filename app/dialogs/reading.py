@@ -1,0 +1,35 @@
+"""Reading a file without holding up the window."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from ...core.base.process import in_process
+from ...core.fitting.sources import open_source
+from ...core.scene.file import SUFFIX
+from ...core.scene.scene import Scene
+from ...core.scene.validation import validated
+from ...core.tables.table import TableFile
+from .prompts import wait_for
+
+LARGE_BYTES = 4_000_000  # parsing more than this would hold the interpreter long enough to be felt
+
+
+def warmed(scene: Scene) -> Scene:
+    """Work out what the window will ask of the rows, which remember it. Runs on a worker's thread."""
+    if scene.points:
+        _ = validated(scene).points, scene.points.x.column_means, scene.points.x.column_ranges
+    return scene
+
+
+def _read(path: Path) -> Scene | TableFile:
+    work = partial(open_source, path)
+    large_scene = path.suffix.lower() in (SUFFIX, ".png") and path.is_file() and path.stat().st_size > LARGE_BYTES
+    opened = in_process(work) if large_scene else work()
+    return warmed(opened) if isinstance(opened, Scene) else opened
+
+
+def read_source(parent: QWidget, path: Path) -> Scene | TableFile | None:
+    """None if the user cancels. Raises `ClassifuseError`."""
+    return wait_for(parent, f"Opening {path.name}…", partial(_read, path))

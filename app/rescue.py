@@ -1,0 +1,42 @@
+"""Offering back the unsaved work that a killed window left."""
+
+from ..core.base.errors import ClassifuseError
+from ..core.scene.scene import Scene
+from .dialogs.prompts import show_error
+from .dialogs.reading import read_source
+from .document import State
+from .files import Files
+from .panels.bars import Banner
+from .recovery import Orphan, Recovery, find_orphan
+
+
+class Rescue:
+    def __init__(self, banner: Banner, recovery: Recovery, files: Files) -> None:
+        self.banner, self.recovery, self.files = banner, recovery, files
+        self.orphan: Orphan | None = None
+
+    def offer(self) -> None:
+        self.orphan = find_orphan()
+        self.banner.hide()
+        if self.orphan:
+            choices = {"Restore": self._restore, "Discard": self._discard, "Later": self.banner.hide}
+            self.banner.say("Classifuse stopped while a scene had unsaved changes.", choices)
+
+    def _restore(self) -> None:
+        assert self.orphan
+        try:
+            scene = read_source(self.banner, self.orphan.path)
+            if isinstance(scene, Scene) and self.files.replace(State(scene, None)):
+                self.recovery.adopt(self.orphan)
+                self.offer()
+        except ClassifuseError as error:
+            show_error(self.banner, str(error))
+
+    def _discard(self) -> None:
+        assert self.orphan
+        self.orphan.discard()
+        self.offer()
+
+    def close(self) -> None:
+        if self.orphan:
+            self.orphan.lock.unlock()

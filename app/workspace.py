@@ -1,0 +1,155 @@
+"""The middle of the window: the plots or the experiments, between the two side panels."""
+
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+from PySide6.QtCore import QByteArray, QSettings, QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+
+from ..core.base.arrays import Array
+from .canvas.canvas import Canvas
+from .dialogs.small import CaptionDialog
+from .document import Document
+from .panels.bars import Banner, Caption
+from .panels.classes import ClassesSection
+from .panels.compare import CompareSection
+from .panels.facts import FactSection
+from .panels.inspector import Inspector
+from .panels.method import MethodSection
+from .panels.plane import PlaneSection
+from .panels.probe import ProbeSection
+from .panels.scores import ScoresSection
+from .panels.section import Section, SidePanel
+from .panels.views import ViewsSection
+from .theme import Theme
+
+if TYPE_CHECKING:
+    from .panels.experiment import Experiment
+
+LEFT, RIGHT = 244, 296
+
+
+def _stacked(top: QWidget, rest: QWidget) -> QWidget:
+    holder = QWidget()
+    layout = QVBoxLayout(holder)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    layout.addWidget(top)
+    layout.addWidget(rest, 1)
+    return holder
+
+
+class Workspace(QSplitter):
+    arranged = Signal()  # the mode, the panels shown or the pin
+    ranking_export_wanted = Signal(object)
+    curves_export_wanted = Signal(object, bool)  # the curves, and whether as a figure
+
+    def __init__(self, document: Document, theme: Theme) -> None:
+        super().__init__(handleWidth=1, childrenCollapsible=False)
+        self.document, self.theme = document, theme
+        self.experiment: Experiment | None = None
+        self.tools_shown = True
+        self._at_desk = QByteArray()
+        self.canvas = Canvas(document, theme)
+        self.classes, self.inspector = ClassesSection(document, theme), Inspector(document, theme)
+        self.plane, self.views = PlaneSection(document, theme), ViewsSection(document, theme)
+        self.method, self.compare = MethodSection(document, theme), CompareSection(document, theme)
+        self.facts, self.scores = FactSection(document, theme), ScoresSection(document, theme)
+        self.probe = ProbeSection(document, theme)
+        self.banner, self.caption = Banner(), Caption(document, self.ask_caption)
+        self._assemble()
+        self._connect()
+
+    def _assemble(self) -> None:
+        self.left = SidePanel("Scene", [self.compare, self.classes, self.plane, self.inspector, self.views], LEFT)
+        self.right = SidePanel("Results", [self.facts, self.method, self.scores, self.probe], RIGHT)
+        plots = _stacked(self.caption, self.canvas)
+        plots.setAutoFillBackground(True)
+        plots.setBackgroundRole(self.palette().ColorRole.Base)
+        self.caption.follow()
+        self.pages = QStackedWidget()
+        self.pages.addWidget(plots)
+        self.pages.setMinimumSize(self.canvas.minimumSize())  # no page may push the window off the screen
+        for stretch, widget in ((0, self.left), (1, _stacked(self.banner, self.pages)), (0, self.right)):
+            self.addWidget(widget)
+            self.setStretchFactor(self.count() - 1, stretch)
+
+    def _connect(self) -> None:
+        self.document.opened.connect(self._show_plots)
+        self.canvas.pointed.connect(self._point_at)
+        self.probe.pinned_shown.connect(lambda: self.right.ensureWidgetVisible(self.probe.notes, 0, 6))
+        self.classes.chips.carried.connect(self.canvas.carry_chip)
+        self.classes.chips.placed.connect(self.canvas.place_blob)
+        self.scores.panel_scores.connect(self.canvas.show_scores)
+
+    def _point_at(self, point: Array | None, pinned: bool) -> None:
+        self.probe.point_at(point, pinned)
+        if pinned:
+            self.arranged.emit()
+
+    @property
+    def mode(self) -> str:
+        if self.pages.currentIndex():
+            return "experiment"
+        return "compare" if self.document.scene.comparing else "single"
+
+    def set_mode(self, mode: str) -> None:
+        if mode != "experiment":
+            self.document.edit(f"Show {mode.capitalize()}", lambda scene: replace(scene, comparing=mode == "compare"))
+        elif self.experiment is None:
+            from .panels.experiment import Experiment
+
+            self.experiment = Experiment(self.document, self.theme)
+            self.experiment.ranking_export_wanted.connect(self.ranking_export_wanted)
+            self.experiment.curves_export_wanted.connect(self.curves_export_wanted)
+            self.pages.addWidget(self.experiment)
+        self.pages.setCurrentIndex(1 if mode == "experiment" else 0)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        self.left.setVisible(self.tools_shown and self.mode != "experiment")
+        self.arranged.emit()
+
+    def toggle_tools(self) -> None:
+        self.tools_shown = not self.tools_shown
+        self._arrange()
+
+    def _show_plots(self) -> None:
+        self.pages.setCurrentIndex(0)
+        self._arrange()
+
+    def set_presenting(self, presenting: bool) -> None:
+        if presenting:
+            self._at_desk = self.saveState()
+        else:  # once the panels have shrunk with their text, or they would stay wide
+            QTimer.singleShot(100, self, lambda: self.restoreState(self._at_desk))
+        self.tools_shown = not presenting
+        self.right.least = round(1.3 * RIGHT) if presenting else RIGHT
+        self.right.setMinimumWidth(self.right.least)
+        self._show_plots()
+        self.canvas.setFocus()
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        self.canvas.set_theme(theme)
+        for section in self.findChildren(Section):
+            section.set_theme(theme)
+        if self.experiment:
+            self.experiment.sweep.set_theme(theme)
+
+    def ask_caption(self) -> None:
+        self.caption.set_dismissed(False)
+        CaptionDialog(self, self.document).open()
+
+    def restore_layout(self, settings: QSettings, width: int) -> None:
+        self.setSizes([LEFT, width - LEFT - RIGHT, RIGHT])
+        if isinstance(stored := settings.value("splitter"), QByteArray):
+            self.restoreState(stored)
+        for section in self.findChildren(Section):
+            section.heading.setChecked(bool(settings.value(f"open/{section.title}", section.heading.isChecked(), bool)))
+
+    def save_layout(self, settings: QSettings) -> None:
+        self.left.show()
+        settings.setValue("splitter", self.saveState())
+        for section in self.findChildren(Section):
+            settings.setValue(f"open/{section.title}", section.heading.isChecked())

@@ -1,0 +1,1 @@
+"""What every layer stands on: errors, limits, jobs, parameters, logarithms, files and arrays."""

@@ -1,0 +1,83 @@
+"""Charts and tables of numbers, described once. The window and the export only draw these descriptions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..evaluation.quantities import QUANTITIES
+from ..evaluation.sweep import Curves
+from ..evaluation.tally import Tally
+from ..models.registry import method_of
+from ..scene.palette import SYMBOLS
+from ..scene.scene import Scene
+from .look import Look, heat_colours
+
+BAND_OPACITY = 0.16
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    ticks: tuple[tuple[float, str], ...] = ()  # values and their words; if there are none, the drawer picks them
+    logarithmic: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One curve."""
+
+    title: str
+    x: Array
+    y: Array
+    band: tuple[Array, Array]  # its low and high edges
+    colour: str
+    symbol: str | None  # one of `SYMBOLS`, drawn at each point
+    dashed: bool = False
+
+
+@dataclass(frozen=True)
+class Chart:
+    x: Axis
+    y: Axis
+    series: list[Series]
+    note: str
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table of short texts, which may be a heat map."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[str]
+    cells: Sequence[Sequence[str]]
+    heat: tuple[Array, Array] | None = None  # as from `heat_colours`
+    strong: int | None = None  # a row to emphasise
+    meanings: tuple[str, str] | None = None  # what the rows and the columns stand for
+
+
+def error_chart(curves: Curves, look: Look) -> Chart:
+    quantity, x, symbols = QUANTITIES[curves.quantity], np.array(curves.values, float), list(SYMBOLS)
+    series = []
+    for index, (title, errors, low, high) in enumerate(zip(curves.titles, curves.errors, *curves.bands)):
+        y, band = 100 * errors, (100 * low, 100 * high)
+        if method_of(curves.recipes[index].method).needs_truth:
+            series.append(Series(title, x, y, band, look.ink, None, dashed=True))
+        else:
+            series.append(Series(title, x, y, band, look.series(index), symbols[index % len(symbols)]))
+    across = Axis(quantity.param.title, tuple((value, f"{value:g}") for value in curves.values), quantity.logarithmic)
+    return Chart(across, Axis(curves.measure), series, curves.describe())
+
+
+def confusion_grids(scene: Scene, tally: Tally, look: Look) -> list[Grid]:
+    """One for each label."""
+    grids = []
+    for label, confusion, accuracy in zip(scene.labels, tally.confusions, tally.accuracy):
+        colours = [look.ink] * len(confusion) if look.grey else look.colours(label)
+        heat = heat_colours(confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1), colours, look)
+        cells = [[str(count) if count else "" for count in counts] for counts in confusion.tolist()]
+        title = f"{label.name}: {accuracy:.1%}"
+        grids.append(Grid(title, label.names, label.names, cells, heat, meanings=("True", "Predicted")))
+    return grids

@@ -1,0 +1,86 @@
+"""Colours and weights, shared by the window and the exported figure. Lengths are in screen pixels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..scene.palette import COLOURS
+from ..scene.scene import Label
+
+LUMA = (0.299, 0.587, 0.114)
+RING = 1.9  # a ring around a marker, in marker radii
+HOLE = 0.52  # the hole in a hollow marker, likewise
+STRIP_TINT = 0.58
+ELLIPSE = 2  # a blob's outline, in spreads
+
+# What each overlay is called in a legend.
+OVERLAYS = {
+    "bayes": "Bayes boundary",
+    "expert": "experts' boundaries",
+    "errors": "misclassified",
+    "elsewhere": "gets another class when all its features count",
+    "ties": "tied or undecided",
+    "rival": "the methods disagree",
+}
+
+
+@dataclass(frozen=True)
+class Look:
+    paper: str = "#ffffff"
+    ink: str = "#2b3038"
+    faint: str = "#737b87"
+    alarm: str = "#c4122f"
+    heat: str = "#4a0d67"
+    tint: float = 0.3  # how much of its class's colour a sure region has
+    line: float = 1.4
+    marker: float = 3.3  # radius
+    lift: float = 0.0  # how much white is added to markers, so that they stand out on dark fills
+    grey: bool = False
+
+    def colours(self, label: Label) -> list[str]:
+        return [to_hex(mix(colour, "#ffffff", self.lift)) for colour in self._hues(label)]
+
+    def _hues(self, label: Label) -> list[str]:
+        if not self.grey:
+            return [class_.colour for class_ in label.classes]
+        return [to_hex(np.full(3, level)) for level in np.linspace(10, 215, len(label.classes))]
+
+    def fills(self, label: Label) -> Array:
+        """(classes, 3) the colours of sure regions, 0 to 255."""
+        return np.array([mix(self.paper, colour, self.tint) for colour in self._hues(label)])
+
+    def series(self, index: int) -> str:
+        """The colour of a curve or of an expert's boundary."""
+        return self.faint if self.grey else COLOURS[index % len(COLOURS)]
+
+    def marker_radius(self, count: int) -> float:
+        return self.marker * (1 if count <= 600 else 0.9 if count <= 2000 else 0.75)
+
+    def for_projector(self) -> "Look":
+        return replace(self, tint=self.tint * 1.5, line=3.0, marker=5.0)
+
+
+LIGHT = Look()
+DARK = Look("#171a20", "#e3e7ee", "#98a1af", "#ff6b7d", "#f3d9ff", tint=0.33, line=1.3, lift=0.22)
+PRINT = Look(ink="#000000", faint="#555555", alarm="#000000", heat="#000000", tint=0.42, grey=True)
+
+
+def to_rgb(colour: str) -> Array:
+    return np.array(list(bytes.fromhex(colour[1:])), float)
+
+
+def to_hex(rgb: Array) -> str:
+    return "#" + bytes(np.rint(rgb).astype(np.uint8)).hex()
+
+
+def mix(base: str, colour: str, share: float) -> Array:
+    return np.asarray(to_rgb(base) * (1 - share) + to_rgb(colour) * share)
+
+
+def heat_colours(shares: Array, colours: list[str], look: Look) -> tuple[Array, Array]:
+    """Cell colours (rows, classes, 3) for shares from 0 to 1, and which cells are nearer the ink than the paper."""
+    paper, ink = to_rgb(look.paper), to_rgb(look.ink)
+    fills = paper + (np.array([to_rgb(colour) for colour in colours]) - paper) * (0.06 + 0.74 * shares[..., None])
+    brightness = fills @ LUMA
+    return fills, np.abs(brightness - ink @ LUMA) < np.abs(brightness - paper @ LUMA)

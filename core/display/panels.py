@@ -1,0 +1,137 @@
+"""Which plots a scene has, and the samples and outlines that they show. Quick enough for every frame."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..base.arrays import Array
+from ..scene.plane import Frame, slice_note
+from ..scene.recipes import title_of, titles_of, variants
+from ..scene.sampling import blob_classes, blob_samples, point_classes
+from ..scene.scene import Blob, Recipe, Scene, Tile
+from .look import ELLIPSE
+
+MARKERS = 4_000  # over all the panels; past this a fair sample is drawn
+USUAL_TILES = (
+    "product",
+    "sum",
+    "max",
+    "min",
+    "vote",
+    "concatenation",
+    "combined",
+    "separated",
+    "shared-structure",
+)
+
+
+@dataclass(frozen=True)
+class Panel:
+    recipe: Recipe | None  # None: the samples alone
+    label: int
+    plane: int  # a position in `frames(scene)`
+    title: str
+    with_samples: bool = True  # and outlines; not so beside a panel that shows the samples alone
+
+
+def tiles_of(scene: Scene) -> tuple[Tile, ...]:
+    """The panels of Compare: the user's, or else the usual rivals."""
+    if scene.tiles:
+        return scene.tiles
+    recipes = [recipe for recipe in variants(scene, scene.recipe) if recipe.method.name in USUAL_TILES]
+    recipes = list(dict.fromkeys([scene.recipe, *recipes]))[:6]
+    return tuple(Tile(recipe, label) for label in range(min(len(scene.labels), 2)) for recipe in recipes)
+
+
+def with_recipe(scene: Scene, recipe: Recipe) -> Scene:
+    """Compare keeps its panels, so that a changed method can be added beside the one that it came from."""
+    return replace(scene, recipe=recipe, tiles=tiles_of(scene) if scene.comparing else scene.tiles)
+
+
+def panels_of(scene: Scene) -> list[Panel]:
+    names = [label.name if len(scene.labels) > 1 else "" for label in scene.labels]
+    if not scene.comparing:
+        planes = range(1 if scene.plane.projection else len(scene.plane.axes))
+        return [Panel(scene.recipe, label, plane, name) for plane in planes for label, name in enumerate(names)]
+    tiles = tiles_of(scene)
+    recipes = [tile.recipe for tile in tiles if tile.recipe]
+    titles: dict[Recipe | None, str] = {None: "Samples", **dict(zip(recipes, titles_of(scene, recipes)))}
+    return [
+        Panel(
+            tile.recipe,
+            tile.label,
+            0,
+            ": ".join(filter(None, [names[tile.label], titles[tile.recipe]])),
+            tile.recipe is None or Tile(None, tile.label) not in tiles,
+        )
+        for tile in tiles
+    ]
+
+
+def shared_notes(scene: Scene, frame: Frame, markers: "Markers") -> list[str]:
+    """What needs saying only once for all the panels of a plane."""
+    rival = f"Rival: {title_of(scene, scene.rival)}" if scene.rival and scene.comparing else ""
+    return [note for note in (slice_note(scene, frame), markers.note, rival) if note]
+
+
+def columns_of(scene: Scene, count: int, aspect: float) -> int:
+    """How many panels go in a row of an area of this width over height."""
+    if scene.comparing and scene.columns:
+        return min(scene.columns, count)
+
+    def side(columns: int) -> float:
+        rows = math.ceil(count / columns)
+        return min(aspect / columns, 1.15 / rows) * (1 if count % columns == 0 else 0.85)
+
+    return 2 if count == 2 and aspect > 0.75 else max(range(1, count + 1), key=side)
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """The training samples that get drawn."""
+
+    x: Array  # (n, d)
+    y: Array  # (n, labels) class positions
+    total: int
+
+    @property
+    def note(self) -> str:
+        return f"Showing {len(self.x):,} of {self.total:,} samples" if len(self.x) < self.total else ""
+
+
+@lru_cache(maxsize=4)
+def fair_rows(total: int, count: int) -> Array:
+    if count >= total:
+        return np.arange(total)
+    return np.sort(np.random.default_rng(0).choice(total, count, replace=False))
+
+
+def markers_of(scene: Scene, n_panels: int) -> Markers:
+    limit = MARKERS if n_panels == 1 else max(600, MARKERS // n_panels)
+    points, rows, total = scene.points, None, scene.n_samples
+    if points and points.held_out:
+        rows = np.flatnonzero(points.held_out.array == 0)
+        total -= scene.n_points - len(rows)
+    share = min(1.0, limit / max(total, 1))
+    counts = [math.ceil(blob.count * share) for blob in scene.blobs]
+    xs = [np.empty((0, len(scene.features))), *map(blob_samples, scene.blobs, counts)]
+    ys = [np.repeat(blob_classes(scene), counts, axis=0)]
+    if points:
+        size = scene.n_points if rows is None else len(rows)
+        chosen = fair_rows(size, math.ceil(size * share))
+        chosen = chosen if rows is None else rows[chosen]
+        xs.append(points.x.array[chosen])
+        ys.append(point_classes(scene, points.classes.array[chosen]))
+    return Markers(np.concatenate(xs), np.concatenate(ys), total)
+
+
+_CIRCLE = np.exp(1j * np.linspace(0, math.tau, 73)).view(float).reshape(-1, 2)
+
+
+def outline_of(blob: Blob, frame: Frame) -> Array:
+    """(n, 2) a closed ellipse in plot coordinates."""
+    root = np.linalg.cholesky(frame.covariance(blob))
+    return np.asarray(frame.project(np.array(blob.centre)) + ELLIPSE * _CIRCLE @ root.T)

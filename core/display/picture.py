@@ -1,0 +1,240 @@
+"""Everything in a panel that needs the fitted method. pyqtgraph and matplotlib only draw it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..base.logspace import softmax
+from ..fitting.models import fitted
+from ..models.fit import FittedModel
+from ..models.model import Decision, Expert, Model
+from ..models.query import Query
+from ..models.registry import method_choice
+from ..models.specification import View
+from ..regions.edges import Crossings, Tracer, find_crossings
+from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
+from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
+from ..scene.plane import Frame, frames
+from ..scene.recipes import BAYES, cost_of, title_of
+from ..scene.sampling import fresh_test, held_out_mask, samples
+from ..scene.scene import Recipe, Scene
+from .panels import Markers, Panel, fair_rows
+
+Quality = Literal["live", "thorough"]
+
+OVERLAY_PIXELS = {"live": 120, "thorough": 400}  # the lattice on which dashed and thin lines are traced
+QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
+STRIP_POINTS = 160
+TEST_DOTS = 1_500
+FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
+MOST_EXPERTS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Boundary:
+    kind: Literal["bayes", "expert"]
+    places: Array  # (n, 2) plot coordinates, with NaN between pieces
+    index: int = 0
+
+
+@dataclass(eq=False)
+class Picture:
+    viewport: Viewport
+    problem: str = ""  # why there are no regions
+    labels: Array | None = None  # (height, width)
+    crossings: Crossings | None = None
+    fade: Array | None = None  # how much of the fill is hidden, 0 to 1, at every `fade_step`th pixel
+    fade_step: int = 1
+    heat: bool = False  # the fade is the inconsistency, and not the paper's colour
+    hatches: dict[str, Array] = field(default_factory=dict)  # masks, by overlay
+    boundaries: list[Boundary] = field(default_factory=list)
+    rings: dict[str, Array] = field(default_factory=dict)  # rows of the markers, by overlay
+    dots: tuple[Array, Array] | None = None  # test samples' places and classes
+    strips: dict[int, tuple[str, Array]] = field(default_factory=dict)  # by axis: a view and its (classes, n) beliefs
+    notes: list[str] = field(default_factory=list)
+    model: FittedModel | None = None  # held, so that the cache finds it while it is shown, however large
+
+
+def strip_views(scene: Scene, frame: Frame) -> dict[int, View]:
+    """By axis, the view that sees that feature alone, when strips are shown."""
+    if not scene.layers.strips or scene.comparing or len(scene.labels) > 1 or not frame.axes:
+        return {}
+    owners = {view.features: view for view in reversed(scene.views)}
+    return {axis: owners[feature,] for axis, feature in enumerate(frame.axes) if (feature,) in owners}
+
+
+def strip_title(view: str) -> str:
+    return f"View {view} believes"
+
+
+def compute_pictures(
+    scene: Scene, panels: Sequence[Panel], viewports: Sequence[Viewport], markers: Markers, quality: Quality
+) -> list[Picture]:
+    """A picture for each panel. `viewports` has one for each plane. Panels of one method share its map."""
+    pictures = [Picture(viewports[panel.plane]) for panel in panels]
+    batches: dict[tuple[Recipe, int], list[tuple[int, Picture]]] = defaultdict(list)
+    for panel, picture in zip(panels, pictures):
+        if panel.recipe:
+            batches[panel.recipe, panel.plane].append((panel.label, picture))
+    planes = [_PlanePictures(scene, *plane, markers, quality) for plane in zip(frames(scene), viewports)]
+    for (recipe, plane), batch in batches.items():
+        checkpoint()
+        try:
+            planes[plane].fill(recipe, batch)
+        except ClassifuseError as error:
+            for _, picture in batch:
+                picture.labels, picture.problem = None, str(error)
+    return pictures
+
+
+class _PlanePictures:
+    """Works out the pictures on one plane, keeping what several methods share."""
+
+    def __init__(self, scene: Scene, frame: Frame, viewport: Viewport, markers: Markers, quality: Quality) -> None:
+        self.scene, self.frame, self.viewport, self.markers, self.quality = (
+            scene,
+            frame,
+            viewport,
+            markers,
+            quality,
+        )
+        self.coarse = viewport.scaled(min(1, OVERLAY_PIXELS[quality] / max(viewport.width, viewport.height)))
+        self.maps: dict[Recipe, DecisionMap] = {}
+        self.bayes: list[Array] = []
+
+    @property
+    def thorough(self) -> bool:
+        return self.quality == "thorough"
+
+    def map(self, recipe: Recipe) -> DecisionMap:
+        if recipe not in self.maps:
+            scene, viewport = self.scene, self.viewport
+            step = thorough_step(scene, recipe, viewport) if self.thorough else live_step(viewport)
+            source = field_of(scene, recipe, self.frame, viewport)
+            self.maps[recipe] = classify(source, step, seeds_of(scene, self.frame, viewport))
+        return self.maps[recipe]
+
+    def fill(self, recipe: Recipe, batch: list[tuple[int, Picture]]) -> None:
+        scene, layers = self.scene, self.scene.layers
+        model = fitted(scene, recipe)
+        found, source = self.map(recipe), field_of(scene, recipe, self.frame, self.viewport)
+        cost = cost_of(scene, recipe)
+        quick = cost < QUICK and not scene.comparing
+        budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost
+        halvings = 4 if self.thorough else 2 if quick else 1
+        crossings = find_crossings(source, found.labels, list({label for label, _ in batch}), halvings, budget)
+        heat = self._inconsistency(model.model, source) if layers.inconsistency else None
+        for label, picture in batch:
+            picture.labels, picture.crossings, picture.model = found.labels[label], crossings[label], model
+            if heat is not None:
+                picture.fade, picture.fade_step, picture.heat = (
+                    0.75 * heat / max(heat.max(), FAINT_HEAT),
+                    SHADE_STEP,
+                    True,
+                )
+                picture.notes.append(f"Tint: the experts' inconsistency, up to {heat.max():.3f} here")
+            elif layers.shading:
+                chance = 1 / max(scene.sizes[label], 2)
+                doubt = (1 - found.shade[label]) * (0.85 / (1 - chance))
+                picture.fade, picture.fade_step = np.clip(doubt, 0, 0.85, out=doubt), found.shade_step
+            if layers.ties and found.codes[label].max() > scene.sizes[label]:
+                ties = found.tied[label]
+                if (ties[1:, 1:] & ties[:-1, :-1] & ties[1:, :-1]).any():  # an area, and not a boundary's own pixels
+                    picture.hatches["ties"] = ties
+            if scene.rival and scene.rival != recipe:
+                self._disagreement(scene.rival, label, picture)
+            if layers.bayes and scene.designed and recipe.method.name != "bayes":
+                self.bayes = self.bayes or self._trace(field_of(scene, BAYES, self.frame, self.coarse))
+                picture.boundaries.append(Boundary("bayes", self.bayes[label]))
+            if layers.experts:
+                self._experts(model.model.experts(label), source, picture)
+            if layers.test:
+                self._test_dots(label, picture)
+            self._strips(recipe, picture)
+        self._rings(recipe, source, batch)
+
+    def _inconsistency(self, model: Model, source: DecisionField) -> Array | None:
+        sizes = (self.viewport.width, self.viewport.height)
+        across, up = np.meshgrid(*(np.arange(0, size + SHADE_STEP - 1, SHADE_STEP) for size in sizes))
+        if model.inconsistency(source.query(across[0, :1], up[0, :1])) is None:
+            return None
+
+        def work(part: slice) -> Array:
+            return np.asarray(model.inconsistency(source.query(across.ravel()[part], up.ravel()[part])))
+
+        return np.concatenate(source.in_chunks(work, across.size, source.chunk)).reshape(across.shape)
+
+    def _disagreement(self, rival: Recipe, label: int, picture: Picture) -> None:
+        try:
+            differs = self.map(rival).labels[label] != picture.labels
+        except ClassifuseError as error:
+            picture.notes.append(f"{title_of(self.scene, rival)} cannot be compared: {error}")
+            return
+        share = np.count_nonzero(differs) / differs.size
+        amount = f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
+        if self.scene.comparing:
+            picture.notes.append(f"{amount} differs from the rival" if share else "Same as the rival")
+        else:
+            title = f"“{title_of(self.scene, rival)}”"
+            picture.notes.append(f"Disagrees with {title} on {amount} of the area" if share else f"Agrees with {title}")
+        if share:
+            picture.hatches["rival"] = differs
+
+    def _trace(self, source: DecisionField) -> list[Array]:
+        labels = classify(source, 4).labels
+        crossings = find_crossings(source, labels, list(range(len(labels))), 4 if self.thorough else 3)
+        return [self.coarse.to_places(Tracer(labels[label], found).lines()) for label, found in crossings.items()]
+
+    def _experts(self, experts: list[Expert], combined: DecisionField, picture: Picture) -> None:
+        shown = experts[:MOST_EXPERTS]
+
+        def decide(query: Query) -> list[Decision]:
+            return [Decision.of(expert(query)) for expert in shown]
+
+        if shown:
+            source = DecisionField(decide, self.frame, self.coarse, combined.chunk, combined.thread_safe)
+            picture.boundaries += [Boundary("expert", line, index) for index, line in enumerate(self._trace(source))]
+        if len(shown) < len(experts):
+            picture.notes.append(f"Showing {len(shown)} of {len(experts)} experts")
+
+    def _test_dots(self, label: int, picture: Picture) -> None:
+        if self.scene.designed:
+            test = fresh_test(self.scene, total=TEST_DOTS)
+        elif (mask := held_out_mask(self.scene)) is not None:
+            rows = np.flatnonzero(mask)
+            test = samples(self.scene).take(rows[fair_rows(len(rows), TEST_DOTS)])
+        else:
+            picture.notes.append("No separate test samples: cross-validation tests every row in turn")
+            return
+        picture.dots = self.frame.project(test.x), test.y[:, label]
+
+    def _strips(self, recipe: Recipe, picture: Picture) -> None:
+        for axis, view in strip_views(self.scene, self.frame).items():
+            alone = Recipe(method_choice("single-view", view=view.id), recipe.classifier, recipe.true_parameters)
+            source = field_of(self.scene, alone, self.frame, self.viewport)
+            along = np.linspace(-0.5, (self.viewport.width, self.viewport.height)[axis] - 0.5, STRIP_POINTS)
+            (decision,) = source.decide(source.query(along, along))
+            picture.strips[axis] = view.name, softmax(decision.log_proba)
+
+    def _rings(self, recipe: Recipe, source: DecisionField, batch: list[tuple[int, Picture]]) -> None:
+        """Samples are judged on all their features, so on a slice they can differ from the region behind."""
+        errors = self.scene.layers.errors
+        sliced = len(self.scene.features) > 2 and self.scene.layers.elsewhere
+        if not (sliced or errors) or not self.scene.layers.samples or not len(self.markers.x):
+            return
+        places = self.frame.project(self.markers.x)
+        drawn = np.flatnonzero(~np.isnan(places).any(axis=1))
+        own = fitted(self.scene, recipe).predict(self.markers.x).labels[drawn]
+        places, truth = places[drawn], self.markers.y[drawn]
+        behind = source.labels_at(*self.viewport.to_pixels(places).T) if sliced and len(places) else None
+        for label, picture in batch:
+            if errors:
+                picture.rings["errors"] = drawn[own[:, label] != truth[:, label]]
+            if behind is not None:
+                picture.rings["elsewhere"] = drawn[own[:, label] != behind[label]]

@@ -1,0 +1,1 @@
+"""What leaves as a file: figures, tables of rows, and scripts."""

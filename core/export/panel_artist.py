@@ -1,0 +1,102 @@
+"""Drawing what is inside one panel with matplotlib, and the legend entries that explain it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.path import Path
+
+from ..base.arrays import Array
+from ..display.look import HOLE, OVERLAYS, RING, STRIP_TINT, Look, mix
+from ..display.panels import Markers, Panel, outline_of
+from ..display.picture import Picture, strip_title
+from ..scene.palette import SYMBOLS
+from ..scene.plane import Extent, Frame
+from .page import PIXEL, Page
+from .regions_artist import draw_regions, hatch_style
+
+
+def marker_style(symbol: str, colour: str, radius: float, look: Look) -> dict[str, Any]:
+    outline = np.array([*SYMBOLS[symbol], SYMBOLS[symbol][0]])
+    return {
+        "linestyle": "none",
+        "marker": "o" if symbol == "circle" else Path(outline, closed=True),
+        "markersize": 2 * radius * PIXEL * np.abs(outline).max(),
+        "markerfacecolor": colour,
+        "markeredgecolor": look.ink if look.grey else look.paper,
+        "markeredgewidth": 0.5 * PIXEL,
+    }
+
+
+def _overlay(name: str, look: Look, radius: float, index: int = 0) -> dict[str, Any]:
+    if name == "bayes":
+        return {"color": look.ink, "linewidth": look.line * PIXEL, "dashes": (3.5, 3)}
+    if name == "expert":
+        return {"color": look.series(index), "linewidth": look.line * PIXEL, "dashes": (1, 1.6)}
+    if name == "errors":
+        ring = {"markerfacecolor": "none", "markeredgecolor": look.alarm, "markeredgewidth": 1.2 * PIXEL}
+        return {"linestyle": "none", "marker": "o", "markersize": 2 * RING * radius * PIXEL, **ring}
+    hole = {"color": look.paper, "markeredgewidth": 0}
+    return {"linestyle": "none", "marker": "o", "markersize": 2 * HOLE * radius * PIXEL, **hole}
+
+
+def _within(places: Array, extent: Extent) -> Array:
+    return np.asarray(((places >= extent[::2]) & (places <= extent[1::2])).all(axis=1))
+
+
+def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Picture, markers: Markers) -> None:
+    scene, look = page.scene, page.look
+    label, radius = scene.labels[panel.label], look.marker_radius(len(markers.x))
+    colours, extent = look.colours(label), picture.viewport.extent
+
+    def plot(places: Array, **style: Any) -> None:
+        axes.add_artist(Line2D(*places.T, in_layout=False, **style))
+
+    if picture.labels is not None:
+        draw_regions(page, axes, picture, label, str(page.figure.axes.index(axes)))
+    for stroke in picture.boundaries:
+        plot(stroke.places, **_overlay(stroke.kind, look, radius, stroke.index))
+    shown = [(*picture.dots, 0.45 * radius)] if picture.dots else []
+    if scene.layers.samples and panel.with_samples:
+        shown.append((frame.project(markers.x), markers.y[:, panel.label], radius))
+    for places, classes, size in shown:
+        inside = _within(places, extent)
+        for position, class_ in enumerate(label.classes):
+            plot(places[inside & (classes == position)], **marker_style(class_.symbol, colours[position], size, look))
+    for name, rows in picture.rings.items() if panel.with_samples else ():
+        places = frame.project(markers.x[rows])
+        plot(places[_within(places, extent)], **_overlay(name, look, radius))
+    for blob in scene.blobs if scene.layers.blobs and panel.with_samples else ():
+        colour = colours[label.ids.index(blob.classes[panel.label])]
+        plot(outline_of(blob, frame), color=colour, linewidth=0.7 * look.line * PIXEL, alpha=0.75)
+    if picture.problem:
+        problem = page.wrapped(picture.problem, 0.9 * axes.bbox.width / page.figure.dpi)
+        axes.text(0.5, 0.5, problem, transform=axes.transAxes, ha="center", va="center")
+    for axis, (view, beliefs) in picture.strips.items():
+        strip: Any = axes.child_axes[list(picture.strips).index(axis)]
+        along, top = np.linspace(extent[2 * axis], extent[2 * axis + 1], beliefs.shape[1]), beliefs.cumsum(axis=0)
+        fill = strip.fill_betweenx if axis else strip.fill_between
+        for position in reversed(range(len(top))):
+            fill(along, 0, top[position], color=mix(look.paper, colours[position], STRIP_TINT) / 255, linewidth=0)
+        spot = {"x": 0.5, "y": 0.99, "ha": "center", "va": "top"} if axis else {"x": 0.01, "y": 0.45, "va": "center"}
+        size = min(0.7 * scene.figure.font_size, 0.8 * min(strip.bbox.size) * 72 / page.figure.dpi)
+        strip.text(s=strip_title(view), rotation=-90 * axis, size=size, transform=strip.transAxes, **spot)
+
+
+def legend_entries(page: Page, panels: Sequence[Panel], pictures: Sequence[Picture]) -> list[tuple[Any, str]]:
+    scene, look, entries = page.scene, page.look, list[tuple[Any, str]]()
+    for label in (scene.labels[index] for index in sorted({panel.label for panel in panels})):
+        prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
+        for class_, colour, fill in zip(label.classes, look.colours(label), look.fills(label) / 255):
+            handle = Patch(facecolor=tuple(fill)), Line2D([], [], **marker_style(class_.symbol, colour, 4.2, look))
+            entries.append((handle, prefix + class_.name))
+    for name, title in OVERLAYS.items():
+        if any(name in picture.hatches for picture in pictures):
+            entries.append((Patch(**hatch_style(name, look)), title))
+        elif any(len(p.rings.get(name, ())) or name in [stroke.kind for stroke in p.boundaries] for p in pictures):
+            under = [Line2D([], [], **marker_style("circle", look.faint, 4.2, look))] if name == "elsewhere" else []
+            entries.append(((*under, Line2D([], [], **_overlay(name, look, 4.2 if under else look.marker))), title))
+    return entries

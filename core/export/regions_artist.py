@@ -1,0 +1,97 @@
+"""Drawing one picture's regions with matplotlib: as paths for SVG and PDF, and as pixels for PNG."""
+
+from typing import Any
+
+import contourpy
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+
+from ..base.arrays import Array
+from ..display.look import Look
+from ..display.picture import Picture
+from ..display.raster import rasterise
+from ..regions.edges import Tracer
+from ..regions.grid import Viewport
+from ..scene.scene import Label
+from .page import PIXEL, Page
+
+FADE_LAYERS = 20  # nested translucent paths stand for the shading
+TOLERANCE = 0.12  # how far a simplified path may stray, in lattice pixels
+
+
+def hatch_style(name: str, look: Look) -> dict[str, Any]:
+    colour, lines = ((look.alarm, 0.6), "/") if name == "rival" else ((look.ink, 0.3), "\\")
+    return {"facecolor": "none", "edgecolor": colour, "linewidth": 0, "hatch": lines * 7}
+
+
+class _Pixels(Artist):
+    """An image put straight on the canvas. imshow would resample it, at several times the memory."""
+
+    def __init__(self, packed: Array, left: int, bottom: int) -> None:
+        super().__init__()
+        self.rgba = packed.view(np.uint8).reshape(*packed.shape, 4)
+        self.rgba[..., [0, 2]] = self.rgba[..., [2, 0]]
+        self.corner = left, bottom
+        self.set(zorder=0, in_layout=False)
+
+    def draw(self, renderer: Any) -> None:
+        context = renderer.new_gc()
+        renderer.draw_image(context, *self.corner, self.rgba)
+        context.restore()
+
+
+def _simplified(vertices: Array, codes: Array | None, viewport: Viewport) -> Path:
+    """A path in plot coordinates, from pixel coordinates, without the vertices that add nothing."""
+    if codes is not None:  # matplotlib simplifies open paths only, and each outline ends where it began
+        codes = np.where(codes == Path.CLOSEPOLY, Path.LINETO, codes)
+    path = Path(vertices, codes)
+    path.should_simplify, path.simplify_threshold = True, TOLERANCE
+    path = path.cleaned(simplify=True, remove_nans=True)
+    kept = np.asarray(path.codes) != Path.STOP
+    return Path(viewport.to_places(np.asarray(path.vertices)[kept]), np.asarray(path.codes)[kept])
+
+
+def _add(axes: Axes, vertices: Array, codes: Array | None, viewport: Viewport, **style: Any) -> None:
+    if len(vertices) > 1:
+        axes.add_artist(
+            PathPatch(_simplified(vertices, codes, viewport), zorder=0, in_layout=False, snap=False, **style)
+        )
+
+
+def _fade(axes: Axes, picture: Picture, look: Look) -> None:
+    assert picture.fade is not None
+    stride = max(1, 2 // picture.fade_step)
+    values = np.pad(picture.fade[::stride, ::stride], 1, "edge")  # reaching past the frame, which clips it
+    kind: Any = "ChunkCombinedCode"
+    contours: Any = contourpy.contour_generator(z=values, fill_type=kind)
+    for number in range(FADE_LAYERS - 1):
+        (vertices,), (codes,) = contours.filled((number + 0.5) / FADE_LAYERS, 2)
+        if vertices is not None:
+            colour = (look.heat if picture.heat else look.paper, 1 / (FADE_LAYERS - number))
+            pixels = (vertices - 1) * stride * picture.fade_step
+            _add(axes, pixels, codes, picture.viewport, facecolor=colour, linewidth=0)
+
+
+def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: str) -> None:
+    """`name` makes the ids of an SVG's parts unique."""
+    look, viewport = page.look, picture.viewport
+    assert picture.labels is not None
+    if not page.vector:
+        flips = (bool(axes.xaxis_inverted()), not axes.yaxis_inverted())
+        packed = rasterise(picture, label, look, page.figure.dpi / 72 * PIXEL, flips)
+        axes.add_artist(_Pixels(packed[::-1].copy(), round(axes.bbox.x0), round(axes.bbox.y0)))
+        return
+    tracer, fills = Tracer(picture.labels, picture.crossings), look.fills(label) / 255
+    for position, (vertices, codes) in tracer.fills().items():
+        # A hairline of its own colour closes the seams that antialiasing leaves between neighbours.
+        colour = tuple(fills[position])
+        _add(axes, vertices, codes, viewport, color=colour, linewidth=0.3, gid=f"region-{name}-{position}")
+    if picture.fade is not None:
+        _fade(axes, picture, look)
+    for overlay, mask in picture.hatches.items():
+        _add(axes, *Tracer(mask.view(np.uint8)).fills()[1], viewport, **hatch_style(overlay, look))
+    pen = {"edgecolor": look.ink, "linewidth": look.line * PIXEL, "joinstyle": "round", "capstyle": "round"}
+    _add(axes, tracer.lines(), None, viewport, fill=False, gid=f"boundaries-{name}", **pen)

@@ -1,1 +1,0 @@
-"""What a figure holds, worked out once for the screen and for export."""

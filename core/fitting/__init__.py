@@ -1,0 +1,1 @@
+"""From a table to a scene, and from a scene to its fitted model."""

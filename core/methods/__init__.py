@@ -1,1 +1,0 @@
-"""How a method is declared, where all are listed, and how a scene gets fitted."""

@@ -1,0 +1,61 @@
+"""The two interfaces: a classifier before and after fitting."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...base.arrays import Array
+from ...base.errors import ClassifuseError
+from ...base.logspace import log, softmax
+from ..data import Data
+from ..query import Query
+
+
+class FittedClassifier(ABC):
+    """A fitted classifier. Each method gives (classes, n) logarithms, up to a constant for each point.
+
+    A class without training rows scores −inf.
+    """
+
+    priors: Array
+
+    @property
+    def estimator(self) -> Any:
+        """What users see in `estimators_`: the scikit-learn estimator inside, if there is one."""
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Array:
+        """(n, classes) for rows of the features that this classifier was fitted to."""
+        return softmax(self.posterior(Query(np.asarray(X, float).T))).T
+
+    @abstractmethod
+    def posterior(self, query: Query) -> Array: ...
+
+    def density(self, query: Query) -> Array:
+        return np.asarray(self.posterior(query) - log(np.where(self.priors > 0, self.priors, 1))[:, None])
+
+    def kernel(self, query: Query) -> Array:
+        """The density without its normaliser, as in Cicconet's equations (1) and (2)."""
+        raise ClassifuseError("Only Gaussian classifiers have kernels. Let the views report posteriors.")
+
+
+class Classifier(ABC):
+    """An unfitted classifier for data with one label."""
+
+    @abstractmethod
+    def fit(self, data: Data) -> FittedClassifier: ...
+
+
+class Constant(FittedClassifier):
+    """The priors, everywhere: for data with one class, and for the majority baseline."""
+
+    def __init__(self, priors: Array) -> None:
+        self.priors = priors
+
+    def posterior(self, query: Query) -> Array:
+        return np.repeat(log(self.priors)[:, None], query.n, axis=1)
+
+    def kernel(self, query: Query) -> Array:
+        return self.density(query)

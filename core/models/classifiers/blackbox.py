@@ -1,0 +1,137 @@
+"""Any scikit-learn classifier with probabilities, behind the same interface as the Gaussians."""
+
+import os
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.errors import ClassifuseError
+from ...base.jobs import checkpoint
+from ...base.limits import ROWS
+from ...base.logspace import log
+from ...base.process import in_process
+from ..data import Data
+from ..query import Query
+from .base import Classifier, Constant, FittedClassifier
+
+# A fit can take seconds past this many values, or this many pairs of rows if it compares them.
+SLOW_VALUES = 200_000
+SLOW_PAIRS = 3_000**2
+# Between two chances to cancel, a classifier that compares rows gets about this many comparisons of values.
+BATCH_COMPARISONS = 50_000_000
+SMALLEST_BATCH = 256
+
+
+@dataclass(frozen=True, eq=False)
+class BlackBox(Classifier):
+    """`train(rows, classes)` returns a fitted scikit-learn classifier."""
+
+    train: Callable[[Any, Array], Any]
+    compares_rows: bool = False  # its costs may grow with every pair of rows, as a kernel's do
+    users_own: bool = False  # it gets the columns and classes as the user named them, and not their positions
+
+    @classmethod
+    def of(cls, estimator: Any) -> "BlackBox":
+        from sklearn.base import clone
+
+        if not hasattr(estimator, "predict_proba"):
+            raise ClassifuseError(
+                f"{type(estimator).__name__} gives no probabilities. Wrap it in CalibratedClassifierCV."
+            )
+        return cls(lambda x, y: clone(estimator).fit(x, y), users_own=True)
+
+    def fit(self, data: Data) -> FittedClassifier:
+        frequencies = data.frequencies()
+        if np.count_nonzero(frequencies) == 1:
+            return Constant(frequencies)
+        checkpoint("Fitting")
+        rows, values = data.x, np.arange(data.sizes[0])
+        if self.users_own:
+            rows, values = _table(rows, data.names), data.values[0] if data.values else values
+        train = partial(self.train, rows, values[data.y[:, 0]])
+        slow = data.x.size > SLOW_VALUES or (self.compares_rows and len(data) ** 2 > SLOW_PAIRS)
+        estimator = in_process(train) if slow else train()
+        batch = max(SMALLEST_BATCH, BATCH_COMPARISONS // data.x.size) if self.compares_rows else ROWS.most
+        return FittedBox(estimator, values, frequencies, data.priors(), batch)
+
+
+class FittedBox(FittedClassifier):
+    def __init__(self, estimator: Any, values: Array, frequencies: Array, priors: Array, batch: int) -> None:
+        self._estimator, self.priors, self.batch = estimator, priors, batch
+        self.serial = os.urandom(12)  # names its reports in a cache, without holding on to it
+        slots = {value: slot for slot, value in enumerate(values.tolist())}
+        known = np.asarray(estimator.classes_).tolist()
+        if strangers := [value for value in known if value not in slots]:
+            raise ClassifuseError(f"The fitted classifier knows the class {strangers[0]!r}, which y lacks.")
+        self.slots = [slots[value] for value in known]
+        self.shift = log(priors / np.maximum(frequencies, 1e-300))[self.slots, None]
+
+    @property
+    def estimator(self) -> Any:
+        return self._estimator
+
+    @cached_property
+    def nbytes(self) -> int:
+        """Compiled estimators hide their memory, but their pickles show it. The arrays are not copied."""
+        import cloudpickle
+
+        arrays: list[pickle.PickleBuffer] = []
+        rest = cloudpickle.dumps(self.estimator, pickle.HIGHEST_PROTOCOL, buffer_callback=arrays.append)
+        return len(rest) + sum(array.raw().nbytes for array in arrays)
+
+    def posterior(self, query: Query) -> Array:
+        return query.cache.get(self.serial, partial(self._posterior, query)).copy()
+
+    def _posterior(self, query: Query) -> Array:
+        rows = query.rows()
+        names = self.estimator.feature_names_in_ if hasattr(self.estimator, "feature_names_in_") else None
+        scores = np.full((len(self.priors), query.n), -np.inf)
+        for start in range(0, query.n, self.batch):
+            checkpoint()
+            part = slice(start, start + self.batch)
+            scores[self.slots, part] = _log_scores(self.estimator, _table(rows[part], names)).T + self.shift
+        speechless = ~(scores.max(axis=0) > -np.inf)
+        scores[:, speechless] = log(self.priors)[:, None]
+        return scores
+
+
+def _table(rows: Array, names: Any) -> Any:
+    if names is None:
+        return rows
+    import pandas
+
+    return pandas.DataFrame(rows, columns=list(names))
+
+
+def _innermost(estimator: Any) -> Any:
+    """The classifier inside any pipelines, searches and frozen wrappers."""
+    from sklearn.frozen import FrozenEstimator
+    from sklearn.pipeline import Pipeline
+
+    if isinstance(estimator, Pipeline):
+        return _innermost(estimator[-1])
+    if isinstance(estimator, FrozenEstimator):
+        return _innermost(estimator.estimator)
+    if hasattr(estimator, "best_estimator_"):
+        return _innermost(estimator.best_estimator_)
+    return estimator
+
+
+def _log_scores(estimator: Any, rows: Any) -> Array:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.naive_bayes import GaussianNB
+
+    final = _innermost(estimator)
+    # The decision function of these is the log-odds, and keeps the tails that predict_proba rounds away.
+    if isinstance(final, LinearDiscriminantAnalysis | QuadraticDiscriminantAnalysis | LogisticRegression):
+        odds = np.asarray(estimator.decision_function(rows), float)
+        return odds if odds.ndim == 2 else np.column_stack([np.zeros(len(odds)), odds])
+    if isinstance(final, GaussianNB):
+        return np.asarray(estimator.predict_log_proba(rows), float)
+    return log(np.asarray(estimator.predict_proba(rows), float))

@@ -1,0 +1,119 @@
+"""Gaussian classifiers, Fisher's linear discriminant among them.
+
+No result depends on a feature's units or offset (for the isotropic model: on a common scale).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.logspace import log
+from ...base.names import look_up
+from ..data import Data
+from ..query import Query
+from .base import Classifier, Constant, FittedClassifier
+from .moments import SINGULAR, Moments, moments, prior_weight
+
+
+@dataclass(frozen=True)
+class Gaussian(Classifier):
+    """A Gaussian for each class.
+
+    `covariance` is "pooled" (Fisher's linear discriminant), "full", "diagonal" or "isotropic".
+    `dimensions` is Fisher's L: how many leading discriminant directions to keep, 0 for all.
+    """
+
+    covariance: str = "pooled"
+    dimensions: int = 0
+
+    def fit(self, data: Data) -> FittedClassifier:
+        shapes = {"pooled": None, "full": _full, "diagonal": _diagonal, "isotropic": _isotropic}
+        shape = look_up(shapes, self.covariance, "covariance")
+        found = moments(data, "pooled" if shape is None else "per class" if shape is _full else "none")
+        if len(found.classes) == 1:
+            return Constant(data.priors())
+        if shape is not None:
+            return Quadratic(found, *shape(found), data.priors())
+        centre, whitener = found.shares @ found.means, found.whitener()
+        if 0 < self.dimensions < min(len(found.classes) - 1, len(whitener)):
+            whitener = discriminants(found, whitener)[: self.dimensions]
+        return Linear(found.classes, (found.means - centre) @ whitener.T, whitener, centre, data.priors())
+
+
+def discriminants(found: Moments, whitener: Array) -> Array:
+    """Fisher's directions as rows, best first, scaled to unit variance within the classes."""
+    white = (found.means - found.shares @ found.means) @ whitener.T
+    weighted = white * np.sqrt(found.shares)[:, None]
+    return np.asarray(np.linalg.svd(weighted, full_matrices=len(white) < 3)[2] @ whitener)
+
+
+class Linear(FittedClassifier):
+    """Unit Gaussians at `white_means`, in the space `whitener @ (x − centre)`."""
+
+    def __init__(self, classes: Array, white_means: Array, whitener: Array, centre: Array, priors: Array) -> None:
+        self.priors, self.centre = priors, centre
+        self.weights = np.zeros((len(priors), len(centre)))
+        self.weights[classes] = white_means @ whitener
+        self.offset = np.zeros(len(priors))
+        self.offset[classes] = np.log(np.maximum(priors[classes], 1e-300)) - 0.5 * (white_means**2).sum(axis=1)
+        self.impossible = None if priors.all() else priors == 0
+
+    def posterior(self, query: Query) -> Array:
+        scores = query.linear(self.weights, self.centre, self.offset)
+        if self.impossible is not None:
+            scores[self.impossible] = -np.inf
+        return scores
+
+    def kernel(self, query: Query) -> Array:
+        return self.density(query)  # every class has the same normaliser
+
+
+class Quadratic(FittedClassifier):
+    def __init__(self, found: Moments, whiteners: Array, log_normalisers: Array, priors: Array) -> None:
+        self.classes, self.means, self.whiteners, self.priors = found.classes, found.means, whiteners, priors
+        self.offset = log(priors)
+        self.offset[self.classes] += log_normalisers
+
+    def kernel(self, query: Query) -> Array:
+        exponents = query.distances(self.whiteners, self.means)
+        exponents *= -0.5
+        if len(self.classes) == len(self.priors):
+            return exponents
+        scores = np.full((len(self.priors), query.n), -np.inf)
+        scores[self.classes] = exponents
+        return scores
+
+    def posterior(self, query: Query) -> Array:
+        scores = self.kernel(query)
+        scores += self.offset[:, None]
+        return scores
+
+
+def _full(found: Moments) -> tuple[Array, Array]:
+    """Where a class's covariance is singular, it is shrunk towards the pooled one."""
+    common = found.whitener()
+    unit = np.eye(len(common))
+    repair = unit - common @ found.pooled @ common.T  # whatever the pooled covariance needed
+    values, vectors = np.linalg.eigh(common @ found.covariances @ common.T + repair)
+    weight = prior_weight(len(common), found.counts - 1) * (values[:, 0] < SINGULAR * values[:, -1].clip(1e-6))
+    values = values + weight[:, None] * (1 - values)
+    whiteners = (vectors * values[:, None, :] ** -0.5).transpose(0, 2, 1) @ common
+    return whiteners, -0.5 * np.log(values).sum(axis=1)
+
+
+def _diagonal(found: Moments) -> tuple[Array, Array]:
+    scale = found.inverse_scale()
+    relative = found.variances * scale**2
+    relative = np.where(relative > 0, relative, prior_weight(1, found.counts - 1)[:, None])
+    return scale * relative**-0.5, -0.5 * np.log(relative[:, scale > 0]).sum(axis=1)
+
+
+def _isotropic(found: Moments) -> tuple[Array, Array]:
+    scale = found.inverse_scale()
+    used = scale > 0
+    size = max(int(used.sum()), 1)
+    variances = found.variances.sum(axis=1) / size
+    pooled = found.shares @ variances or (scale[used] ** -2.0).sum() / size or 1.0
+    variances = np.where(variances > 0, variances, pooled * prior_weight(1, found.counts - 1))
+    return used * variances[:, None] ** -0.5, -0.5 * used.sum() * np.log(variances / pooled)

@@ -1,0 +1,111 @@
+"""Class means and covariances, and the scale-free repair of singular ones."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ...base.arrays import Array
+from ..data import Data
+
+SINGULAR = 1e-10  # an eigenvalue of a correlation matrix below this is rounding error
+FLOOR = 1e-6  # the variance given to such a direction, in the same relative units
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Of the k classes that have rows. Covariances divide by n."""
+
+    classes: Array  # (k,)
+    counts: Array  # (k,)
+    means: Array  # (k, d)
+    variances: Array  # (k, d)
+    covariances: Array  # (k, d, d), or (1, d, d) when pooled, or empty when only variances were asked for
+
+    @property
+    def shares(self) -> Array:
+        return np.asarray(self.counts / self.counts.sum())
+
+    @property
+    def pooled(self) -> Array:
+        if len(self.covariances) == 1:
+            return np.asarray(self.covariances[0])
+        return np.asarray(np.einsum("k,kij->ij", self.shares, self.covariances))
+
+    @property
+    def freedom(self) -> float:
+        return float(self.counts.sum() - len(self.counts))
+
+    def inverse_scale(self) -> Array:
+        """(d,) one over each feature's spread within classes, or failing that between them.
+
+        A feature that is constant throughout gets 0, which removes it.
+        """
+        shares = self.shares
+        variance = shares @ self.variances
+        if variance.all():
+            return np.asarray(variance**-0.5)
+        offsets = self.means - self.means[0]
+        variance = np.where(variance > 0, variance, shares @ (offsets - shares @ offsets) ** 2)
+        return np.asarray(np.where(variance > 0, variance, np.inf) ** -0.5)
+
+    def whitener(self) -> Array:
+        """(d', d) W with W Σ Wᵀ = I for the pooled covariance Σ, repaired if singular.
+
+        With fewer degrees of freedom than features, Σ is shrunk towards its diagonal. Otherwise the
+        features are truly collinear, and the empty directions get a small floor.
+        """
+        scale = self.inverse_scale()
+        values, vectors = np.linalg.eigh(self.pooled * scale * scale[:, None])
+        if values[0] < SINGULAR:
+            size = int(np.count_nonzero(scale))
+            if self.freedom < size and np.count_nonzero(values >= SINGULAR) < size:
+                values = values + prior_weight(size, self.freedom) * (1 - values)
+            values = np.where(values < SINGULAR, FLOOR, values)
+        return np.asarray((vectors * values**-0.5).T * scale)
+
+
+def prior_weight(size: float, freedom: Array | float) -> Array:
+    """How much a singular covariance leans on its target: as if that had been seen size + 1 times."""
+    return np.asarray((size + 1) / (size + 1 + np.maximum(freedom, 0)))
+
+
+def moments(data: Data, covariances: Literal["none", "pooled", "per class"]) -> Moments:
+    if data.covariances is not None and data.counts is not None:
+        return _merge_gaussians(data.x, data.y[:, 0], data.counts, data.covariances)
+    rows, counts, means, variances, scatters = [], [], [], [], list[Array]()
+    for row, mean, residuals in data.centred_cells():
+        count = residuals.shape[1]
+        rows.append(row)
+        counts.append(count)
+        means.append(mean)
+        variances.append(np.einsum("dn,dn->d", residuals, residuals) / count)
+        if covariances == "per class":
+            scatters.append(residuals @ residuals.T / count)
+        elif covariances == "pooled":
+            scatters = [sum(scatters, residuals @ residuals.T / len(data))]
+    return Moments(data.y[rows, 0], np.array(counts, float), *map(np.array, (means, variances, scatters)))
+
+
+def summarise(data: Data) -> Data:
+    """One Gaussian row for each cell: all that a Gaussian classifier needs."""
+    parts = [(row, mean, r @ r.T / r.shape[1], r.shape[1]) for row, mean, r in data.centred_cells()]
+    rows, means, covariances, counts = map(np.array, zip(*parts))
+    return replace(data.take(rows), x=means, covariances=covariances, counts=counts.astype(float), groups=None)
+
+
+def _merge_gaussians(centres: Array, y: Array, row_counts: Array, row_covariances: Array) -> Moments:
+    classes = np.flatnonzero(np.bincount(y))
+    if len(classes) == len(y):
+        order = y.argsort()
+        counts, means, covariances = row_counts[order], centres[order], row_covariances[order]
+    else:
+        slot = classes.searchsorted(y)
+        share = (y == classes[:, None]) * row_counts
+        counts = share.sum(axis=1)
+        share /= counts[:, None]
+        anchors = centres[share.argmax(axis=1)]
+        means = anchors + share @ (centres - anchors[slot])
+        offsets = centres - means[slot]
+        covariances = np.tensordot(share, row_covariances + offsets[:, :, None] * offsets[:, None, :], 1)
+    return Moments(classes, counts, means, covariances.diagonal(axis1=1, axis2=2), covariances)

@@ -1,0 +1,78 @@
+"""The scikit-learn classifiers on offer, each made safe for the few rows that one expert may get.
+
+scikit-learn takes a second to import, so each function imports what it needs.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.jobs import checkpoint
+
+
+def _standardised(learner: Any) -> Any:
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    return make_pipeline(StandardScaler(), learner)
+
+
+def logistic(x: Any, y: Array, c: float) -> Any:
+    from sklearn.linear_model import LogisticRegression
+
+    learner = LogisticRegression(max_iter=2000)
+    # scikit-learn 1.10 replaces C by alpha, but Python 3.11 stops at 1.9.
+    learner.set_params(**{"alpha": 1 / c} if "alpha" in learner.get_params() else {"C": c})
+    return _standardised(learner).fit(x, y)
+
+
+def knn(x: Any, y: Array, k: int) -> Any:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    return _standardised(KNeighborsClassifier(min(k, len(y)))).fit(x, y)
+
+
+def svm(x: Any, y: Array, c: float, gamma: float) -> Any:
+    from sklearn.calibration import CalibratedClassifierCV
+    from sklearn.frozen import FrozenEstimator
+    from sklearn.svm import SVC
+
+    machine = _standardised(SVC(C=c, gamma=gamma / x.shape[1]))
+    rarest = np.unique(y, return_counts=True)[1].min()
+    if rarest > 1:
+        return CalibratedClassifierCV(machine, cv=min(rarest, 3), ensemble=False).fit(x, y)
+    everything = np.arange(len(y))  # a class of one cannot be held out
+    return CalibratedClassifierCV(FrozenEstimator(machine.fit(x, y)), cv=[(everything, everything)]).fit(x, y)
+
+
+def tree(x: Any, y: Array, depth: int, leaf: int) -> Any:
+    from sklearn.tree import DecisionTreeClassifier
+
+    # Trees split in float32, so standardising protects features with a large offset.
+    learner = DecisionTreeClassifier(max_depth=depth or None, min_samples_leaf=leaf, random_state=0)
+    return _standardised(learner).fit(x, y)
+
+
+def forest(x: Any, y: Array, trees: int, depth: int) -> Any:
+    from .forest import Forest
+
+    learner = Forest(max_depth=depth or None, random_state=0, warm_start=True)
+    pipeline = _standardised(learner)
+    rows = pipeline[0].fit_transform(x)
+    for grown in range(0, trees, 10):
+        checkpoint("Growing trees", grown / trees)
+        learner.set_params(n_estimators=min(grown + 10, trees)).fit(rows, y)
+    return pipeline
+
+
+def mlp(x: Any, y: Array, units: int, epochs: int) -> Any:
+    from sklearn.neural_network import MLPClassifier
+
+    learner = MLPClassifier((units,), learning_rate_init=0.02, alpha=0.01, random_state=np.random.RandomState(0))
+    pipeline = _standardised(learner)
+    rows, classes = pipeline[0].fit_transform(x), np.unique(y)
+    for epoch in range(epochs):
+        checkpoint("Training the network", epoch / epochs)
+        learner.partial_fit(rows, y, classes=classes)
+    return pipeline

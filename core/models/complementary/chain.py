@@ -1,0 +1,166 @@
+"""Complementary discriminant analysis as a fitted model, for two or more labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.logspace import log_sum, log_sum_by, normalise
+from ..classifiers.base import FittedClassifier
+from ..model import Decision, Expert, Model, WorkedStep, leader, read_joint
+from ..query import Query
+from ..specification import Choice, Specification
+from ..training import TrainingSet
+from .equilibrium import solve
+from .experts import connected_groups, fit_experts, hints_of
+from .stationary import Numbers, at_points, stationary
+
+
+class Chain:
+    """The experts for one connected group of cells."""
+
+    def __init__(self, training: TrainingSet, classifiers: Sequence[Choice], kind: str, beta: float) -> None:
+        data = training.data
+        self.cells, self.sizes, self.beta = data.cells[0], data.sizes, beta
+        labels = range(len(data.sizes))
+        self.experts = [fit_experts(training, label, classifiers[label], kind) for label in labels]
+        self.classes = [np.flatnonzero(np.bincount(column)) for column in self.cells.T]
+        self.slots = [classes.searchsorted(column) for classes, column in zip(self.classes, self.cells.T)]
+        self.hints = [hints_of(self.cells, data.sizes, label) for label in labels]
+
+    def opinions(self, query: Query, label: int) -> Array:
+        """(hints, classes of this group, n) relaxed log scores."""
+        scores = np.stack([expert(query) for expert in self.experts[label]])
+        if len(self.classes[label]) < self.sizes[label]:
+            scores = scores.take(self.classes[label], axis=1)
+        if self.beta != 1:
+            scores *= self.beta
+        return scores
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """One chain at n points. Everything is in logarithms.
+
+    Pick a label at random and redraw it given the others. With two labels, the stationary distribution
+    of that chain is the mean of f·q and g·p, so the paper's smaller chain gives it.
+    """
+
+    chain: Chain
+    query: Query
+
+    @cached_property
+    def opinions(self) -> list[Array]:
+        return [self.chain.opinions(self.query, label) for label in range(len(self.chain.sizes))]
+
+    @cached_property
+    def solved(self) -> tuple[list[Array], Array | None, Array]:
+        """Each label's marginal over the group's classes; the joint, if it came for free; uniqueness."""
+        if len(self.opinions) == 2:
+            log_p, log_q, unique = solve(*self.opinions)
+            return [log_p, log_q], None, unique
+        joint, unique = stationary(self._redraws)
+        pairs = zip(self.chain.slots, self.chain.classes)
+        return [log_sum_by(joint, slots, len(classes)) for slots, classes in pairs], joint, unique
+
+    def _redraws(self, numbers: Numbers, points: Any) -> tuple[Array, None]:
+        tables = [numbers.rows(at_points(opinion, points)) for opinion in self.opinions]
+        size = len(self.chain.cells)
+        moves = np.full((size, size, tables[0].shape[2]), numbers.zero)
+        for table, hints, slots in zip(tables, self.chain.hints, self.chain.slots):
+            start, end = np.nonzero(hints[:, None] == hints)
+            moves[start, end] = table[hints[end], slots[end]]  # the elimination never reads the diagonal
+        return moves, None
+
+    @cached_property
+    def implied(self) -> Array:
+        """(labels, cells, n): the joint that each label's experts imply. With two labels, f·q and g·p."""
+        marginals, joint, _ = self.solved
+        joints = []
+        for label, (hints, slots) in enumerate(zip(self.chain.hints, self.chain.slots)):
+            given = marginals[1 - label] if joint is None else log_sum_by(joint, hints, hints.max() + 1)
+            joints.append(normalise(self.opinions[label], axis=1)[hints, slots] + given[hints])
+        return np.stack(joints)
+
+    @property
+    def joint(self) -> Array:
+        return np.asarray(log_sum(self.implied) - np.log(len(self.implied)))
+
+    @property
+    def inconsistency(self) -> Array:
+        """The largest total-variation distance between two of the implied joints."""
+        joints = np.exp(self.implied)
+        gaps = [np.abs(a - b).sum(axis=0) / 2 for index, a in enumerate(joints) for b in joints[:index]]
+        return np.asarray(np.max(gaps, axis=0))
+
+
+class Complementary(Model):
+    """Solves within each connected group of cells, and weights the groups by a classifier of their own."""
+
+    def __init__(self, training: TrainingSet, specification: Specification, by_pair: bool) -> None:
+        if training.data.prior_factors is not None:
+            training = training.subset("possible", training.data.prior_factors > 0)
+        data, params = training.data, specification.method.params
+        classifiers = specification.label_classifiers or [specification.classifier] * len(data.sizes)
+        self.sizes, self.by_pair = data.sizes, by_pair
+        cells, position = data.cells
+        group = connected_groups(cells, data.sizes)[position]
+        n_groups = int(group.max()) + 1
+        self.gate: FittedClassifier | None = None
+        parts = [training]
+        if n_groups > 1:
+            parts = [training.subset(number, group == number) for number in range(n_groups)]
+            by_group = TrainingSet(data.relabelled(group, n_groups), training.cache.within("gate"))
+            self.gate = by_group.fit_label(0, specification.classifier)
+        self.chains = [Chain(part, classifiers, params["experts"], params["beta"]) for part in parts]
+        self.cells = np.vstack([chain.cells for chain in self.chains])
+
+    def classifiers(self) -> list[FittedClassifier]:
+        fitted = [expert.fitted for chain in self.chains for experts in chain.experts for expert in experts]
+        return list(dict.fromkeys([*fitted, self.gate] if self.gate else fitted))  # hint experts share one
+
+    def _solve(self, query: Query) -> tuple[list[Solution], Array]:
+        shares = np.zeros((1, 1)) if self.gate is None else normalise(self.gate.posterior(query))
+        return [Solution(chain, query) for chain in self.chains], shares
+
+    def decide(self, query: Query) -> list[Decision]:
+        solutions, shares = self._solve(query)
+        torn = ~solutions[0].solved[2]
+        if self.gate is not None:
+            torn = ~np.stack([part.solved[2] for part in solutions])[shares.argmax(axis=0), np.arange(query.n)]
+        if self.by_pair or (self.gate is not None and len(self.sizes) > 2):
+            joint = np.vstack([part.joint + share for part, share in zip(solutions, shares)])
+            decisions = read_joint(joint, self.cells, self.sizes, self.by_pair)
+        else:
+            decisions = [self._marginal(solutions, shares, label) for label in range(len(self.sizes))]
+        return [Decision(decision.labels, decision.tied | torn, decision.compute_log_proba) for decision in decisions]
+
+    def _marginal(self, solutions: list[Solution], shares: Array, label: int) -> Decision:
+        marginal = solutions[0].solved[0][label]
+        if len(marginal) < self.sizes[label]:  # with two labels, no two groups share a class
+            marginal = np.full((self.sizes[label], marginal.shape[1]), -np.inf)
+            for part, share in zip(solutions, shares):
+                marginal[part.chain.classes[label]] = part.solved[0][label] + share
+        return Decision(*leader(marginal), lambda: marginal)
+
+    def inconsistency(self, query: Query) -> Array:
+        solutions, shares = self._solve(query)
+        return np.asarray(sum(part.inconsistency * np.exp(share) for part, share in zip(solutions, shares)))
+
+    def experts(self, label: int) -> list[Expert]:
+        return [expert for chain in self.chains for expert in chain.experts[label]]
+
+    def steps(self, query: Query) -> list[WorkedStep]:
+        if len(self.sizes) > 2:
+            return []
+        steps = []
+        for label, title in enumerate(("P: {0}, given each {1}", "Q: {1}, given each {0}")):
+            table = np.zeros((self.sizes[1 - label], self.sizes[label]))
+            for chain in self.chains:
+                where = np.ix_(chain.classes[1 - label], chain.classes[label])
+                table[where] = np.exp(normalise(chain.opinions(query, label), axis=1)[:, :, 0])
+            steps.append(WorkedStep(title, label, table, 1 - label))
+        return steps

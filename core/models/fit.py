@@ -1,0 +1,130 @@
+"""The one function that fits a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..base.arrays import Array
+from ..base.cache import UNCACHED, Scope
+from ..base.errors import ClassifuseError
+from ..base.jobs import in_chunks
+from .classifiers.catalogue import classifier_kind
+from .data import Data
+from .model import Model
+from .query import Query
+from .registry import method_of, resolved_method
+from .specification import Choice, Specification
+from .training import TrainingSet
+
+SUMMARY_FEATURES = 64  # up to this width, one pass for all the covariances beats one for each classifier
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    labels: Array  # (n, n_labels) class positions
+    tied: Array  # (n, n_labels)
+    log_proba: list[Array]  # (n, classes) for each label; empty unless asked for
+
+
+@dataclass(frozen=True, eq=False)
+class FittedModel:
+    """A model, with the feature means that it learned for filling gaps."""
+
+    model: Model
+    means: Array
+    sizes: tuple[int, ...]
+    chunk: int  # how many points to decide at once, for the arrays to stay in the processor's cache
+    thread_safe: bool
+
+    def query(self, rows: Array, cache: Scope = UNCACHED) -> Query:
+        coords = np.ascontiguousarray(rows.T)
+        gaps = np.isnan(coords)
+        if gaps.any():
+            return Query(np.where(gaps, self.means[:, None], coords), missing=gaps, cache=cache)
+        return Query(coords, cache=cache)
+
+    def predict(self, rows: Array, probabilities: bool = False) -> Prediction:
+        return predict_together([self], rows, probabilities)[0]
+
+
+def predict_together(
+    models: Sequence[FittedModel], rows: Array, probabilities: bool, cache: Scope = UNCACHED
+) -> list[Prediction]:
+    """Each model's prediction for (n, d) rows. An expert that several models share reports only once.
+
+    `cache` stands for these rows, and keeps the slow experts' reports on them for later calls.
+    """
+    first, n = models[0], len(rows)
+    results = [
+        Prediction(
+            np.empty((len(first.sizes), n), np.intp).T,
+            np.empty((len(first.sizes), n), bool).T,
+            [np.empty((size, n)).T for size in first.sizes] if probabilities else [],
+        )
+        for _ in models
+    ]
+
+    def work(part: slice) -> None:
+        kept = cache.within(part.start, part.stop)
+        shared = first.query(rows[part], kept)
+        for fitted, result in zip(models, results):
+            same_filling = shared.missing is None or np.array_equal(fitted.means, first.means)
+            query = shared if same_filling else fitted.query(rows[part])
+            for label, decision in enumerate(fitted.model.decide(query)):
+                result.labels[part, label], result.tied[part, label] = decision.labels, decision.tied
+                if probabilities:
+                    result.log_proba[label][part] = decision.log_proba.T
+
+    if n:
+        size = min(2_000_000 // rows.shape[1], *(fitted.chunk for fitted in models))
+        in_chunks(work, n, size, alone=not all(fitted.thread_safe for fitted in models))
+    return results
+
+
+def classifiers_in(specification: Specification) -> list[Choice]:
+    """The classifiers that the method will fit."""
+    method = method_of(specification.method)
+    if not method.uses_classifier:
+        return []
+    if method.uses_views:
+        return [specification.classifier_of(view) for view in specification.views]
+    return [specification.classifier, *specification.label_classifiers]
+
+
+def takes_moments(specification: Specification) -> bool:
+    """Whether means and covariances are all that the fit needs."""
+    gaussian = all(classifier_kind(choice).gaussian for choice in classifiers_in(specification))
+    return gaussian and method_of(specification.method).takes_moments
+
+
+def _chunk_size(data: Data, n_views: int) -> int:
+    """The same for every method, so that they ask their experts about the same runs of rows."""
+    n_cells, n_labels = len(data.cells[0]), len(data.sizes)
+    width = max(n_cells, sum(data.sizes)) * (max(n_views, 1) if n_labels == 1 else n_labels)
+    if n_labels > 2:
+        width = max(width, n_cells**2 // 2)
+    return int(np.clip(400_000 // width, min(1024, 4_000_000 // width + 1), 24_576))
+
+
+def fit_model(specification: Specification, training: TrainingSet) -> FittedModel:
+    """Fit a specification. Gaps are imputed from these rows alone."""
+    method = method_of(specification.method)
+    method.check_labels(len(training.data.sizes))
+    specification = replace(specification, method=resolved_method(specification.method))
+    from_moments, true_parameters = takes_moments(specification), training.data.covariances is not None
+    if true_parameters and not from_moments:
+        raise ClassifuseError("Only the built-in Gaussian classifiers can be fitted to true parameters.")
+    if method.needs_truth and not true_parameters:
+        raise ClassifuseError(f"“{method.name}” needs the true distribution: call fit_gaussians.")
+
+    means, training = training.means, training.imputed
+    data = training.data
+    n_cells, n_features = len(data.cells[0]), data.x.shape[1]
+    compresses = n_features <= SUMMARY_FEATURES and n_cells * n_features <= 4 * len(data)
+    if from_moments and compresses and not true_parameters and data.missing is None:
+        training = training.summarised
+    model = method.fit(training.with_priors(specification.priors), specification)
+    thread_safe = all(classifier_kind(choice).thread_safe for choice in classifiers_in(specification))
+    return FittedModel(model, means, data.sizes, _chunk_size(data, len(specification.views)), thread_safe)

@@ -1,0 +1,192 @@
+"""The six fixed rules. Each returns a mask of the best classes, and how to work out their log scores."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...base.arrays import Array
+from ...base.logspace import LOWEST, log, log_sum, normalise, softmax
+from ...base.registry import Registry
+from ..model import Decision, first_of, pick
+from .exact import ROUNDING, best_sums, log_odds
+
+
+@dataclass(frozen=True)
+class Opinions:
+    scores: Array  # (views, classes, n); each view's best is 0, and an abstaining view is 0 throughout
+    weights: Array  # (views, n), or (views, 1) when they are the same at every point
+    priors: Array | None  # (classes,)
+
+    def at(self, points: Array) -> "Opinions":
+        weights = self.weights if self.weights.shape[1] == 1 else self.weights[:, points]
+        return Opinions(self.scores[:, :, points], weights, self.priors)
+
+    def weighted(self, values: Array) -> Array:
+        """(classes, n): Σ over the views of weight · value."""
+        if (self.weights == 1).all():
+            return np.asarray(values.sum(axis=0))
+        return np.asarray((values * self.weights[:, None]).sum(axis=0))
+
+    @cached_property
+    def prior_power(self) -> Array:
+        return np.asarray(1 - self.weights.sum(axis=0))
+
+    def each_point(self, values: Array) -> Array:
+        return np.broadcast_to(values, (len(values), self.scores.shape[2]))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    best: Array  # (classes, n) mask
+    log_scores: Callable[[], Array]
+    tied: Array | bool = False  # ties that the rule has already broken
+
+
+def _log_product(opinions: Opinions) -> Array:
+    total = opinions.weighted(opinions.scores)
+    if opinions.priors is not None:
+        possible = opinions.priors > 0
+        term = log(np.where(possible, opinions.priors, opinions.priors.max()))[:, None] * opinions.prior_power
+        term -= term.max(axis=0)
+        term[~possible] = -np.inf
+        total += term
+    return total
+
+
+def _best_logs(total: Array, terms: int) -> Array:
+    # Every term is at most 0, so nothing cancels and the rounding error is relative.
+    return np.asarray(total >= total.max(axis=0) * (1 + ROUNDING * terms))
+
+
+def _or_sum(opinions: Opinions, outcome: Outcome, vetoed: Array) -> Outcome:
+    """Where exact zeros veto every class, flag a tie and let the sum decide."""
+    if not vetoed.any():
+        return outcome
+    fallback = sum_rule(opinions.at(vetoed))
+    outcome.best[:, vetoed] = fallback.best
+
+    def log_scores() -> Array:
+        scores = outcome.log_scores().copy()
+        scores[:, vetoed] = fallback.log_scores()
+        return scores
+
+    return Outcome(outcome.best, log_scores, vetoed)
+
+
+def product_rule(opinions: Opinions) -> Outcome:
+    total = _log_product(opinions)
+    outcome = Outcome(_best_logs(total, len(opinions.scores)), lambda: total)
+    return _or_sum(opinions, outcome, total.max(axis=0) == -np.inf)
+
+
+def sum_rule(opinions: Opinions) -> Outcome:
+    offsets = np.zeros((opinions.scores.shape[1], 1))
+    if opinions.priors is not None:
+        offsets = np.where(opinions.priors[:, None] > 0, opinions.priors[:, None] * opinions.prior_power, -np.inf)
+    total = opinions.weighted(softmax(opinions.scores, axis=1)) + offsets
+    best = total >= total.max(axis=0) - 1e-11 * opinions.weights.sum(axis=0)
+    close = np.flatnonzero(first_of(best)[1])
+    if len(close):
+        few = opinions.at(close)
+        offsets = opinions.each_point(offsets)[:, close]
+        best[:, close] = best_sums(log_odds(few.scores), few.each_point(few.weights), offsets, best[:, close])
+
+    def log_scores() -> Array:
+        if opinions.priors is None:
+            return log_sum(normalise(opinions.scores, axis=1) + log(opinions.weights)[:, None])
+        return log(np.where(best, np.maximum(total, 1e-300), np.maximum(total, 0)))
+
+    return Outcome(best, log_scores)
+
+
+def _log_proba(odds: Array) -> Array:
+    return np.asarray(np.minimum(odds, 0) - np.log1p(np.exp(-np.abs(odds))))
+
+
+def _extreme(opinions: Opinions, reduce: np.ufunc, neutral: float) -> Outcome:
+    odds = log_odds(opinions.scores)
+    if not opinions.weights.all():
+        odds = np.where(opinions.weights[:, None] > 0, odds, neutral)
+    chosen = reduce.reduce(odds, axis=0)
+    top = chosen.max(axis=0)
+    best = chosen >= top * (1 - ROUNDING * np.sign(top))
+    return _or_sum(opinions, Outcome(best, lambda: _log_proba(chosen)), top == -np.inf)
+
+
+def max_rule(opinions: Opinions) -> Outcome:
+    return _extreme(opinions, np.maximum, -np.inf)
+
+
+def min_rule(opinions: Opinions) -> Outcome:
+    return _extreme(opinions, np.minimum, np.inf)
+
+
+def median_rule(opinions: Opinions) -> Outcome:
+    speaking = opinions.weights > 0
+    odds = log_odds(opinions.scores)
+    if len(odds) > 2 or not speaking.all():
+        odds = np.sort(np.where(speaking[:, None], odds, np.inf), axis=0)  # abstainers sort last
+    count = speaking.sum(axis=0)
+    middle = np.take_along_axis(odds, np.stack([(count - 1) // 2, count // 2])[:, None], axis=0)
+    total = log_sum(_log_proba(middle))
+    top = total.max(axis=0)
+    best = total >= top - 1e-11 * (1 + np.abs(top))
+    close = np.flatnonzero(first_of(best)[1])
+    if len(close):
+        few = best[:, close]
+        best[:, close] = best_sums(middle[:, :, close], np.ones((2, len(close))), np.zeros(few.shape), few)
+    return _or_sum(opinions, Outcome(best, lambda: total), top == -np.inf)
+
+
+def vote_rule(opinions: Opinions) -> Outcome:
+    winners = opinions.scores == 0
+    votes = opinions.weighted(winners / winners.sum(axis=1, keepdims=True))  # a torn view splits its vote
+    best = votes >= votes.max(axis=0) * (1 - 1e-12)
+    tied = first_of(best)[1]
+    if tied.any():
+        product = np.maximum(_log_product(opinions), LOWEST / 2)
+        best &= _best_logs(np.where(best, product, -np.inf), len(winners))
+    return Outcome(best, lambda: log(votes), tied)
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    apply: Callable[[Opinions], Outcome]
+
+
+RULES = Registry(
+    "rule",
+    (
+        Rule("product", product_rule),
+        Rule("sum", sum_rule),
+        Rule("max", max_rule),
+        Rule("min", min_rule),
+        Rule("median", median_rule),
+        Rule("vote", vote_rule),
+    ),
+)
+
+
+def fuse(rule: Callable[[Opinions], Outcome], scores: Array, weights: Array, priors: Array | None) -> Decision:
+    """Apply a rule to log scores (views, classes, n), which it overwrites.
+
+    `weights` is (views, 1) or (views, n). Where every view abstains, the priors decide.
+    """
+    if not weights.all():
+        np.copyto(scores, 0.0, where=weights[:, None] == 0)
+        silent = ~weights.any(axis=0)
+        if silent.any():
+            weights = np.vstack([weights[:1] + silent, weights[1:]])
+            np.copyto(scores[0], 0.0 if priors is None else log(priors)[:, None], where=silent)
+    scores -= scores.max(axis=1, keepdims=True)
+    outcome = rule(Opinions(scores, weights, priors))
+    labels, several = first_of(outcome.best)
+
+    def log_proba() -> Array:
+        result = normalise(outcome.log_scores())
+        return np.asarray(np.minimum(result, pick(result, labels)))
+
+    return Decision(labels, several | outcome.tied, log_proba)

@@ -1,0 +1,73 @@
+"""Points to classify. They sit on the last, contiguous axis, where numpy is fastest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.cache import UNCACHED, Scope
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    """n points with d features.
+
+    Points on a plane are `plane @ coords`, with `plane` (d, 3) and `coords` the rows u, v and 1.
+    Gaussian classifiers work on the three coordinates, so a pixel costs the same at any d.
+    Without a plane, `coords` is the (d, n) array of features.
+    """
+
+    coords: Array
+    plane: Array | None = None
+    missing: Array | None = None  # (d, n), true where a value was imputed
+    cache: Scope = UNCACHED  # stands for these points, and keeps slow experts' reports for later queries
+    reports: dict[object, Array] = field(default_factory=dict)  # those that the methods on this query share
+
+    @property
+    def n(self) -> int:
+        return int(self.coords.shape[1])
+
+    def rows(self) -> Array:
+        """(n, d), as scikit-learn takes them."""
+        return (self.coords if self.plane is None else self.plane @ self.coords).T
+
+    def features(self, columns: Sequence[int]) -> Query:
+        if self.plane is None:
+            return Query(self.coords[list(columns)], cache=self.cache)
+        return Query(self.coords, self.plane[list(columns)])
+
+    def extended(self, constants: Array) -> Query:
+        """The same points with constant features appended."""
+        if self.plane is None:
+            coords = np.vstack([self.coords, np.repeat(constants[:, None], self.n, axis=1)])
+            return Query(coords, cache=self.cache.within(constants.tobytes()))
+        return Query(self.coords, np.vstack([self.plane, np.outer(constants, [0, 0, 1])]))
+
+    def linear(self, weights: Array, centre: Array, offset: Array) -> Array:
+        """(k, n): weights @ (x − centre) + offset. Centring first keeps the digits of offset data."""
+        if self.plane is None:
+            return np.asarray(weights @ (self.coords - centre[:, None]) + offset[:, None])
+        reduced = weights @ self.plane
+        reduced[:, 2] = weights @ (self.plane[:, 2] - centre) + offset
+        return np.asarray(reduced @ self.coords)
+
+    def distances(self, whiteners: Array, centres: Array) -> Array:
+        """(k, n): ‖W (x − centre)‖² for k whiteners, each a (d, d) matrix or a (d,) diagonal."""
+        diagonal = whiteners.ndim == 2
+        if self.plane is None:
+            result = np.empty((len(centres), self.n))
+            for row, whitener, centre in zip(result, whiteners, centres):
+                offsets = self.coords - centre[:, None]
+                white = offsets * whitener[:, None] if diagonal else whitener @ offsets
+                np.einsum("dn,dn->n", white, white, out=row)
+            return result
+        planes = np.repeat(self.plane[None], len(centres), axis=0)
+        planes[:, :, 2] -= centres
+        reduced = planes * whiteners[:, :, None] if diagonal else whiteners @ planes
+        if reduced.shape[1] > 3:
+            reduced = np.linalg.qr(reduced, mode="r")
+        white = (reduced.reshape(-1, 3) @ self.coords).reshape(len(centres), -1, self.n)
+        return np.asarray(np.einsum("kdn,kdn->kn", white, white))

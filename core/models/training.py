@@ -1,0 +1,96 @@
+"""Rows to learn from, and the classifiers that methods fit to them. Each classifier is fitted once."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.cache import UNCACHED, Scope
+from ..base.errors import ClassifuseError
+from ..base.logspace import normalise
+from .classifiers.base import Constant, FittedClassifier
+from .classifiers.catalogue import make_classifier
+from .classifiers.moments import summarise
+from .data import Data
+from .folds import assign_folds
+from .imputation import impute
+from .query import Query
+from .specification import Choice, ClassWeights
+
+INNER_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    data: Data
+    cache: Scope = UNCACHED  # stands for these rows, and keeps what was fitted to them
+
+    @cached_property
+    def _imputation(self) -> tuple[Data, Array]:
+        return impute(self.data)
+
+    @property
+    def means(self) -> Array:
+        return self._imputation[1]
+
+    @property
+    def imputed(self) -> TrainingSet:
+        return TrainingSet(self._imputation[0], self.cache)
+
+    @property
+    def summarised(self) -> TrainingSet:
+        return TrainingSet(self.cache.get("summary", lambda: summarise(self.data)), self.cache.within("summary"))
+
+    def with_priors(self, priors: Sequence[ClassWeights]) -> TrainingSet:
+        if all(weights is None for weights in priors):
+            return self
+        return TrainingSet(self.data.with_priors(priors), self.cache.within("priors", tuple(priors)))
+
+    def subset(self, name: Hashable, rows: Array) -> TrainingSet:
+        return TrainingSet(self.data.take(rows), self.cache.within("subset", name))
+
+    def fit_label(self, label: int, classifier: Choice) -> FittedClassifier:
+        """A classifier of one label, on all the features."""
+        key = ("label", label, classifier)
+        return self.cache.get(key, lambda: make_classifier(classifier).fit(self.data.label(label)))
+
+    def fit_view(self, features: tuple[int, ...], classifier: Choice) -> FittedClassifier:
+        key = ("view", features, classifier)
+        return self.cache.get(key, lambda: _fit_where_present(self.data.features(features), classifier))
+
+    def held_out_reports(self, features: tuple[int, ...], classifier: Choice) -> Array:
+        """(classes, n): a view's log-posteriors for each row, from a fit to the other folds."""
+
+        def compute() -> Array:
+            fold = self.cache.get("inner folds", self._inner_folds)
+            own = self.data.features(features)
+            reports = np.empty((own.sizes[0], len(own)))
+            for number in range(fold.max() + 1):
+                held = fold == number
+                fitted = _fit_where_present(own.take(~held), classifier)
+                reports[:, held] = normalise(fitted.posterior(Query(own.x[held].T)))
+            return reports
+
+        return self.cache.get(("held out", features, classifier), compute)
+
+    def _inner_folds(self) -> Array:
+        fold = assign_folds(self.data, INNER_FOLDS, np.random.RandomState(0))
+        if not fold.any():
+            raise ClassifuseError("Learning how to combine the views needs at least two groups, to hold one out.")
+        return fold
+
+
+def _fit_where_present(data: Data, classifier: Choice) -> FittedClassifier:
+    """A view learns from the rows where it has data."""
+    if data.missing is not None and (absent := data.missing.all(axis=1)).any():
+        priors = data.priors()
+        if absent.all():
+            return Constant(priors)
+        # A class that this view never saw keeps its imputed rows, or the view would veto it everywhere.
+        unseen = np.bincount(data.y[~absent, 0], minlength=len(priors)) == 0
+        data = replace(data.take(~absent | unseen[data.y[:, 0]]), prior_factors=None).with_priors([priors])
+    return make_classifier(classifier).fit(data)

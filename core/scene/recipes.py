@@ -1,0 +1,125 @@
+"""Recipes: a scene's choice of method and classifier. Making and naming them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..base.params import Param
+from ..models.classifiers.catalogue import GAUSSIAN_COST, classifier_kind
+from ..models.fit import classifiers_in, takes_moments
+from ..models.method import Method
+from ..models.registry import METHODS, method_choice, method_of
+from ..models.specification import Choice, Specification, with_params
+from .scene import Recipe, Scene
+
+BAYES = Recipe(method_choice("bayes"))
+
+
+def default_method(n_labels: int) -> Choice:
+    return method_choice("product" if n_labels == 1 else "complementary")
+
+
+def specification_of(scene: Scene, recipe: Recipe) -> Specification:
+    """The model that a recipe stands for in a scene. Everything that fits or exports a scene starts here."""
+    views = scene.views if len(scene.labels) == 1 else ()
+    return Specification(recipe.method, recipe.classifier, views, scene.priors)
+
+
+def switched(recipe: Recipe, name: str) -> Recipe:
+    """The recipe with another method, keeping the parameters that the two share."""
+    old, new = method_of(recipe.method), METHODS.named(name)
+    defaults = {(param.name, param.default) for param in old.params}
+    kept = {p.name: recipe.method.params[p.name] for p in new.params if (p.name, p.default) in defaults}
+    return replace(recipe, method=method_choice(name, **kept))
+
+
+def applicable(scene: Scene) -> list[Method]:
+    methods = [method for method in METHODS.values() if method.takes(len(scene.labels))]
+    return [method for method in methods if scene.designed or not method.needs_truth]
+
+
+def options_of(scene: Scene, param: Param) -> Mapping[Any, str] | None:
+    """A parameter's values and the words for them, if it has a list."""
+    if param.among == "views":
+        return {view.id: view.name for view in scene.views}
+    if param.among == "labels":
+        return dict(enumerate(label.name for label in scene.labels))
+    return param.options
+
+
+def variants(scene: Scene, base: Recipe) -> list[Recipe]:
+    """Every method that applies, with the base recipe's classifier and shared parameters."""
+    recipes = []
+    for method in applicable(scene):
+        recipe = switched(base, method.name)
+        varied = next((param for param in method.params if param.name == method.variant), None)
+        options = varied and options_of(scene, varied)
+        changes = [{varied.name: value} for value in options] if varied and options else [{}]
+        recipes += [replace(recipe, method=with_params(recipe.method, change)) for change in changes]
+    return recipes
+
+
+def classifiers_of(scene: Scene, recipe: Recipe) -> list[Choice]:
+    return classifiers_in(specification_of(scene, recipe))
+
+
+def can_use_truth(scene: Scene, recipe: Recipe) -> bool:
+    return scene.designed and takes_moments(specification_of(scene, recipe))
+
+
+def uses_truth(scene: Scene, recipe: Recipe) -> bool:
+    return METHODS[recipe.method.name].needs_truth or (recipe.true_parameters and can_use_truth(scene, recipe))
+
+
+def _settings(scene: Scene, params: Iterable[Param], values: Mapping[str, Any], always: str | None) -> list[str]:
+    words = []
+    for param in params:
+        value = values[param.name]
+        if param.applies(values) and (value != param.default or param.name == always):
+            if options := options_of(scene, param):
+                word = options[value] if param.among else options[value].lower()
+                words.append(f"{word} first" if param.among == "labels" else word)
+            elif isinstance(value, bool):
+                words.append(param.title.lower() if value else f"no {param.title.lower()}")
+            else:
+                words.append(f"{param.symbol}={value:g}")
+    return words
+
+
+def title_of(scene: Scene, recipe: Recipe) -> str:
+    """Such as "Complementary, hint experts, L=1": the method, and whatever is not a default."""
+    return titles_of(scene, [recipe])[0]
+
+
+def titles_of(scene: Scene, recipes: Sequence[Recipe]) -> list[str]:
+    """Titles that also name the defaults in which the recipes differ."""
+    with_classifier = len({recipe.classifier.name for recipe in recipes if classifiers_of(scene, recipe)}) > 1
+    choices = {(r.method.name, r.method.params.get(METHODS[r.method.name].variant or "")) for r in recipes}
+    siblings, titles = Counter(name for name, _ in choices), []
+    for recipe in recipes:
+        method, kind = METHODS[recipe.method.name], classifier_kind(recipe.classifier)
+        optional = any(param.options for param in method.params if param.name == method.variant)
+        always = method.variant if siblings[method.name] > 1 or not optional else None
+        words = [method.title, *_settings(scene, method.params, recipe.method.params, always)]
+        if recipe.classifier in classifiers_of(scene, recipe):
+            if with_classifier:
+                words.append(kind.name)
+            words += _settings(scene, kind.params, recipe.classifier.params, None)
+        if uses_truth(scene, recipe) and not method.needs_truth:
+            words.append("true parameters")
+        titles.append(", ".join(words))
+    return titles
+
+
+def cost_of(scene: Scene, recipe: Recipe) -> float:
+    """Rough nanoseconds to classify one point. Budgets use this and not a clock, so results repeat."""
+    n_cells, n_labels = math.prod(scene.sizes), len(scene.labels)
+    kinds = [classifier_kind(choice) for choice in classifiers_of(scene, recipe)]
+    classifying = sum(kind.cost for kind in kinds) or GAUSSIAN_COST
+    if classifying > GAUSSIAN_COST * len(scene.views):  # only Gaussians cost the same at any width
+        classifying *= 1 + len(scene.features) / 8
+    combining = method_of(recipe.method).cost(n_cells if n_labels < 3 else n_cells**2)
+    return float(n_cells * n_labels * classifying + combining)
