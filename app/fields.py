@@ -113,6 +113,7 @@ class Picker(QComboBox):
         self._options: object = None
         _flexible(self)
         self.setMaxVisibleItems(24)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)  # measures no item
         self.set_options(options or {})
         self.activated.connect(lambda index: self.edited.emit(self.values[index]))
 
@@ -121,7 +122,10 @@ class Picker(QComboBox):
             self._options, self.values = list(options.items()), list(options)
             self.clear()
             self.addItems(list(options.values()))
-            self.view().setMinimumWidth(min(480, self.view().sizeHintForColumn(0) + 30))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(480, self.view().sizeHintForColumn(0) + 30))
+        super().showPopup()
 
     def value(self) -> Any:
         return self.values[self.currentIndex()] if self.currentIndex() >= 0 else None

@@ -1,5 +1,6 @@
 """Starting Qt. Where it cannot start, the user gets advice and not an abort."""
 
+import gc
 import os
 import signal
 import sys
@@ -51,6 +52,8 @@ def start_qt() -> "QApplication":
     application.setStyle("Fusion")
     # The window would otherwise wait 5 ms for the interpreter each time that a worker holds it.
     sys.setswitchinterval(0.00005)
+    # A full collection stops every thread for 100 ms or more, and each large scene would set off several.
+    gc.set_threshold(*gc.get_threshold()[:2], 1000)
     return application
 
 

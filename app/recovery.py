@@ -15,7 +15,7 @@ from PySide6.QtCore import QLockFile, QObject, QStandardPaths, QTimer
 
 from ..core.base.errors import ClassifuseError
 from ..core.base.files import write_file
-from ..core.scene.file import encode_scene
+from ..core.scene.file import scene_parts
 from ..core.scene.scene import Scene
 from .worker import Worker
 
@@ -70,6 +70,8 @@ class Recovery(QObject):
     def flush(self) -> None:
         scene = self.unsaved()
         if scene is not self._wanted:
+            if scene is None:
+                self.worker.cancel()  # a copy that is still being written is no longer needed
             self._wanted = scene
             self._claim()
             self.worker.submit(partial(self._write, scene), patience=60)
@@ -84,16 +86,16 @@ class Recovery(QObject):
 
     def _write(self, scene: Scene | None) -> None:
         """Runs on the worker's thread."""
-        content = scene and encode_scene(scene)
         with self._writing:
-            if content and self._wanted is not None:
-                write_file(self.path, content)
+            if scene and self._wanted is not None:
+                write_file(self.path, scene_parts(scene))
             elif self.path.exists():
                 self.path.unlink()
 
     def adopt(self, orphan: Orphan) -> None:
         """Take over a copy that has just been restored, with no moment at which it is nowhere."""
         self._claim()
+        self.worker.cancel()
         try:
             with self._writing:
                 orphan.path.replace(self.path)

@@ -76,6 +76,7 @@ class Workspace(QSplitter):
 
     def _connect(self) -> None:
         self.document.opened.connect(self._show_plots)
+        self.canvas.drawn.connect(self.scores.resume)
         self.canvas.pointed.connect(self._point_at)
         self.probe.pinned_shown.connect(lambda: self.right.ensureWidgetVisible(self.probe.notes, 0, 6))
         self.classes.chips.carried.connect(self.canvas.carry_chip)

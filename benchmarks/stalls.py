@@ -89,12 +89,16 @@ def _files(folder: Path, rows: int, features: int) -> Iterator[Result]:
         yield from _watched(f"Open, {size}", lambda: (window.files.open(path), _drawn(window)))
         if rows > features:
             wait_for(lambda: window.workspace.scores.settled)
-            before = megabytes("VmRSS")
-            for row in range(0, rows - 40, rows // 40):
+            pause(3)
+            sizes = [megabytes("VmRSS")]
+            for row in range(0, rows - 40, rows // 40)[:40]:
                 _delete_row(window, row)
+                sizes.append(megabytes("VmRSS"))
             wait_for(lambda: window.workspace.scores.settled)
             _keep_copy(window)
-            yield Result(f"Forty one-row edits, {size}", "300 MB", megabytes("VmRSS") - before, 300, 1, unit="MB")
+            note = f"at most {max(sizes) - sizes[0]:.0f} MB meanwhile, while scoring and keeping a recovery copy"
+            added = max(megabytes("VmRSS") - sizes[0], 1)
+            yield Result(f"Forty one-row edits, {size}", "300 MB", added, 300, 1, note, "MB")
 
 
 def _undo_of_a_slow_fit() -> Result:

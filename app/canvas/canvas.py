@@ -27,6 +27,7 @@ PATIENCE = 0.2  # seconds that a running picture may take before the next edit c
 PAUSE_MS = 350  # after this long without an edit, every pixel is checked
 PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
 SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
+FIRST_MS = 15  # a new scene's picture waits for the panels to be laid out, which a busy worker would slow down
 TALLEST = 1.6  # a plot's height over its width
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -34,6 +35,7 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 class Canvas(QWidget):
     pointed = Signal(object, bool)  # a point in all the features, and whether it is pinned
     menu_wanted = Signal(QPoint)
+    drawn = Signal()  # a picture, or the reason why there is none, has arrived
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -53,6 +55,8 @@ class Canvas(QWidget):
         self._slow.timeout.connect(partial(self._wait, "Working…"))
         self._hold = QTimer(self, singleShot=True, interval=PROMPT_MS)
         self._hold.timeout.connect(self._let_go)
+        self._first = QTimer(self, singleShot=True, interval=FIRST_MS)
+        self._first.timeout.connect(self.refresh)
         self._prompt = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Plots")
@@ -78,7 +82,8 @@ class Canvas(QWidget):
         self.stage.tilts.clear()
         self.stage.show(self.document.scene, afresh=True)
         self._forget()
-        self.refresh()
+        self._lay_out()
+        self._first.start()
 
     def _forget(self) -> None:
         """Drop pictures that would be wrong, and not merely late, for the new plots."""
@@ -117,7 +122,7 @@ class Canvas(QWidget):
     def refresh(self) -> None:
         """Lay the plots out, and ask for their pictures."""
         self._lay_out()
-        if not self.isVisible():
+        if not self.isVisible() or self._first.isActive():
             return
         stage, first, ratio = self.stage, self.plots[0], self.devicePixelRatioF()
         pixels = [round(side * ratio) for side in (first.area.width(), first.area.height())]
@@ -169,6 +174,7 @@ class Canvas(QWidget):
         for plot, drawing in zip(self.plots, delivery.drawings):
             plot.drawing = drawing
         self._let_go(1000 * delivery.seconds < PROMPT_MS if delivery.quality == "live" else self._prompt)
+        self.drawn.emit()
 
     def _fail(self, message: str) -> None:
         if self.request:

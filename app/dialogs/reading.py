@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from ...core.base.process import in_process
 from ...core.fitting.sources import open_source
 from ...core.scene.file import SUFFIX
+from ...core.scene.plane import data_extent, frames
 from ...core.scene.scene import Scene
 from ...core.scene.validation import validated
 from ...core.tables.table import TableFile
@@ -17,9 +18,12 @@ LARGE_BYTES = 4_000_000  # parsing more than this would hold the interpreter lon
 
 
 def warmed(scene: Scene) -> Scene:
-    """Work out what the window will ask of the rows, which remember it. Runs on a worker's thread."""
+    """Have the rows work out the statistics that the window will ask of them. Runs on a worker's thread."""
+    validated(scene)
+    for frame in frames(scene):
+        data_extent(scene, frame)
     if scene.points:
-        _ = validated(scene).points, scene.points.x.column_means, scene.points.x.column_ranges
+        _ = scene.points.x.column_ranges
     return scene
 
 

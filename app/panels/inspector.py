@@ -74,7 +74,7 @@ class Inspector(Section):
 
     def watched(self) -> object:
         scene = self.document.scene
-        return self.document.selection, self.blobs, scene.points, scene.labels, scene.plane
+        return self.document.selection, scene.data_key, scene.labels, scene.plane
 
     def refresh(self) -> None:
         scene, selection, blobs = self.document.scene, self.document.selection, self.blobs

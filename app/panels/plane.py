@@ -83,7 +83,7 @@ class PlaneSection(Section):
 
     def watched(self) -> object:
         scene = self.document.scene
-        return scene.plane, scene.features, scene.blobs, scene.points
+        return scene.plane, scene.features, scene.data_key
 
     def refresh(self) -> None:
         scene = self.document.scene

@@ -50,11 +50,18 @@ class ScoresSection(Section):
         self._late = QTimer(self, singleShot=True, interval=STALE_MS)
         self._late.timeout.connect(self._mark_stale)
         self._asked: object = None
+        self._picture_due = False
         document.opened.connect(self._start_afresh)
 
     @property
     def settled(self) -> bool:
-        return not self._due.isActive() and not self.worker.busy
+        return not (self._picture_due or self._due.isActive() or self.worker.busy)
+
+    def resume(self) -> None:
+        """A new scene is scored only after its first picture, so that the two do not slow each other down."""
+        if self._picture_due:
+            self._picture_due = False
+            self.follow()
 
     def watched(self) -> object:
         scene = self.document.scene
@@ -62,7 +69,7 @@ class ScoresSection(Section):
 
     def follow(self) -> None:
         """Compare needs the scores even when this section is folded."""
-        if self.watched() != self._asked:
+        if self.watched() != self._asked and not self._picture_due:
             self._asked = self.watched()
             for timer in (self._due, self._late):
                 if not timer.isActive():
@@ -82,7 +89,8 @@ class ScoresSection(Section):
 
     def _start_afresh(self) -> None:
         self.worker.cancel()
-        self._asked = None
+        self._due.stop()
+        self._asked, self._picture_due = None, True
         self._show_message("")
 
     def _show_message(self, message: str) -> None:

@@ -9,11 +9,14 @@ from typing import Any, TypeVar, cast
 from weakref import WeakValueDictionary
 
 from .jobs import POLL_SECONDS, Job, SharedJob, checkpoint, current_job
+from .values import Frozen
 
 T = TypeVar("T")
 Key = tuple[Hashable, ...]  # the first part is the entry's group
 
-ENTRY_BYTES = 2_000  # for an entry's key and Python objects
+# An entry counts as this much more than its arrays. That covers its key and its Python objects, and it bounds
+# the number of entries, which the garbage collector walks while every thread waits.
+ENTRY_BYTES = 32_000
 
 
 def size_of(value: object) -> int:
@@ -21,7 +24,7 @@ def size_of(value: object) -> int:
     total, seen, waiting = 0, set[int](), [value]
     while waiting:
         part = waiting.pop()
-        if id(part) in seen:
+        if id(part) in seen or isinstance(part, Frozen):
             continue
         seen.add(id(part))
         if hasattr(part, "nbytes"):

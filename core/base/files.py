@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from .errors import ClassifuseError
@@ -20,13 +21,13 @@ def read_file(path: PathLike) -> bytes:
         raise ClassifuseError(f"Could not read {path}: {error.strerror}.") from error
 
 
-def write_file(path: PathLike, content: bytes) -> None:
+def write_file(path: PathLike, content: bytes | Iterable[bytes]) -> None:
     """Replace the file in one step: after any failure the earlier file is still whole."""
-    target = Path(path)
+    target, parts = Path(path), [content] if isinstance(content, bytes) else content
     draft = None
     try:
         if target.is_char_device() or target.is_fifo():  # such as /dev/stdout: nothing to replace
-            target.write_bytes(content)
+            target.write_bytes(b"".join(parts))
             return
         target = target.resolve()
         if target.exists() and not os.access(target, os.W_OK):
@@ -35,7 +36,7 @@ def write_file(path: PathLike, content: bytes) -> None:
             draft = Path(stream.name)
             if target.is_file():
                 shutil.copymode(target, draft)
-            stream.write(content)
+            stream.writelines(parts)
             stream.flush()
             os.fsync(stream.fileno())
         checkpoint()

@@ -118,6 +118,8 @@ class Registry(Mapping[str, NamedT]):
 
     def named(self, name: str, plugin: str = "") -> NamedT:
         """The entry, or an error. `plugin` is where it came from when it was chosen."""
+        if isinstance(name, str) and name in self.built_in:
+            return self.built_in[name]
         if plugin and name not in self:
             reason = PLUGINS.problems().get(plugin, "Install it, and try again.")
             raise ClassifuseError(f"The {self.what} “{name}” needs the plugin “{plugin}”. {reason}")

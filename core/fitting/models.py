@@ -16,10 +16,10 @@ def fit_recipe(scene: Scene, recipe: Recipe, rows: TrainingSet) -> FittedModel:
     """Fit to `rows`, or to the true blobs if the recipe asks for them."""
     if uses_truth(scene, recipe):
         rows = TrainingSet(truth(scene), cache_for(scene).within("truth"))
-    specification = specification_of(scene, recipe)
-    return rows.cache.get(specification, lambda: fit_model(specification, rows))
+    return fit_model(specification_of(scene, recipe), rows)
 
 
 def fitted(scene: Scene, recipe: Recipe) -> FittedModel:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
-    return fit_recipe(scene, recipe, training_set(scene))
+    key = (specification_of(scene, recipe), uses_truth(scene, recipe))
+    return cache_for(scene).get(key, lambda: fit_recipe(scene, recipe, training_set(scene)))

@@ -4,6 +4,7 @@ import base64
 import io
 import math
 import zlib
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
@@ -16,16 +17,13 @@ from ..base.jobs import checkpoint
 from ..base.limits import CELLS, FILE_BYTES, ROWS
 from ..base.values import Frozen, Params
 from .migration import migrate
-from .scene import Scene
+from .scene import Points, Scene
 from .validation import validated
 
 FORMAT = "classifuse-scene"
 VERSION = 2
 SUFFIX = ".json"
 LISTED = 20_000  # larger arrays are stored as compressed bytes
-
-
-BASE64_BYTES = 3 << 20  # encoded at a time, since other threads must wait meanwhile
 
 
 class _Header(msgspec.Struct):
@@ -49,19 +47,22 @@ def _encode(value: Any) -> Any:
         return dict(value)
     if isinstance(value, np.generic):
         return value.item()
-    if math.prod(value.shape) <= LISTED:
-        return value.array.tolist()  # NaN becomes null
-    return msgspec.Raw(_packed(value))
+    return msgspec.Raw(b"".join(_block_parts(value)))
 
 
-def _packed(block: Block) -> bytes:
-    packer, parts = zlib.compressobj(1), []
+def _block_parts(block: Block) -> Iterator[bytes]:
+    if math.prod(block.shape) <= LISTED:
+        yield msgspec.json.encode(block.array.tolist())  # NaN becomes null
+        return
+    yield b'{"shape":%s,"zlib":"' % msgspec.json.encode(block.shape)
+    packer, packed = zlib.compressobj(1), b""
     for number, piece in enumerate(block.pieces):
         checkpoint("Packing rows", number / len(block.pieces))
-        parts.append(packer.compress(piece.data))
-    content = memoryview(b"".join([*parts, packer.flush()]))
-    text = [base64.b64encode(content[start : start + BASE64_BYTES]) for start in range(0, len(content), BASE64_BYTES)]
-    return b"".join([b'{"shape":%s,"zlib":"' % msgspec.json.encode(block.shape), *text, b'"}'])
+        packed += packer.compress(piece.rows.data)
+        whole = len(packed) // 3 * 3  # base64 takes three bytes at a time
+        yield base64.b64encode(packed[:whole])
+        packed = packed[whole:]
+    yield base64.b64encode(packed + packer.flush()) + b'"}'
 
 
 def _decode(kind: type, value: Any) -> Any:
@@ -88,19 +89,35 @@ def _decode(kind: type, value: Any) -> Any:
         raise ValueError(str(error)) from error
 
 
+def _field_parts(value: Any) -> Iterator[bytes]:
+    if isinstance(value, Block):
+        yield from _block_parts(value)
+    elif isinstance(value, Points):
+        yield from _object_parts(value, b"{", b",", b"}")
+    elif isinstance(value, tuple) and value:
+        yield b"[\n  %s\n ]" % b",\n  ".join(msgspec.json.encode(item, enc_hook=_encode) for item in value)
+    else:
+        yield msgspec.json.encode(value, enc_hook=_encode)
+
+
+def _object_parts(record: Frozen, opening: bytes, separator: bytes, closing: bytes) -> Iterator[bytes]:
+    for number, (name, value) in enumerate(msgspec.structs.asdict(record).items()):
+        yield b'%s"%s": ' % (separator if number else opening, name.encode())
+        yield from _field_parts(value)
+    yield closing
+
+
+def scene_parts(scene: Scene) -> Iterator[bytes]:
+    """The file, a little at a time, so that a large one is never in memory whole.
+
+    It has one line for each feature, label, view and blob, so that changes read well in a diff.
+    """
+    opening = b'{"format": "%s", "version": %d, "scene": {\n ' % (FORMAT.encode(), VERSION)
+    return _object_parts(scene, opening, b",\n ", b"\n}}\n")
+
+
 def encode_scene(scene: Scene) -> bytes:
-    """JSON with one line for each feature, label, view and blob, so that changes read well in a diff."""
-
-    def line(value: Any) -> bytes:
-        return msgspec.json.encode(value, enc_hook=_encode)
-
-    def field(name: str, value: Any) -> bytes:
-        if isinstance(value, tuple) and value:
-            return b' "%s": [\n  %s\n ]' % (name.encode(), b",\n  ".join(map(line, value)))
-        return b' "%s": %s' % (name.encode(), line(value))
-
-    fields = b",\n".join(field(name, value) for name, value in msgspec.structs.asdict(scene).items())
-    return b'{"format": "%s", "version": %d, "scene": {\n%s\n}}\n' % (FORMAT.encode(), VERSION, fields)
+    return b"".join(scene_parts(scene))
 
 
 def decode_scene(content: bytes | str, name: str = "The text") -> Scene:
@@ -162,4 +179,4 @@ def save_scene(scene: Scene, path: PathLike) -> None:
     path : str or path-like
         If writing fails, an earlier file of this name stays whole.
     """
-    write_file(path, encode_scene(validated(scene)))
+    write_file(path, scene_parts(validated(scene)))

@@ -1,9 +1,11 @@
 """The plane being shown: from features to plot coordinates and back."""
 
 from dataclasses import dataclass
+from threading import Lock
 from typing import Literal
 
 import numpy as np
+from cachetools import LRUCache, cached
 from msgspec.structs import replace
 
 from ..base.arrays import Array
@@ -119,6 +121,11 @@ def with_through(scene: Scene, point: Array | None) -> Scene:
     return replace(scene, plane=replace(scene.plane, through=None if point is None else tuple(point.tolist())))
 
 
+@cached(LRUCache(2), key=lambda x, frame: (x.serial, frame.directions.tobytes(), frame.centre.tobytes()), lock=Lock())
+def _projected_ranges(x: Block, frame: Frame) -> Array:
+    return Block(np.vstack([frame.project(piece.rows) for piece in x.pieces])).column_ranges
+
+
 def data_extent(scene: Scene, frame: Frame) -> Extent:
     """The box around every blob and point, with a margin."""
     corners = []
@@ -129,9 +136,7 @@ def data_extent(scene: Scene, frame: Frame) -> Extent:
     if scene.points and frame.axes:
         corners += list(frame.project(scene.points.x.column_ranges))
     elif scene.points:
-        for piece in scene.points.x.pieces:
-            places = np.ascontiguousarray(frame.project(piece).T)
-            corners += [places.min(axis=1), places.max(axis=1)]
+        corners += list(_projected_ranges(scene.points.x, frame))
     if not corners:
         return (-4.0, 4.0, -4.0, 4.0)
     low, high = np.nan_to_num(np.fmin.reduce(corners)), np.nan_to_num(np.fmax.reduce(corners))

@@ -91,7 +91,12 @@ def held_out_mask(scene: Scene) -> Array | None:
     return np.pad(scene.points.held_out.array > 0, (scene.n_samples - scene.n_points, 0))
 
 
-@cached(LRUCache(2), key=lambda scene: scene.data_key, lock=Lock())
+def _slots(data: Data) -> int:
+    """The last two small sets of samples are kept, but only one large set."""
+    return 2 if data.x.nbytes > 16 << 20 else 1
+
+
+@cached(LRUCache(2, _slots), key=lambda scene: scene.data_key, lock=Lock())
 def training(scene: Scene) -> Data:
     """The rows that the scene's method is fitted to."""
     data, test = samples(scene), held_out_mask(scene)

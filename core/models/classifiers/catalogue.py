@@ -128,4 +128,5 @@ def resolved_classifier(choice: Choice) -> Choice:
 
 
 def make_classifier(choice: Choice) -> Classifier:
-    return classifier_kind(choice).make(**resolved_classifier(choice).params)
+    kind = classifier_kind(choice)
+    return kind.make(**resolve(kind.params, choice.params, kind.name))
