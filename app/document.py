@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from ..core.base.errors import ClassifuseError
+from ..core.base.files import Stamp, stamp_of
 from ..core.fitting.sources import examples
 from ..core.scene.contents import Selection
 from ..core.scene.scene import Scene
@@ -23,12 +24,14 @@ class UndoStep:
     selection: Selection
 
 
-@dataclass
+@dataclass(eq=False)
 class State:
     scene: Scene
     saved: Scene | None  # as on disk or in the example; None if it exists nowhere else
     path: Path | None = None  # where Save writes
     origin: str | None = None  # an example's name or a path that opens `saved`
+    stamp: Stamp | None = None  # of the file at `path`, when it was read or written here
+    inputs: tuple[Path, ...] = ()  # the tables that the scene was made from
     selection: Selection = field(default_factory=Selection)
     past: list[UndoStep] = field(default_factory=list)
     future: list[UndoStep] = field(default_factory=list)
@@ -38,16 +41,21 @@ class State:
         return self.path.stem if self.path else self.scene.title or "Untitled"
 
     @property
+    def files(self) -> tuple[Path, ...]:
+        """Those that an export must not replace."""
+        return (*self.inputs, self.path) if self.path else self.inputs
+
+    @property
     def modified(self) -> bool:
         """Switching between Single and Compare is not work that could be lost."""
         return self.saved is None or replace(self.scene, comparing=self.saved.comparing) != self.saved
 
 
-def state_for(path: Path, scene: Scene) -> State:
+def state_for(path: Path, scene: Scene, stamp: Stamp | None) -> State:
     """For a scene just read from a file. Save never overwrites an example or a picture."""
     example = next((name for name, own in examples().items() if own == path), None)
     writable = example is None and path.suffix.lower() != ".png"
-    return State(scene, scene, path.absolute() if writable else None, example or str(path.absolute()))
+    return State(scene, scene, path.absolute() if writable else None, example or str(path.absolute()), stamp)
 
 
 class Document(QObject):
@@ -146,4 +154,5 @@ class Document(QObject):
 
     def mark_saved(self, scene: Scene, path: Path) -> None:
         self.state.saved, self.state.path, self.state.origin, self.gesture = scene, path, str(path), None
+        self.state.stamp = stamp_of(path)
         self.changed.emit()

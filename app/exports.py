@@ -15,6 +15,7 @@ from ..core.evaluation.ranking import Ranking
 from ..core.evaluation.sweep import Curves
 from ..core.export.script import python_script
 from ..core.export.tables import sample_predictions_csv, samples_csv
+from ..core.fitting.models import rows_in_model
 from ..core.scene.scene import Scene
 from .canvas.canvas import Canvas
 from .dialogs import prompts
@@ -25,6 +26,7 @@ from .fields import end_editing
 from .status import Status
 
 CSV = {".csv": "CSV table"}
+HELD_OUT = "Each row is predicted by a model that was fitted without it."
 REPORTS = {**CSV, ".md": "Markdown", ".tex": "LaTeX", ".json": "JSON"}
 
 
@@ -69,7 +71,7 @@ class Exports:
     def _write(self, what: str, kinds: Mapping[str, str], make: Callable[[Scene, str], bytes], hint: str = "") -> None:
         end_editing(self.canvas)
         name = f"{self.document.state.name} {what}"
-        if path := prompts.ask_save_path(self.canvas, f"Export the {what}", name, kinds):
+        if path := prompts.ask_save_path(self.canvas, f"Export the {what}", name, kinds, self.document.state.files):
             content = partial(make, self.document.scene, path.suffix.lower())
             if prompts.attempt(self.canvas, f"Writing the {what}…", lambda: write_file(path, content())):
                 self.status.tell(f"Saved {path}. {hint}")
@@ -78,7 +80,7 @@ class Exports:
         self._write("samples", CSV, lambda scene, _: samples_csv(scene))
 
     def predictions(self) -> None:
-        self._write("predictions", CSV, lambda scene, _: sample_predictions_csv(scene))
+        self._write("predictions", CSV, lambda scene, _: sample_predictions_csv(scene), HELD_OUT)
 
     def scores(self) -> None:
         self._write("scores", CSV, lambda scene, _: report.scores_csv(scene))
@@ -92,6 +94,9 @@ class Exports:
 
             return model_file(scene)
 
+        warning = rows_in_model(self.document.scene)
+        if warning and not prompts.choose(self.canvas, warning, ["Save it"]):
+            return
         self._write("model", {".joblib": "scikit-learn pipeline"}, make, "Use it as joblib.load(path).predict(frame).")
 
     def _samples_are_on_disk(self) -> bool:
@@ -103,8 +108,8 @@ class Exports:
     def copy_python(self) -> None:
         """The script opens the scene's file for its samples. A design that has none is written into it."""
         state = self.document.state
-        if state.scene.points and not self._samples_are_on_disk():
-            question = "The script reads the rows from the scene's file. Save the scene now?"
+        if (state.scene.points or state.scene.private) and not self._samples_are_on_disk():
+            question = "The script reads the samples from the scene's file. Save the scene now?"
             if prompts.ask(self.canvas, question, Button.Save) != Button.Save or not self.save_scene():
                 return
         write = partial(python_script, state.scene, state.origin if self._samples_are_on_disk() else None)

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from ..core.base.errors import ClassifuseError
+from ..core.base.files import stamp_of
 from ..core.fitting import sources
 from ..core.scene.file import SUFFIX, save_scene
 from ..core.scene.structure import new_scene
@@ -16,7 +17,7 @@ from ..core.tables.table import TableFile
 from .dialogs import prompts
 from .dialogs.prompts import Button
 from .dialogs.reading import read_source
-from .document import Document, State, state_for
+from .document import Document, State
 from .fields import end_editing
 from .status import Status
 
@@ -38,17 +39,14 @@ def _remember(path: Path) -> None:
 
 
 class Files:
-    """`parent` is for the dialogs. `before_discarding` can bring other unsaved work into the document."""
+    """`parent` is for the dialogs. While `presenting()`, a scene that is replaced stays among the slides."""
 
-    def __init__(
-        self, parent: QWidget, document: Document, status: Status, before_discarding: Callable[[], None]
-    ) -> None:
-        self.parent, self.document, self.status, self.before_discarding = parent, document, status, before_discarding
+    def __init__(self, parent: QWidget, document: Document, status: Status, presenting: Callable[[], bool]) -> None:
+        self.parent, self.document, self.status, self.presenting = parent, document, status, presenting
 
     def may_discard(self) -> bool:
         end_editing(self.parent)
-        self.before_discarding()
-        if not self.document.state.modified:
+        if self.presenting() or not self.document.state.modified:
             return True
         question = f"Save the changes to “{self.document.state.name}”?"
         answer = prompts.ask(self.parent, question, Button.Save | Button.Discard)
@@ -77,7 +75,7 @@ class Files:
             return
         if isinstance(opened, TableFile):
             self.import_table(opened, path)
-        elif opened and self.replace(state_for(path, opened)):
+        elif opened and self.replace(opened):
             _remember(path)
 
     def import_table(self, file: TableFile, path: Path | None = None) -> None:
@@ -89,7 +87,7 @@ class Files:
             assert dialog.imported
             scene = dialog.imported.scene
             # A file can be imported again, but pasted rows exist nowhere else.
-            if self.replace(State(scene, scene if path else None)):
+            if self.replace(State(scene, scene, inputs=(path.absolute(),)) if path else State(scene, None)):
                 dialog.accept()
                 if path:
                     _remember(path)
@@ -107,12 +105,20 @@ class Files:
         else:
             self.status.warn("The clipboard holds no table. Copy some cells in a spreadsheet first.")
 
+    def _place_to_save(self, ask: bool) -> Path | None:
+        state = self.document.state
+        if state.path and not ask:
+            if stamp_of(state.path) in (None, state.stamp):
+                return state.path
+            question = f"“{state.path.name}” has been changed by another window or program since it was opened here."
+            answer = prompts.choose(self.parent, question, ["Save as…", "Replace it"])
+            if answer != "Save as…":
+                return state.path if answer else None
+        return prompts.ask_save_path(self.parent, "Save the scene", state.name, {SUFFIX: "Scene"}, state.inputs)
+
     def save(self, ask: bool = False) -> bool:
         end_editing(self.parent)
-        state = self.document.state
-        path = None if ask else state.path
-        path = path or prompts.ask_save_path(self.parent, "Save the scene", state.name, {SUFFIX: "Scene"})
-        scene = state.scene
+        path, scene = self._place_to_save(ask), self.document.scene
         if path is None or not prompts.attempt(self.parent, f"Saving {path.name}…", partial(save_scene, scene, path)):
             return False
         self.document.mark_saved(scene, path)

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -57,13 +58,13 @@ def start_qt() -> "QApplication":
     return application
 
 
-def run_window(path: Path | None, scene: Scene | None) -> None:
-    """Open a file, a scene made from one, or else the first example."""
+def run_window(path: Path | None, scene: Scene | None, inputs: Sequence[Path] = ()) -> None:
+    """Open a file, a scene that was made from some `inputs`, or else the first example."""
     application = start_qt()
     from .window import Window
     from .worker import THREAD
 
-    window = Window(path, scene)
+    window = Window(path, scene, inputs)
     window.show()
 
     def report(kind: type[BaseException], error: BaseException, trace: Any) -> None:

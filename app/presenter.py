@@ -1,101 +1,153 @@
 """Full screen for a projector, stepping through scenes without prompts and without losing work."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ..core.base.errors import ClassifuseError
+from ..core.base.names import listing
 from ..core.fitting import sources
 from ..core.scene.file import SUFFIX
 from ..core.scene.scene import Scene
 from ..core.tables.cells import natural_order
 from .dialogs import prompts
+from .dialogs.prompts import Button
 from .dialogs.reading import read_source
-from .document import Document, State, state_for
+from .document import Document, State
 from .status import Status
 
 
+@dataclass(eq=False)
+class Slide:
+    path: Path | None  # None for a scene that was made or opened during the talk
+    state: State | None = None  # once it has been shown
+    start: Scene | None = None  # as it first came up
+
+    @property
+    def is_work(self) -> bool:
+        """Whether it holds edits, or an import, that no scene file has."""
+        if self.state is None:
+            return False
+        return self.state.modified or (self.state.origin is None and bool(self.state.inputs))
+
+
 class Presenter(QObject):
-    """Changes to a slide last until the next one. Unsaved work from before the talk is held, and comes back."""
+    """Every slide keeps its changes throughout the talk. What is unsaved at the end is asked about, once."""
 
     switched = Signal(bool)  # a talk began or ended
     was_reset = Signal()
 
-    def __init__(self, parent: QWidget, document: Document, status: Status) -> None:
+    def __init__(self, parent: QWidget, document: Document, status: Status, save: Callable[[], bool]) -> None:
         super().__init__(parent)
-        self.dialog_parent, self.document, self.status = parent, document, status
-        self.active = False
-        self.slides: list[Path] = []
-        self.position = -1
-        self.held: State | None = None
-        self._first: State | None = None
-        self._start = self.document.scene
+        self.dialog_parent, self.document, self.status, self.save = parent, document, status, save
+        self.slides: list[Slide] = []
+        self.position = 0
+        self._before: Slide | None = None  # the scene that was open when the talk began, if it was work
+        document.opened.connect(self._place_opened)
 
-    def unsaved(self) -> Scene | None:
+    @property
+    def active(self) -> bool:
+        return bool(self.slides)
+
+    def unsaved(self) -> list[State]:
         """The work that a crash would lose."""
-        state = self.held or self.document.state
-        return state.scene if state.modified else None
+        states = [slide.state for slide in self.slides] or [self.document.state]
+        return [state for state in states if state and state.modified]
 
     def toggle(self) -> None:
+        state = self.document.state
         if self.active:
             self.stop()
-            return
-        state = self.document.state
-        folder = state.path.parent if state.path else sources.EXAMPLES
-        self._begin(folder, state.path or sources.examples().get(state.origin or ""))
+        else:
+            self._begin(state.path.parent if state.path else sources.EXAMPLES)
 
     def present_folder(self) -> None:
-        if folder := prompts.ask_open_path(self.dialog_parent, folder=True):
-            if not any(folder.glob(f"*{SUFFIX}")):
-                prompts.show_error(self.dialog_parent, f"There are no scene files in {folder}.")
-                return
-            self._begin(folder, None)
-            self.step(1)
+        if not (folder := prompts.ask_open_path(self.dialog_parent, folder=True)):
+            return
+        if not any(folder.glob(f"*{SUFFIX}")):
+            prompts.show_error(self.dialog_parent, f"There are no scene files in {folder}.")
+        elif self.stop():
+            self._begin(folder)
+            self._show_first(range(len(self.slides)), files_only=True)
 
-    def _begin(self, folder: Path, current: Path | None) -> None:
-        self.slides = sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: natural_order(path.name))
-        self.position = self.slides.index(current) if current in self.slides else -1
-        if not self.active:
-            self.active, self._first, self._start = True, self.document.state, self.document.scene
-            self.switched.emit(True)
+    def _begin(self, folder: Path) -> None:
+        state, paths = self.document.state, sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: natural_order(path.name))
+        own = state.path or sources.examples().get(state.origin or "")
+        current = Slide(own if own in paths else None, state, state.scene)
+        self.slides = [current if path == own else Slide(path) for path in paths]
+        if current.path is None:
+            self.slides.insert(0, current)
+        self.position, self._before = self.slides.index(current), current if current.is_work else None
+        self.switched.emit(True)
+
+    def _place_opened(self) -> None:
+        state = self.document.state
+        if self.active and all(slide.state is not state for slide in self.slides):
+            self.position += 1
+            self.slides.insert(self.position, Slide(None, state, state.scene))
 
     def step(self, direction: int) -> None:
-        position = self.position + direction
-        while 0 <= position < len(self.slides):
-            path = self.slides[position]
-            try:
-                opened = read_source(self.dialog_parent, path)
-            except ClassifuseError as error:
-                self.status.warn(f"Skipped: {error}")
-            else:
-                if opened is None:
-                    return
-                if isinstance(opened, Scene):
-                    self._show(position, opened)
-                    return
-            position += direction
+        self._show_first(range(self.position + direction, len(self.slides) if direction > 0 else -1, direction))
 
-    def _show(self, position: int, scene: Scene) -> None:
-        if self.document.state is self._first and self.document.state.modified:
-            self.held = self._first
-        self.position, self._start = position, scene
-        self.document.open(state_for(self.slides[position], scene))
+    def _show_first(self, positions: range, files_only: bool = False) -> None:
+        """Show the first of these slides that can be read."""
+        for position in positions:
+            slide = self.slides[position]
+            if slide.path and slide.state is None:
+                try:
+                    opened = read_source(self.dialog_parent, slide.path)
+                except ClassifuseError as error:
+                    self.status.warn(f"Skipped: {error}")
+                    continue
+                if not isinstance(opened, State):
+                    return
+                slide.state, slide.start = opened, opened.scene
+            if slide.path or not files_only:
+                self._show(slide)
+                return
+
+    def _show(self, slide: Slide) -> None:
+        assert slide.state
+        self.position = self.slides.index(slide)
+        if slide.state is not self.document.state:
+            self.document.open(slide.state)
 
     def reset(self) -> None:
-        """Back to the slide as it came up; outside a talk, to the scene as it was opened or saved."""
-        start = self._start if self.active else self.document.state.saved
-        if start:
+        """Back to the slide as it first came up; outside a talk, to the scene as it was opened or saved."""
+        if start := self.slides[self.position].start if self.active else self.document.state.saved:
             self.document.edit("Reset the scene", lambda _: start)
             self.was_reset.emit()
 
-    def stop_if_holding(self) -> None:
-        if self.held:
-            self.stop()
-
-    def stop(self) -> None:
-        self.active, held, self.held, self._first = False, self.held, None, None
-        if held:
-            self.document.open(held)
+    def stop(self) -> bool:
+        """End the talk, if one is on. False if the user decides to go on with it."""
+        if not self.active:
+            return True
+        current = self.slides[self.position]
+        stays = self._before or current
+        if not self._may_drop([slide for slide in self.slides if slide.is_work and slide is not stays]):
+            return False
+        self._show(stays)
+        if stays is not current:
             self.status.tell("Back at the scene with unsaved changes that was open before the talk.")
+        self.slides, self._before = [], None
         self.switched.emit(False)
+        self.document.changed.emit()  # there is less to keep recovery copies of
+        return True
+
+    def _may_drop(self, slides: list[Slide]) -> bool:
+        if not slides:
+            return True
+        names = listing([f"“{slide.state.name}”" for slide in slides if slide.state], 5)
+        answer = prompts.ask(
+            self.dialog_parent, f"Save the changes made during the talk to {names}?", Button.Save | Button.Discard
+        )
+        if answer != Button.Save:
+            return answer == Button.Discard
+        for slide in slides:
+            self._show(slide)
+            if not self.save():
+                return False
+        return True

@@ -1,19 +1,18 @@
 """Offering back the unsaved work that a killed window left."""
 
 from ..core.base.errors import ClassifuseError
-from ..core.scene.scene import Scene
 from .dialogs.prompts import show_error
 from .dialogs.reading import read_source
 from .document import State
 from .files import Files
 from .panels.bars import Banner
-from .recovery import Orphan, Recovery, find_orphan
+from .recovery import Copy, Recovery, find_orphan
 
 
 class Rescue:
     def __init__(self, banner: Banner, recovery: Recovery, files: Files) -> None:
         self.banner, self.recovery, self.files = banner, recovery, files
-        self.orphan: Orphan | None = None
+        self.orphan: Copy | None = None
 
     def offer(self) -> None:
         self.orphan = find_orphan()
@@ -25,9 +24,9 @@ class Rescue:
     def _restore(self) -> None:
         assert self.orphan
         try:
-            scene = read_source(self.banner, self.orphan.path)
-            if isinstance(scene, Scene) and self.files.replace(State(scene, None)):
-                self.recovery.adopt(self.orphan)
+            opened = read_source(self.banner, self.orphan.path)
+            if isinstance(opened, State) and self.files.replace(state := State(opened.scene, None)):
+                self.recovery.adopt(self.orphan, state)
                 self.offer()
         except ClassifuseError as error:
             show_error(self.banner, str(error))

@@ -1,5 +1,6 @@
 """The main window: it makes the parts and connects them. Data flows from the document outwards."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
@@ -30,18 +31,20 @@ TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and number
 
 
 class Window(QMainWindow):
-    def __init__(self, path: Path | None = None, scene: Scene | None = None) -> None:
+    def __init__(self, path: Path | None = None, scene: Scene | None = None, inputs: Sequence[Path] = ()) -> None:
         super().__init__()
         first = sources.examples()[sources.FIRST_EXAMPLE]
-        state = State(scene, scene) if scene else state_for(first, sources.load_scene(first))
+        state = (
+            State(scene, scene, inputs=tuple(inputs)) if scene else state_for(first, sources.load_scene(first), None)
+        )
         self.document = document = Document(state, self)
         self.appearance = Appearance(self)
         self._dress(self.appearance.theme)
         self.status = status = Status(self.appearance)
         self.workspace = workspace = Workspace(document, self.appearance.theme)
-        self.presenter = Presenter(workspace, document, status)
+        self.files = Files(workspace, document, status, lambda: self.presenter.active)
+        self.presenter: Presenter = Presenter(workspace, document, status, self.files.save)
         self.recovery = Recovery(self, self.presenter.unsaved)
-        self.files = Files(workspace, document, status, self.presenter.stop_if_holding)
         self.rescue = Rescue(workspace.banner, self.recovery, self.files)
         self.exports = Exports(workspace.canvas, document, status, self.files.save)
         parts = Parts(
@@ -120,9 +123,7 @@ class Window(QMainWindow):
         self.workspace.restore_layout(settings, self.width())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.presenter.active:
-            self.presenter.stop()
-        if not self.files.may_discard():
+        if not (self.presenter.stop() and self.files.may_discard()):
             event.ignore()
             return
         settings = QSettings()

@@ -64,6 +64,10 @@ class Worker(QObject):
     def busy(self) -> bool:
         return self._waiting is not None or (self._running is not None and not self._running.muted)
 
+    @property
+    def has_waiting(self) -> bool:
+        return self._waiting is not None
+
     def submit(self, work: Callable[[], Any], patience: float = 0.0) -> None:
         """Replace the waiting job. Once this one runs, a newer one lets it have `patience` seconds.
 

@@ -1,77 +1,106 @@
-"""Accuracy with few samples, for the table in docs/methods.md: python benchmarks/few_samples.py [FOLDER]
+"""Accuracy at three samples a cell, for docs/methods.md: python benchmarks/few_samples.py [FOLDER ...]
 
-FOLDER may hold hillenbrand.csv and deterding.csv, which do not ship with Classifuse.
+The folders may hold the public tables named below that do not ship with Classifuse.
 """
 
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
+import warnings
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from classifuse.core import load_scene
-from classifuse.core.fitting.models import fit_recipe
+from classifuse.core.base.arrays import Array
 from classifuse.core.models.data import Data
-from classifuse.core.models.registry import method_choice
+from classifuse.core.models.query import Query
+from classifuse.core.models.registry import method_choice, method_of
+from classifuse.core.models.specification import Specification
 from classifuse.core.models.training import TrainingSet
-from classifuse.core.scene.layouts import make_layout
-from classifuse.core.scene.sampling import fresh_test, samples
-from classifuse.core.scene.scene import Recipe, Scene
 from classifuse.resources import ROOT
 
-DRAWS = 60
-METHODS = {
-    "combined": method_choice("combined"),
-    "separated": method_choice("separated"),
-    "independent experts": method_choice("complementary"),
-    "hint experts": method_choice("complementary", experts="hint"),
-    "shared structure": method_choice("shared-structure"),
+DRAWS, SAMPLES = 60, 3
+NOT_FEATURES = ["fold", "speaker", "year"]
+# Each file's labels: their names, or how many of the first columns they are.
+CHOSEN_ON: dict[str, Any] = {
+    "peterson_barney.csv": ["type", "vowel"],
+    "penguins.csv": ["species", "sex"],
+    "ais.csv": 2,
+    "edm.csv": 2,
+    "howells.csv.gz": 2,
+    "jura.csv": 2,
+    "olive.csv": 2,
+    "possum.csv": 2,
+    "wq_plants.csv": 7,
 }
-TABLES = {
-    "Peterson–Barney, type × vowel": ("peterson_barney.csv", "type vowel", "f0 f1 f2 f3"),
-    "Hillenbrand, type × vowel": ("hillenbrand.csv", "type vowel", "dur f0 f1 f2 f3"),
-    "Penguins, species × sex": ("penguins.csv", "species sex", "bill_* flipper_* body_*"),
-    "Deterding, sex × vowel": ("deterding.csv", "sex vowel", "x*"),
-    "Penguins, species × island": ("penguins.csv", "species island", "bill_* flipper_* body_*"),
-    "Deterding, speaker × vowel": ("deterding.csv", "speaker vowel", "x*"),
+UNTOUCHED: dict[str, Any] = {
+    "cars93.csv": 2,
+    "emotions.csv.gz": 6,
+    "hsb2.csv": 2,
+    "kangaroos.csv": 2,
+    "parkinson_speech.csv.gz": 2,
+    "wine_quality.csv.gz": 2,
 }
-Trial = tuple[Scene, Data, Data]
 
 
-def table_trials(scene: Scene, count: int) -> Iterator[Trial]:
-    """So many complete rows of each cell, or with 0 four fifths of them; the rest are the test."""
-    data, random = samples(scene), np.random.RandomState(0)
-    data = data.take(~np.isnan(data.x).any(axis=1))
+def read(path: Path, labels: Any) -> Data:
+    """The complete rows, without the columns that have gaps in a tenth of them."""
+    table = pandas.read_csv(path)
+    labels = list(table.columns[:labels]) if isinstance(labels, int) else labels
+    features = table.drop(columns=labels + NOT_FEATURES, errors="ignore").select_dtypes("number")
+    features = features.columns[features.isna().mean() < 0.1]
+    table = table[[*labels, *features]].dropna()
+    y = np.column_stack([pandas.factorize(table[label])[0] for label in labels])
+    return Data(table[features].to_numpy(float), y, tuple(y.max(axis=0) + 1))
+
+
+def draws(data: Data) -> Iterator[tuple[Data, Data]]:
+    random, cell = np.random.default_rng(0), data.cells[1]
     for _ in range(DRAWS):
-        train = np.zeros(len(data), bool)
-        for cell in range(len(data.cells[0])):
-            rows = random.permutation(np.flatnonzero(data.cells[1] == cell))
-            train[rows[: count or int(0.8 * len(rows))]] = True
-        yield scene, data.take(train), data.take(~train)
+        order, train = random.permutation(len(data)), np.zeros(len(data), bool)
+        train[order] = pandas.Series(cell[order]).groupby(cell[order]).cumcount() < SAMPLES
+        yield data.take(train), data.take(~train)
 
 
-def random_trials(count: int) -> Iterator[Trial]:
-    for seed in range(DRAWS):
-        scene = make_layout("random", {"second": 3, "seed": seed, "samples": count or 50})
-        yield scene, samples(scene), fresh_test(scene, total=1800)
+def naive_labels(train: Data, x: Array) -> Iterator[Array]:
+    """scikit-learn's discriminant, plain and with Ledoit and Wolf's shrinkage; on the cells, and on each label."""
+    cells, cell = train.cells
+    for model in (LinearDiscriminantAnalysis(), LinearDiscriminantAnalysis("lsqr", shrinkage="auto")):
+        yield cells[model.fit(train.x, cell).predict(x)]
+        yield np.column_stack([model.fit(train.x, y).predict(x) for y in train.y.T])
+
+
+def shared_structure_labels(train: Data, x: Array) -> Array:
+    """Not by way of the estimator, which refuses the seven labels of one table."""
+    method = method_choice("shared-structure")
+    model = method_of(method).fit(TrainingSet(train), Specification(method))
+    return np.column_stack([decision.labels for decision in model.decide(Query(x.T.copy()))])
+
+
+def accuracies(data: Data) -> tuple[float, float]:
+    """Of the best naive model, and of shared structure."""
+    found = []
+    for train, test in draws(data):
+        answers = [*naive_labels(train, test.x), shared_structure_labels(train, test.x)]
+        found.append([100 * (labels == test.y).mean() for labels in answers])
+    *naive, shared = np.mean(found, axis=0)
+    return max(naive), shared
 
 
 def main(folders: list[Path]) -> None:
-    sets: dict[str, Callable[[int], Iterator[Trial]]] = {}
-    for title, (name, labels, features) in TABLES.items():
-        if path := next((folder / name for folder in folders if (folder / name).exists()), None):
-            sets[title] = partial(table_trials, load_scene(path, labels=labels.split(), features=features.split()))
-    sets["Nine random centres"] = random_trials
-    print("| Data | " + " | ".join(METHODS) + " |\n|---" + "|--:" * len(METHODS) + "|")
-    for title, trials in sets.items():
-        scores = np.zeros((len(METHODS), 2))
-        for column, count in enumerate((3, 0)):
-            for scene, train, test in trials(count):
-                for row, choice in enumerate(METHODS.values()):
-                    hits = fit_recipe(scene, Recipe(choice), TrainingSet(train)).predict(test.x).labels == test.y
-                    scores[row, column] += 100 * hits.mean() / DRAWS
-        print(f"| {title} | " + " | ".join(f"{few:.1f} ({full:.1f})" for few, full in scores) + " |")
+    warnings.simplefilter("ignore")  # scikit-learn's, about cells of one row
+    print("| Table | Best naive | Shared structure | Difference |\n|---|--:|--:|--:|")
+    for title, tables in (("chosen on", CHOSEN_ON), ("untouched", UNTOUCHED)):
+        rows = {}
+        for name, labels in tables.items():
+            if path := next((folder / name for folder in folders if (folder / name).exists()), None):
+                rows[name.partition(".")[0]] = accuracies(read(path, labels))
+        if rows:
+            rows[f"**Mean, {title}**"] = tuple(np.mean(list(rows.values()), axis=0))
+        for name, (naive, shared) in rows.items():
+            print(f"| {name} | {naive:.1f} | {shared:.1f} | {shared - naive:+.1f} |", flush=True)
 
 
 if __name__ == "__main__":

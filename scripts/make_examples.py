@@ -23,7 +23,9 @@ DATA = ROOT / "data"
 
 
 def recipe(method: str, classifier: str = "lda", true: bool = False, dimensions: int = 0, **params: Any) -> Recipe:
-    settings = {"dimensions": dimensions} if dimensions else {}
+    """With the textbook's Gaussians, as in the papers."""
+    settings: dict[str, Any] = {"dimensions": dimensions} if dimensions else {}
+    settings["shrinkage"] = "none"
     return Recipe(method_choice(method, **params), classifier_choice(classifier, **settings), true)
 
 
@@ -81,7 +83,7 @@ def one_label_examples() -> dict[str, Scene]:
     pairs = {"features": tuple(map(Feature, ("x1", "x2", "y1", "y2"))), "plane": Plane(((0, 1), (2, 3)))}
     pairs["views"] = (View(0, "X", (0, 1)), View(1, "Y", (2, 3)))
     spots = ((-1.3, -0.6, 1.2, 0.7), (1.3, -0.6, -0.2, -1.2), (0, 1.3, -1.2, 0.8))
-    panel = (View(0, "Gaussian 1", (0, 1)), View(1, "Gaussian 2", (0, 1), classifier_choice("lda")))
+    panel = (View(0, "Gaussian 1", (0, 1)), View(1, "Gaussian 2", (0, 1), classifier_choice("lda", shrinkage="none")))
     panel += (View(2, "Tree", (0, 1), classifier_choice("tree", leaf=1)),)
     return {
         "product-rule": told(
@@ -206,16 +208,17 @@ def two_label_examples() -> dict[str, Scene]:
 def real_examples() -> dict[str, Scene]:
     penguins = load_scene(DATA / "penguins.csv", labels=["species", "sex"])
     vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"], group="speaker")
+    chain = Recipe(method_choice("complementary"))
     chart = FigureStyle(x_reversed=True, y_reversed=True)
     return {
         "penguins": told(
-            replace(penguins, plane=Plane()),
+            replace(penguins, plane=Plane(), recipe=chain),
             "Palmer penguins: species and sex",
             "Four measurements of 333 birds (Gorman, Williams and Fraser). The chain gets over 97% of the species and "
             "about 90% of the sexes. The plots are a slice: move it under Plane, and watch the sex boundary shift.",
         ),
         "vowels": told(
-            replace(vowels, plane=Plane(((2, 1),)), figure=chart),
+            replace(vowels, plane=Plane(((2, 1),)), figure=chart, recipe=chain),
             "Peterson and Barney's vowels",
             "Ten vowels from men, women and children, tested on unseen speakers. Trading hints beats separate "
             "classifiers by about three points on each label. Under Plane, slide the pitch f0 from man to child.",

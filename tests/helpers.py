@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from classifuse.core.base.blocks import Block, IntBlock
 from classifuse.core.evaluation.engine import score
 from classifuse.core.fitting.models import fitted
-from classifuse.core.models.classifiers.catalogue import classifier_choice
+from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, classifier_choice
 from classifuse.core.models.registry import method_choice
 from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs, redraw
@@ -21,12 +21,18 @@ from classifuse.resources import ROOT
 
 PROJECT = Path(__file__).parent.parent
 FROZEN = PROJECT / "tests" / "core" / "frozen"
+INPUTS = PROJECT / "tests" / "inputs"
 DATA = ROOT / "data"
 MEASUREMENTS = ["bill_length_mm", "bill_depth_mm", "flipper_length_mm", "body_mass_g"]
 
 
-def recipe(method, classifier="lda", true=False, dimensions=0, **params):
+def recipe(method, classifier="lda", true=False, dimensions=0, shrinkage="none", **params):
+    """The Gaussians are the textbook's unless asked otherwise, since that is what the oracles compute."""
     settings = {"dimensions": dimensions} if dimensions else {}
+    if CLASSIFIERS[classifier].gaussian:
+        settings["shrinkage"] = shrinkage
+    if method == "bilinear":
+        params["shrinkage"] = shrinkage
     return Recipe(method_choice(method, **params), classifier_choice(classifier, **settings), true)
 
 

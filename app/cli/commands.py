@@ -7,15 +7,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ...core.base.errors import ClassifuseError
-from ...core.base.files import write_file
+from ...core.base.files import is_same_file, refuse_to_overwrite, write_file
 from ...core.base.names import look_up
 from ...core.base.params import parse_numbers
 from ...core.evaluation.protocol import Protocol, plan
 from ...core.fitting import sources
+from ...core.fitting.models import rows_in_model
 from ...core.scene.scene import Scene, Tile
 from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS
 from ...core.scene.validation import validated
-from .options import classifiers, further_table, lineup, methods, one_recipe, parse_settings, scene_from
+from ...core.tables.table import Note
+from .options import classifiers, further_table, lineup, methods, one_recipe, parse_settings, say, scene_from
 
 
 def window(options: Namespace) -> None:
@@ -24,7 +26,8 @@ def window(options: Namespace) -> None:
     adapted = any(value is not None for name, value in vars(options).items() if name not in ("source", "run"))
     if adapted:
         options.source = options.source or sources.FIRST_EXAMPLE
-        run_window(None, one_recipe(options, scene_from(options)))
+        scene = one_recipe(options, scene_from(options))
+        run_window(None, scene, [Path(name).absolute() for name in (options.source, options.test) if name])
     else:
         run_window(options.source and sources.locate(options.source), None)
 
@@ -38,14 +41,13 @@ def examples(options: Namespace) -> None:
 
 def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
     """Refuse a bad name before the work, and never write over an input."""
-    given = [options.source, options.table, options.test]
+    inputs = [name for name in (options.source, options.table, options.test) if name]
     for path in map(Path, options.output):
         if suffixes and path.suffix.lower() not in suffixes:
             raise ClassifuseError(f"The output's name must end in {', '.join(suffixes)}, unlike “{path}”.")
         if not path.parent.is_dir():
             raise ClassifuseError(f"Could not write {path}: there is no folder {path.parent}.")
-        if any(name and Path(name).resolve() == path.resolve() for name in given):
-            raise ClassifuseError(f"{path} is an input, and would be overwritten. Choose another name.")
+        refuse_to_overwrite(inputs, path)
 
 
 def _styled(scene: Scene, options: Namespace) -> Scene:
@@ -99,13 +101,14 @@ def evaluate(options: Namespace) -> None:
 
 
 def predict(options: Namespace) -> None:
-    """Fit to SOURCE, then write a label and probabilities for every row of TABLE, in order."""
+    """Fit to SOURCE, then write a label and probabilities for every row of TABLE, in order, with its id."""
     from ...core.export.tables import predictions_csv
-    from ...core.fitting.importing import feature_rows
 
     _check_outputs(options)
     scene = one_recipe(options, scene_from(options))
-    content = predictions_csv(scene, feature_rows(scene.features, further_table(options.table, options)))
+    content = predictions_csv(scene, further_table(options.table, options, scene))
+    if is_same_file(options.table, options.source):
+        say([Note("These are the training rows, so the model has seen them. `classifuse evaluate` tests it fairly.")])
     for path in options.output:
         write_file(path, content)
     if not options.output:
@@ -138,6 +141,9 @@ def fit(options: Namespace) -> None:
     from ...core.estimators.from_scene import model_file
 
     _check_outputs(options)
-    content = model_file(one_recipe(options, scene_from(options)))
+    scene = one_recipe(options, scene_from(options))
+    if warning := rows_in_model(scene):
+        say([Note(warning)])
+    content = model_file(scene)
     for path in options.output:
         write_file(path, content)

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 from ...core.base.errors import ClassifuseError
 from ...core.base.names import find_names, look_up
 from ...core.base.params import Param
-from ...core.fitting.lineup import Lineup, classifier_for, cross
+from ...core.fitting.lineup import Lineup, classifier_for, cross, own_method
+from ...core.fitting.new_rows import usual_decimal
 from ...core.fitting.sources import open_source
 from ...core.models.classifiers.catalogue import CLASSIFIERS
 from ...core.models.registry import METHODS, method_choice
@@ -109,7 +110,8 @@ def methods(options: Namespace, scene: Scene) -> list[Recipe]:
 
 def lineup(options: Namespace, scene: Scene, usual: Sequence[Recipe] = ()) -> Lineup:
     """Every given method with every given classifier. With no method given, the usual ones or the scene's own."""
-    return cross(scene, methods(options, scene) or usual or [scene.recipe], classifiers(options, scene))
+    given = classifiers(options, scene)
+    return cross(scene, methods(options, scene) or usual or [own_method(scene, given)], given)
 
 
 def one_recipe(options: Namespace, scene: Scene) -> Scene:
@@ -150,11 +152,12 @@ def _read(file: TableFile, options: Namespace) -> Table:
     return read_table(changed(file, encoding=options.encoding, header=options.header, **marks))
 
 
-def further_table(path: str, options: Namespace) -> Table:
+def further_table(path: str, options: Namespace, scene: Scene) -> Table:
     """A table besides SOURCE. --sheet is for SOURCE if that is a table, and else for this one."""
     opened = open_source(path)
     if isinstance(opened, Scene):
         raise ClassifuseError(f"{path} is a scene, but a table is needed here.")
+    opened = changed(opened, usual_decimal=usual_decimal(scene.features))
     return _read(opened if options.source_is_table else changed(opened, sheet=options.sheet), options)
 
 
@@ -181,7 +184,9 @@ def _import(file: TableFile, options: Namespace) -> Scene:
 
     how = f"sheet “{table.file.sheet}”" if table.sheets else f"{table.file.encoding}"
     guesses = f"Read {file.name} ({how}). Labels: {listed(roles.labels)}. Features: {listed(roles.features)}."
-    unused = set(range(len(table.columns))) - {*roles.labels, *roles.features, roles.group, roles.split}
+    unused = set(range(len(table.columns))) - {*roles.labels, *roles.features, roles.group, roles.split, roles.id}
+    if roles.id is not None:
+        guesses += f" Id: {table.names[roles.id]}."
     if unused and not options.features:
         guesses += f" Not used: {listed(sorted(unused))}."
     say([Note(guesses), *imported.notes])
@@ -208,11 +213,11 @@ def scene_from(options: Namespace) -> Scene:
     options.source_is_table = isinstance(opened, TableFile)
     scene = _import(opened, options) if isinstance(opened, TableFile) else _adapt(opened, options)
     if options.test:
-        from ...core.fitting.importing import with_test_table
+        from ...core.fitting.new_rows import with_test_table
 
         if options.split:
             raise ClassifuseError("Give --split or --test, not both.")
-        imported = with_test_table(scene, further_table(options.test, options))
+        imported = with_test_table(scene, further_table(options.test, options, scene))
         scene = imported.scene
         say(imported.notes)
     return validated(_with_priors(scene, options.priors) if options.priors else scene)

@@ -11,7 +11,14 @@ from ...core.tables.roles import Roles
 from ...core.tables.table import Table
 from ..fields import Picker, named
 
-ROLE_TITLES = {"feature": "Feature", "label": "Label", "group": "Group", "split": "Train or test", "ignore": "Ignore"}
+ROLE_TITLES = {
+    "feature": "Feature",
+    "label": "Label",
+    "group": "Group",
+    "split": "Train or test",
+    "id": "Id",
+    "ignore": "Ignore",
+}
 ROLE_ROW, VIEW_ROW, FIRST_ROW = range(3)
 PREVIEW_ROWS = 12
 
@@ -72,7 +79,7 @@ class ColumnGrid(QTableView):
         self.horizontalHeader().sectionResized.connect(self._add_pickers)
 
     def show_table(self, table: Table, roles: Roles) -> None:
-        given = {roles.group: "group", roles.split: "split"} | dict.fromkeys(roles.features, "feature")
+        given = {roles.group: "group", roles.split: "split", roles.id: "id"} | dict.fromkeys(roles.features, "feature")
         given |= dict.fromkeys(roles.labels, "label")
         columns = range(len(table.columns))
         self.roles = [given.get(column, "ignore") for column in columns]
@@ -119,7 +126,7 @@ class ColumnGrid(QTableView):
         return selected if column in selected else [column]
 
     def _set_role(self, column: int, role: str) -> None:
-        if role in ("group", "split"):  # only one column can have these
+        if role in ("group", "split", "id"):  # only one column can have these
             for other in self.having(role):
                 self.roles[other] = "ignore"
             self.roles[column] = role

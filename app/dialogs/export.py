@@ -114,9 +114,7 @@ class ExportDialog(prompts.Dialog):
         scene = self.document.scene
         self.figure_form.show_values(FIGURE_PARAMS, asdict(scene.figure))
         self.layers_form.show_values(LAYER_PARAMS, asdict(scene.layers))
-        self.figure_form.rows.setRowVisible(
-            self.figure_form.fields["embed_rows"], bool(scene.points and scene.points.imported)
-        )
+        self.figure_form.rows.setRowVisible(self.figure_form.fields["embed_rows"], scene.private)
         if redraw:
             self.status.setText("Drawing…")
             self.worker.submit(partial(_preview, self.makers[self.what.value()], scene))
@@ -154,7 +152,8 @@ class ExportDialog(prompts.Dialog):
     def _save(self) -> None:
         self.save.setFocus()
         scene, make, first = self.document.scene, self.makers[self.what.value()], self.kind.value()
-        if path := prompts.ask_save_path(self, "Export", scene.title or "figure", {first: KINDS[first], **KINDS}):
+        kinds, inputs = {first: KINDS[first], **KINDS}, self.document.state.files
+        if path := prompts.ask_save_path(self, "Export", scene.title or "figure", kinds, inputs):
 
             def work() -> None:
                 from ...core.export.page import kind_of

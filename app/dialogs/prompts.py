@@ -1,6 +1,6 @@
 """Short questions and messages, and a progress box for one background task."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,6 +8,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QProgressDialog, QWidget
 
 from ...core.base.errors import ClassifuseError
+from ...core.base.files import refuse_to_overwrite
 from ..fields import text_label
 from ..worker import Worker, close_workers
 
@@ -38,6 +39,16 @@ def ask(parent: QWidget, question: str, buttons: Button) -> Button:
     return answer
 
 
+def choose(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
+    """The answer that the user picks, or None for Cancel. The first is the default."""
+    box = _box(parent, QMessageBox.Icon.Question, question, Button.Cancel)
+    buttons = {answer: box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers}
+    box.setDefaultButton(buttons[answers[0]])
+    box.exec()
+    box.deleteLater()
+    return next((answer for answer, button in buttons.items() if button is box.clickedButton()), None)
+
+
 def _run(dialog: QFileDialog) -> Path | None:
     dialog.setDirectory(str(QSettings().value("folder", str(Path.cwd()))))
     chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
@@ -53,15 +64,23 @@ def ask_open_path(parent: QWidget, folder: bool = False) -> Path | None:
     return _run(dialog)
 
 
-def ask_save_path(parent: QWidget, title: str, name: str, kinds: Mapping[str, str]) -> Path | None:
-    """`kinds` maps each suffix to its description. The first is the default."""
+def ask_save_path(
+    parent: QWidget, title: str, name: str, kinds: Mapping[str, str], inputs: Sequence[Path]
+) -> Path | None:
+    """`kinds` maps each suffix to its description. The first is the default. One of the `inputs` is refused."""
     filters = {f"{description} (*{suffix})": suffix for suffix, description in kinds.items()}
     dialog = QFileDialog(parent, title, "", ";;".join(filters))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))  # added before the dialog asks about overwriting
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
     dialog.selectFile("".join(c if c.isalnum() or c in " -_" else "" for c in name) + next(iter(kinds)))
-    return _run(dialog)
+    if path := _run(dialog):
+        try:
+            refuse_to_overwrite(inputs, path)
+        except ClassifuseError as error:
+            show_error(parent, str(error))
+            return None
+    return path
 
 
 def wait_for(parent: QWidget, title: str, work: Callable[[], T]) -> T | None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from ...core.base.files import stamp_of
 from ...core.base.process import in_process
 from ...core.fitting.sources import open_source
 from ...core.scene.file import SUFFIX
@@ -12,6 +13,7 @@ from ...core.scene.plane import data_extent, frames
 from ...core.scene.scene import Scene
 from ...core.scene.validation import validated
 from ...core.tables.table import TableFile
+from ..document import State, state_for
 from .prompts import wait_for
 
 LARGE_BYTES = 4_000_000  # parsing more than this would hold the interpreter long enough to be felt
@@ -27,13 +29,14 @@ def warmed(scene: Scene) -> Scene:
     return scene
 
 
-def _read(path: Path) -> Scene | TableFile:
+def _read(path: Path) -> State | TableFile:
+    stamp = stamp_of(path)
     work = partial(open_source, path)
     large_scene = path.suffix.lower() in (SUFFIX, ".png") and path.is_file() and path.stat().st_size > LARGE_BYTES
     opened = in_process(work) if large_scene else work()
-    return warmed(opened) if isinstance(opened, Scene) else opened
+    return state_for(path, warmed(opened), stamp) if isinstance(opened, Scene) else opened
 
 
-def read_source(parent: QWidget, path: Path) -> Scene | TableFile | None:
+def read_source(parent: QWidget, path: Path) -> State | TableFile | None:
     """None if the user cancels. Raises `ClassifuseError`."""
     return wait_for(parent, f"Opening {path.name}…", partial(_read, path))

@@ -188,7 +188,7 @@ class ImportDialog(Dialog):
             return
         grid = self.grid
         views = {column: grid.views[column] for column in grid.having("feature")}
-        group, split = (next(iter(grid.having(role)), None) for role in ("group", "split"))
+        group, split, id_column = (next(iter(grid.having(role)), None) for role in ("group", "split", "id"))
         answers = {name: picker.value() for name, picker in self.answers.items()}
-        roles = Roles(grid.having("label"), grid.having("feature"), views, group, split, **answers)
+        roles = Roles(grid.having("label"), grid.having("feature"), views, group, split, id_column, **answers)
         self._submit(partial(_import, self.table, roles))

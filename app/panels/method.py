@@ -9,28 +9,36 @@ from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.display.panels import with_recipe
-from ...core.models.classifiers.catalogue import CLASSIFIERS, classifier_choice
-from ...core.models.registry import METHODS
+from ...core.models.classifiers.catalogue import CLASSIFIERS, SHRINKAGE
+from ...core.models.registry import METHODS, method_of
 from ...core.models.specification import Choice, with_params
 from ...core.scene import structure
-from ...core.scene.recipes import applicable, can_use_truth, classifiers_of, switched
+from ...core.scene.recipes import applicable, can_use_truth, classifiers_of, switched, switched_classifier, uses_truth
 from ...core.scene.scene import Recipe, Scene
 from ..document import Document
-from ..fields import Picker, Switch, form_layout, named, text_label
+from ..fields import Picker, form_layout, named, text_label
 from ..forms import Form
 from ..theme import Theme
 from .section import Section
 
+GAUSSIANS_TIP = (
+    "Shrunk: pulled towards a simpler shape, as far as the samples call for. Textbook: the plain estimate, which "
+    "fails when the samples barely outnumber the features. True parameters: the blobs themselves."
+)
 PRIORS = {"observed": "As observed", "equal": "Equal", "typed": "Typed, under Classes"}
 
 
 class ClassifierEditor(QWidget):
-    """A classifier and its parameters. With `inherits`, None stands for the method's own."""
+    """A classifier and its parameters. With `inherits`, None stands for the method's own.
+
+    The method's own shrinkage is not among them, since it shares one control with the true parameters.
+    """
 
     edited = Signal(object, object)  # the choice, and the gesture
 
     def __init__(self, inherits: bool = False) -> None:
         super().__init__()
+        self.may_inherit = inherits
         options: dict[str | None, str] = {None: "The method's classifier"} if inherits else {}
         options |= {kind.name: kind.title for kind in CLASSIFIERS.values()}
         self.picker = named(Picker(options), "Classifier", "What turns samples into confidences")
@@ -48,12 +56,13 @@ class ClassifierEditor(QWidget):
         self.choice, kind = choice, CLASSIFIERS[choice.name] if choice else None
         self.picker.show_value(choice and choice.name)
         named(self.picker, "Classifier", kind.summary if kind else "The one chosen under Method")
-        self.form.show_values(kind.params if kind else (), choice.params if choice else {})
-        self.form.setVisible(bool(kind and kind.params))
+        params = [param for param in kind.params if self.may_inherit or param is not SHRINKAGE] if kind else []
+        self.form.show_values(params, choice.params if choice else {})
+        self.form.setVisible(bool(params))
 
     def _pick(self, name: str | None) -> None:
         if name != (self.choice and self.choice.name):
-            self.edited.emit(name and classifier_choice(name), None)
+            self.edited.emit(name and switched_classifier(self.choice, name), None)
 
     def _set(self, name: str, value: Any, gesture: object) -> None:
         assert self.choice
@@ -66,15 +75,17 @@ class MethodSection(Section):
         self.picker = named(Picker(), "Method", "How the classifiers are combined")
         self.summary, self.formula = text_label("", "faint"), text_label("", "formula")
         self.form, self.classifier = Form(), ClassifierEditor()
-        self.truth = named(Switch("True parameters"), "True parameters", "Use the blobs themselves, not estimates")
+        self.gaussians = named(Picker(), "Gaussians", GAUSSIANS_TIP)
         self.priors = named(Picker(PRIORS), "Priors", "How common the method takes each class to be")
         more = QWidget()
-        form_layout(more).addRow(text_label("Priors", wrap=False), self.priors)
-        self.add(self.picker, self.summary, self.formula, self.form, self.classifier, more, self.truth)
+        self.rows = form_layout(more)
+        self.rows.addRow(text_label("Gaussians", wrap=False), self.gaussians)
+        self.rows.addRow(text_label("Priors", wrap=False), self.priors)
+        self.add(self.picker, self.summary, self.formula, self.form, self.classifier, more)
         self.picker.edited.connect(lambda name: self._use("Change the method", switched(document.scene.recipe, name)))
         self.form.edited.connect(self._set)
         self.classifier.edited.connect(lambda c, gesture: self._change("the classifier", gesture, classifier=c))
-        self.truth.edited.connect(lambda on: self._change("the parameters' source", None, true_parameters=on))
+        self.gaussians.edited.connect(self._set_gaussians)
         self.priors.edited.connect(lambda priors: document.edit("Change the priors", partial(_with_priors, priors)))
 
     def watched(self) -> object:
@@ -103,10 +114,28 @@ class MethodSection(Section):
         self.form.setVisible(bool(method.params))
         self.classifier.show_choice(recipe.classifier)
         self.classifier.setVisible(recipe.classifier in classifiers_of(scene, recipe))
-        self.truth.show_value(recipe.true_parameters)
-        self.truth.setVisible(can_use_truth(scene, recipe) and not method.needs_truth)
+        self._show_gaussians(scene)
         kinds = {label.priors for label in scene.labels}
         self.priors.show_value(kinds.pop() if len(kinds) == 1 else None)
+
+    def _show_gaussians(self, scene: Scene) -> None:
+        recipe, options = scene.recipe, {"estimated": "Estimated"}
+        shrinkage = (
+            recipe.classifier.params.get("shrinkage") if recipe.classifier in classifiers_of(scene, recipe) else None
+        )
+        if shrinkage:
+            options = {"auto": "Estimated, shrunk", "none": "Estimated, textbook"}
+        if can_use_truth(scene, recipe) and not method_of(recipe.method).needs_truth:
+            options["true"] = "True parameters"
+        self.gaussians.set_options(options)
+        self.gaussians.show_value("true" if uses_truth(scene, recipe) else shrinkage or "estimated")
+        self.rows.setRowVisible(self.gaussians, len(options) > 1)
+
+    def _set_gaussians(self, source: str) -> None:
+        classifier = self.document.scene.recipe.classifier
+        if source in ("auto", "none"):
+            classifier = with_params(classifier, {"shrinkage": source})
+        self._change("the Gaussians", None, classifier=classifier, true_parameters=source == "true")
 
     def _use(self, title: str, recipe: Recipe, gesture: object = None) -> None:
         self.document.edit(title, partial(with_recipe, recipe=recipe), gesture)

@@ -20,11 +20,14 @@ from .section import Section
 
 HINT = "Point at the plot to see the decision worked out. Click to pin the point."
 EVERY_MS = 50
+STALE_MS = 400
 
 
 def _probability(value: float, brief: bool) -> str:
+    if value < 0:  # the sum rule's prior term
+        return f"−{_probability(-value, brief) or 0}"
     if brief:
-        return "1" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else ""
+        return f"{value:.2g}" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else ""
     return f"{value:.0e}".replace("e-0", "e-") if 0 < value < 0.0005 else f"{value:.3f}"
 
 
@@ -48,6 +51,8 @@ class ProbeSection(Section):
         self.worker.failed.connect(self._clear)
         self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
         self._due.timeout.connect(self._submit)
+        self._late = QTimer(self, singleShot=True, interval=STALE_MS)
+        self._late.timeout.connect(self._mark_stale)
         document.opened.connect(partial(self.point_at, None, False))
 
     def point_at(self, point: Array | None, pinned: bool) -> None:
@@ -59,8 +64,16 @@ class ProbeSection(Section):
             self.point = None
             self.worker.cancel()
             self._clear(HINT)
-        elif not self._due.isActive():
+            return
+        if not self._due.isActive():
             self._due.start(EVERY_MS * (4 if self.document.gesture else 1))
+        if not self._late.isActive():
+            self._late.start()
+
+    def _mark_stale(self) -> None:
+        self.grids.set_stale()
+        self.decision.setEnabled(False)
+        self.notes.setText("Working…")
 
     def _submit(self) -> None:
         if self.point is not None:
@@ -68,6 +81,7 @@ class ProbeSection(Section):
 
     def _clear(self, message: str) -> None:
         self.working = None
+        self._late.stop()
         self.decision.hide()
         self.grids.show_grids([], self.theme)
         self.notes.setText(message)
@@ -76,12 +90,16 @@ class ProbeSection(Section):
         scene, point, self.working = result
         across, up = frames(scene)[0].project(point)
         self.decision.setText(f"({across:.4g}, {up:.4g})  →  {self.working.decision}")
+        self.decision.setEnabled(True)
         self.decision.show()
+        self._late.stop()
+        if scene is not self.document.scene and (self._due.isActive() or self.worker.has_waiting):
+            self._late.start()
         grids, last = [], None
         for table in self.working.tables:
             label, values = scene.labels[table.label], np.nan_to_num(table.values)
             cells = [[_probability(value, len(label.classes) > 4) for value in row] for row in values.tolist()]
-            heat = heat_colours(values, self.theme.look.colours(label), self.theme.look)
+            heat = heat_colours(values.clip(0, 1), self.theme.look.colours(label), self.theme.look)
             columns = () if table.label == last else label.names
             grids.append(Grid(table.title, columns, table.rows, cells, heat))
             last = table.label

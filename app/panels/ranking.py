@@ -14,10 +14,10 @@ from ...core.fitting.lineup import classifier_for
 from ...core.models.classifiers.catalogue import CLASSIFIERS
 from ...core.scene.recipes import specification_of
 from ...core.scene.scene import Scene
-from ...core.scene.structure import without_view_classifiers
+from ...core.scene.structure import with_priors_of, without_view_classifiers
 from ..document import Document
 from ..fields import TickList, named, plain_tip, row, text_label
-from .studies import StudyPage
+from .studies import StudyPage, inputs_of
 
 
 class RankingPage(StudyPage):
@@ -73,6 +73,11 @@ class RankingPage(StudyPage):
         self._overrides = bool(classifiers)
         return lambda: rank(*contenders(scene, classifiers), plan(scene, **protocol))
 
+    def covers(self, scene: Scene) -> bool:
+        if self.ranking and inputs_of(scene) == inputs_of(self.ranking.scene):
+            return any(row.recipe == scene.recipe for row in self.ranking.rows)
+        return super().covers(scene)
+
     def has_results(self) -> bool:
         return self.ranking is not None
 
@@ -100,9 +105,11 @@ class RankingPage(StudyPage):
     def _use(self) -> None:
         if self.ranking is None or self.table.currentRow() < 0:
             return
-        recipe = self.ranking.rows[self.table.currentRow()].recipe
+        recipe, ranked = self.ranking.rows[self.table.currentRow()].recipe, self.ranking.scene
 
         def change(scene: Scene) -> Scene:
+            """To the model that was ranked, with its priors and its classifier in every view."""
+            scene = with_priors_of(scene, ranked)
             return with_recipe(without_view_classifiers(scene) if self._overrides else scene, recipe)
 
         self.document.edit("Change the method", change)

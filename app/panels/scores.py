@@ -104,7 +104,7 @@ class ScoresSection(Section):
     def _receive(self, result: tuple[Scene, Scorecard]) -> None:
         self.result = result
         self._late.stop()
-        if self._due.isActive():
+        if self._due.isActive() or self.worker.has_waiting:
             self._late.start()
         self._show()
 

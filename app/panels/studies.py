@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from ...core.evaluation.protocol import PARAMS
+from ...core.scene.recipes import variants
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import ProgressBar, named, row, text_label
@@ -13,7 +14,8 @@ from ..forms import Form
 from ..worker import Worker
 
 
-def _inputs(scene: Scene) -> object:
+def inputs_of(scene: Scene) -> object:
+    """All that a study's results depend on, besides its methods."""
     return scene.data_key, scene.priors, scene.views
 
 
@@ -55,8 +57,15 @@ class StudyPage(QWidget):
 
     def follow(self) -> None:
         scene = self.document.scene
-        self.stale.setVisible(self.tested is not None and _inputs(self.tested) != _inputs(scene))
+        self.stale.setVisible(self.tested is not None and not self.covers(scene))
         self.protocol.rows.setRowVisible(0, not scene.designed)
+
+    def covers(self, scene: Scene) -> bool:
+        """Whether the results still speak of a scene. Picking another of the methods does not outdate them."""
+        assert self.tested
+        if inputs_of(scene) != inputs_of(self.tested):
+            return False
+        return scene.recipe == self.tested.recipe or scene.recipe in variants(self.tested, self.tested.recipe)
 
     def _forget(self) -> None:
         self.worker.cancel()

@@ -165,6 +165,13 @@ class Block:
         return np.asarray(sums / np.maximum(counts, 1))
 
 
+class TextBlock(Block):
+    """One text for each row, as its UTF-8 bytes padded with zeros."""
+
+    dtype = "u1"
+    _latest_joined: ClassVar[deque[Array]] = deque(maxlen=1)
+
+
 class IntBlock(Block):
     dtype = "<i4"
     _latest_joined: ClassVar[deque[Array]] = deque(maxlen=4)

@@ -27,6 +27,7 @@ class Param:
     low: float = 0
     high: float = math.inf
     options: Mapping[str, str] | None = None  # stored value: the words shown for it
+    phrases: Mapping[str, str] | None = None  # for titles, where an option's own words would not be clear
     among: Literal["views", "labels"] | None = None  # the value is a view's id, or a label's position
     symbol: str = ""  # the short form for titles, as in "L=2"
     zero: str = ""  # what 0 means, when it is not a count

@@ -1,46 +1,25 @@
 """What the estimators share: from scikit-learn's conventions to `Data` and back."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import assert_all_finite
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d, validate_data
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.limits import LARGEST_VALUE, check_shape
 from ..base.names import look_up
 from ..models.data import Data
-from ..models.fit import FittedModel, Prediction, fit_model
-from ..models.fusion.combine import checked_priors
-from ..models.specification import ClassWeights, Specification
+from ..models.fit import FittedModel, Prediction, classifiers_in, fit_model
+from ..models.registry import method_of
+from ..models.source import Source
+from ..models.specification import ClassWeights, EstimatorChoice, Specification
 from ..models.training import TrainingSet
-
-NUMBERS: dict[str, Any] = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
-
-
-def _encode(column: Array, order: Any) -> tuple[Array, Array]:
-    """The classes, sorted unless an order is given, and each row's position among them."""
-    import pandas
-
-    codes, found = pandas.factorize(column, sort=True)  # hashing, which is many times faster than sorting
-    if (codes < 0).any():
-        raise ClassifuseError(f"y has a missing value (NaN) in row {np.argmax(codes < 0)}. Drop such rows first.")
-    classes = np.asarray(found, column.dtype)
-    if classes.dtype.kind not in "biuU":  # those are classes for certain
-        assert_all_finite(classes, input_name="y")
-        check_classification_targets(np.resize(classes, 3 * len(classes)))
-    if order is None:
-        return classes, codes
-    positions = {value: position for position, value in enumerate(order)}
-    if strangers := [value for value in classes.tolist() if value not in positions]:
-        raise ClassifuseError(f"y has the class {strangers[0]!r}, which is not one of {list(order)}.")
-    ordered = np.array(order, None if classes.dtype.kind == "U" else classes.dtype)
-    return ordered, np.array([positions[value] for value in classes.tolist()])[codes]
+from .inputs import class_weights, encode_classes, encode_groups, read_rows, sample_counts, unnamed_groups
 
 
 class MethodEstimator(ClassifierMixin, BaseEstimator):
@@ -51,6 +30,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
     """
 
     several_labels = True
+    _own_estimators = False  # some classifier is the user's
 
     def _specify(self, classes: Sequence[Array]) -> Specification:
         """`classes` has those of each label. By now `n_features_in_` is known."""
@@ -66,8 +46,39 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         tags.target_tags.multi_output = tags.classifier_tags.multi_label = self.several_labels
         return tags
 
+    def _listed_estimators(self) -> list[Any]:
+        listed = super().get_params(deep=False).get("estimator")
+        return list(listed) if isinstance(listed, list | tuple) else []
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters. Those of a list of estimators go by position, as in `estimator__0__C`."""
+        params: dict[str, Any] = super().get_params(deep)
+        for position, estimator in enumerate(self._listed_estimators() if deep else ()):
+            params[f"estimator__{position}"] = estimator
+            if hasattr(estimator, "get_params"):
+                params |= {f"estimator__{position}__{name}": value for name, value in estimator.get_params().items()}
+        return params
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters, by the names that `get_params` gives."""
+        listed = {name: value for name, value in params.items() if re.match(r"estimator__\d", name)}
+        super().set_params(**{name: value for name, value in params.items() if name not in listed})
+        for name in sorted(listed):  # a whole estimator before its parameters
+            look_up(self.get_params(), name, "parameter")
+            estimators, (position, _, inner) = self._listed_estimators(), name.partition("__")[2].partition("__")
+            if inner:
+                estimators[int(position)] = clone(estimators[int(position)]).set_params(**{inner: listed[name]})
+            else:
+                estimators[int(position)] = listed[name]
+            super().set_params(estimator=estimators)
+        return self
+
+    def _read(self, x: Any, reset: bool) -> tuple[Array, Source]:
+        given = self._listed_estimators() or [super().get_params(deep=False).get("estimator")]
+        return read_rows(self, x, reset, takes_text=any(hasattr(estimator, "fit") for estimator in given))
+
     def _data(self, x: Any, y: Any, order: Any) -> Data:
-        x = validate_data(self, x, **NUMBERS)
+        x, source = self._read(x, reset=True)
         if y is None:
             raise ValueError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         if self.several_labels and hasattr(y, "columns"):
@@ -83,34 +94,53 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         order = self._class_order() if order is None else order
         if order is not None and len(order) != len(columns):
             raise ClassifuseError(f"y has {len(columns)} label(s), but classes were listed for {len(order)}.")
-        values, codes = zip(*map(_encode, columns, [None] * len(columns) if order is None else order))
+        values, codes = zip(*map(encode_classes, columns, [None] * len(columns) if order is None else order))
         sizes = tuple(map(len, values))
         if len(sizes) > 2:
             check_shape(0, 0, {str(label): size for label, size in enumerate(sizes)})
         self.classes_ = values[0] if self._flat else list(values)
-        names = tuple(self.feature_names_in_) if hasattr(self, "feature_names_in_") else None
-        return Data(x, np.column_stack(codes), sizes, values=values, names=names)
+        return Data(x, np.column_stack(codes), sizes, values=values, source=source)
 
     def _fit(self, data: Data) -> Self:
-        assert data.values
-        return self._keep(fit_model(self._specify(data.values), TrainingSet(data)))
+        assert data.values and data.source
+        specification = self._specify(data.values)
+        self._numeric = _numeric_columns(specification, data.x.shape[1])
+        self._check_numeric(data.source)
+        self._own_estimators = any(isinstance(choice, EstimatorChoice) for choice in classifiers_in(specification))
+        if not self._own_estimators:
+            data = replace(data, source=None)
+        return self._keep(fit_model(specification, TrainingSet(data)))
+
+    def _check_numeric(self, source: Source) -> None:
+        for column in np.flatnonzero(source.text & self._numeric):
+            name = source.table.columns[column] if source.is_frame else column
+            raise ClassifuseError(
+                f"The column “{name}” holds text, but a built-in classifier needs numbers. "
+                "Encode it, or give its view a pipeline that does."
+            )
 
     def _keep(self, model: FittedModel) -> Self:
         self.model_ = model
         self.estimators_ = [classifier.estimator for classifier in model.model.classifiers()]
         return self
 
-    def fit(self, X: Any, y: Any, groups: Any = None, *, class_order: Any = None) -> Self:
+    def fit(
+        self, X: Any, y: Any, *unnamed: Any, groups: Any = None, sample_weight: Any = None, class_order: Any = None
+    ) -> Self:
         """Fit the model.
 
         Parameters
         ----------
         X : array-like of shape (n, n_features)
-            NaN is a gap.
+            NaN is a gap. Your own estimators get their columns as they are, with text and, if they take them, gaps.
         y : array-like of shape (n,) or (n, n_labels)
             The classes.
+        *unnamed
+            `groups`, if they cannot be mistaken for weights.
         groups : array-like of shape (n,), optional
             Rows with equal values stay together in stacking's inner folds.
+        sample_weight : array-like of shape (n,), optional
+            Whole numbers say how often each row counts. Other weights count relative to one another.
         class_order : list of lists, optional
             Each label's classes, to use instead of sorting them. Ties go to the first.
 
@@ -119,9 +149,13 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         self
         """
         data = self._data(X, y, class_order)
+        if unnamed:
+            groups = unnamed_groups(unnamed, data)
         if groups is not None:
-            check_consistent_length(data.x, groups)
-            data = replace(data, groups=np.unique(np.asarray(groups), return_inverse=True)[1])
+            data = replace(data, groups=encode_groups(groups, data))
+        if sample_weight is not None:
+            counts = sample_counts(sample_weight, len(data))
+            data = replace(data, counts=counts).take(counts > 0)
         return self._fit(data)
 
     def fit_gaussians(self, centres: Any, y: Any, covariances: Any, counts: Any, *, class_order: Any = None) -> Self:
@@ -145,11 +179,14 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         self
         """
         data = self._data(centres, y, class_order)
-        return self._fit(replace(data, covariances=np.asarray(covariances, float), counts=np.asarray(counts, float)))
+        covariances, counts = np.asarray(covariances, float), np.asarray(counts, float)
+        return self._fit(replace(data, covariances=covariances, counts=counts, true_parameters=True))
 
     def _predict(self, x: Any, probabilities: bool) -> Prediction:
         check_is_fitted(self, "model_")
-        return self.model_.predict(validate_data(self, x, reset=False, **NUMBERS), probabilities)
+        rows, source = self._read(x, reset=False)
+        self._check_numeric(source)
+        return self.model_.predict(rows, probabilities, source if self._own_estimators else None)
 
     def predict(self, X: Any) -> Array:
         """The classes of the rows of X: (n,), or (n, n_labels) if y had that shape."""
@@ -185,15 +222,19 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
 
     def _class_weights(self, priors: Any, classes: Sequence[Array]) -> tuple[ClassWeights, ...]:
         """A `priors` argument, as a specification holds it."""
-        by_label = [priors] * len(classes) if priors is None or isinstance(priors, str) or self._flat else priors
-        if len(by_label) != len(classes):
-            raise ClassifuseError(f"priors needs one entry for each of the {len(classes)} labels.")
-        return tuple(map(_label_weights, by_label, classes))
+        one_for_all = priors is None or isinstance(priors, str) or self._flat
+        return class_weights([priors] * len(classes) if one_for_all else priors, classes)
 
 
-def _label_weights(priors: Any, classes: Array) -> ClassWeights:
-    if isinstance(priors, dict):
-        priors = [priors.get(value, np.nan) for value in classes.tolist()]
-    elif isinstance(priors, str):
-        priors = look_up({"observed": None, "equal": np.ones(len(classes))}, priors, "kind of priors")
-    return None if priors is None else tuple(checked_priors(priors, len(classes)).tolist())
+def _numeric_columns(specification: Specification, n_features: int) -> Array:
+    """A mask of the columns that some built-in classifier reads."""
+    numeric = np.zeros(n_features, bool)
+    method, choices = method_of(specification.method), classifiers_in(specification)
+    built_in = not choices or not all(isinstance(choice, EstimatorChoice) for choice in choices)
+    if method.labels != (1, 1):
+        numeric[:] = built_in
+    for view in specification.views if method.labels == (1, 1) else ():
+        if method.uses_views and method.uses_classifier:
+            built_in = bool(view.weight) and not isinstance(specification.classifier_of(view), EstimatorChoice)
+        numeric[list(view.features)] |= built_in
+    return numeric

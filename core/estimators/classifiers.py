@@ -69,8 +69,8 @@ class FusionClassifier(MethodEstimator):
         A view with weight 0 abstains, as does one whose features are all NaN in a row.
     reports : {"posterior", "density", "kernel"}, default="posterior"
         What each view passes to a fixed rule.
-    prior : bool, default=True
-        Whether a fixed rule counts the priors exactly once.
+    prior : bool, optional
+        Whether a fixed rule counts the priors exactly once. By default the sum does not, and the others do.
     priors : "equal", list or dict, optional
         A number for each class. By default, the frequencies in y.
 
@@ -98,7 +98,7 @@ class FusionClassifier(MethodEstimator):
         *,
         weights: Any = None,
         reports: str = "posterior",
-        prior: bool = True,
+        prior: bool | None = None,
         priors: Any = None,
     ) -> None:
         self.estimator = estimator
@@ -113,7 +113,9 @@ class FusionClassifier(MethodEstimator):
         rules = {name: method for name, method in METHODS.items() if method.labels == (1, 1) and not method.variant}
         known = {param.name for param in look_up(rules, self.rule, "rule").params}
         given = {"reports": self.reports, "prior": self.prior}
-        method = method_choice(self.rule, **{name: value for name, value in given.items() if name in known})
+        method = method_choice(
+            self.rule, **{name: given[name] for name in known & set(given) if given[name] is not None}
+        )
         specification = _with_views(self, method, self.estimator, self.views, self.weights)
         return replace(specification, priors=self._class_weights(self.priors, classes))
 
@@ -169,7 +171,8 @@ class ComplementaryClassifier(MethodEstimator):
             return Specification(method, as_choice(self.estimator), priors=priors)
         if len(self.estimator) != len(classes):
             raise ClassifuseError(f"There are {len(classes)} labels, but {len(self.estimator)} estimators.")
-        return Specification(method, priors=priors, label_classifiers=tuple(map(as_choice, self.estimator)))
+        own = tuple(map(as_choice, self.estimator))
+        return Specification(method, priors=priors, label_classifiers=own)
 
 
 class SharedStructureClassifier(MethodEstimator):
@@ -288,5 +291,5 @@ class SpecifiedClassifier(MethodEstimator):
         classes = [np.array(names, object) for names in self.classes]
         self._flat = len(classes) == 1
         self.classes_ = classes[0] if self._flat else classes
-        self.n_features_in_ = len(model.means)
+        self.n_features_in_, self._numeric = len(model.means), np.ones(len(model.means), bool)
         return self._keep(model)

@@ -7,7 +7,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
-from ..fitting.importing import feature_rows
+from ..fitting.new_rows import feature_rows
 from ..scene.scene import Feature
 from ..tables.column import Column
 from ..tables.table import Table, TableFile
@@ -38,4 +38,4 @@ class ColumnsByName(TransformerMixin, BaseEstimator):
             names = ", ".join(dict.fromkeys(feature.column or feature.name for feature in self.features[:8]))
             raise ClassifuseError(f"This model matches columns by name, so it needs a data frame with {names}.")
         columns = [Column.of(str(name).strip(), series, None) for name, series in X.items()]
-        return feature_rows(self.features, Table(TableFile("the data frame", b""), columns, np.arange(len(X))))
+        return feature_rows(self.features, Table(TableFile("the data frame", b""), columns, np.arange(1, len(X) + 1)))

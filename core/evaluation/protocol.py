@@ -30,7 +30,6 @@ PARAMS = (
     Param("repeats", "Repeats", 0, "Fresh draws, or reshuffles of the folds.", 0, 10_000, zero="Automatic"),
     Param("seed", "Seed", 0, "Another number gives other draws or folds.", 0, 20_000),
 )
-SKEW = 3  # a table is skewed when one class is this many times as common as another
 STREAMS = 100_000  # of random numbers, set aside for each seed
 
 
@@ -92,19 +91,28 @@ def plan(scene: Scene, folds: int = 5, repeats: int = 0, seed: int = 0) -> Proto
     """
     for param, value in zip(PARAMS, (folds, repeats, seed)):
         param.checked(value)
-    groups, rows = training(scene).groups, scene.n_samples
+    training(scene)  # refuses a scene without two classes to tell apart
+    rows = scene.n_samples
     cells = rows * len(scene.features)
     if scene.designed:
         repeats = repeats or (20 if cells <= 500_000 else 5)
         return Protocol("draws", 1, repeats, seed, None, rows, sum(test_counts(scene)))
-    group = (scene.points.group_name or "group") if scene.points and groups is not None else None
     if (test := held_out_mask(scene)) is not None:
-        return Protocol("held-out", 1, 1, seed, group, rows, int(test.sum()))
+        return Protocol("held-out", 1, 1, seed, _group_name(scene), rows, int(test.sum()))
+    return cross_validation(scene, folds, repeats or (5 if cells <= 200_000 else 2 if cells <= 2_000_000 else 1), seed)
+
+
+def _group_name(scene: Scene) -> str | None:
+    return (scene.points.group_name or "group") if scene.points and scene.points.groups else None
+
+
+def cross_validation(scene: Scene, folds: int = 5, repeats: int = 1, seed: int = 0) -> Protocol:
+    """Folds of the samples, for a scene without held-out rows."""
+    groups, rows = training(scene).groups, scene.n_samples
     folds = min(folds, rows if groups is None else len(np.unique(groups)))
     if folds < 2:
-        raise ClassifuseError(f"Cross-validation needs at least two different values of “{group}”.")
-    repeats = repeats or (5 if cells <= 200_000 else 2 if cells <= 2_000_000 else 1)
-    return Protocol("folds", folds, repeats, seed, group, rows, rows // folds)
+        raise ClassifuseError(f"Cross-validation needs at least two different values of “{_group_name(scene)}”.")
+    return Protocol("folds", folds, repeats, seed, _group_name(scene), rows, rows // folds)
 
 
 def make_split(scene: Scene, protocol: Protocol, index: int, n_test: int = TEST_SAMPLES) -> Split:
@@ -127,11 +135,3 @@ def make_split(scene: Scene, protocol: Protocol, index: int, n_test: int = TEST_
     else:
         train = training_set(scene)
     return Split(train, data.take(test), train.cache.within("test"), np.flatnonzero(test))
-
-
-def is_skewed(scene: Scene) -> bool:
-    """Whether plain accuracy would mislead. A designed scene's priors are meant, so it never is."""
-    if scene.designed:
-        return False
-    counts = [np.bincount(classes) for classes in samples(scene).y.T]
-    return any(count.max() >= SKEW * count[count > 0].min() for count in counts)

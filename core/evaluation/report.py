@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.names import listing
 from ..scene.recipes import BAYES, classifiers_of, title_of, uses_truth
 from ..scene.scene import Scene
 from ..tables.writing import rows_csv
@@ -22,17 +23,20 @@ def _points(difference: Difference, sign: str = "+") -> str:
 
 
 def protocol_lines(ranking: Ranking) -> list[str]:
-    measure = "balanced accuracy" if ranking.balanced else "accuracy"
+    metric, measure = ranking.metric, ranking.metric.title
     if len(ranking.scene.labels) > 1:
         measure += ", averaged over the labels"
     lines = [f"{ranking.protocol.describe()}; seed {ranking.protocol.seed}. Ranked by {measure}."]
-    if ranking.balanced:
-        lines.append("The classes are skewed, so plain accuracy would reward ignoring the rare ones.")
-        if any(label.priors == "observed" for label in ranking.scene.labels):
-            lines[-1] += " Equal priors usually find more of them."
-    lines += [
-        f"Priors of {label.name}: {label.priors}." for label in ranking.scene.labels if label.priors != "observed"
-    ]
+    if metric.skewed:
+        lines.append(
+            "The classes are skewed, so plain accuracy would reward ignoring the rare ones. "
+            "Every method decides with equal priors, and a model needs those to score as it does here."
+        )
+    else:
+        labels = [label for label in ranking.scene.labels if label.priors != "observed"]
+        lines += [f"Priors of {label.name}: {label.priors}." for label in labels]
+    if metric.too_small:
+        lines.append(f"Too small to test, and left out of that score: {listing(metric.too_small, 8)}.")
     lines.append(f"Differences are paired, in points, with {LEVEL:.0%} intervals corrected for the number of methods.")
     return lines
 
@@ -89,7 +93,7 @@ def table(ranking: Ranking) -> list[list[str]]:
     """The header and the rows, as shown."""
     names = [label.name for label in ranking.scene.labels]
     several = len(names) > 1
-    first = "Balanced %" if ranking.balanced else "Accuracy %"
+    first = f"{ranking.metric.title.split()[0].capitalize()} %"
     rows = []
     for row in ranking.rows:
         tally = row.tally
@@ -100,7 +104,7 @@ def table(ranking: Ranking) -> list[list[str]]:
         rest.append(("Worst recall %", min(np.nanmin(recalls) for recalls in tally.recalls)))
         gap = "" if row.standing == "best" else _points(row.difference)
         cells = [f"{100 * share:.1f}" for _, share in rest] + [f"{tally.log_loss.mean():.3f}"]
-        rows.append([row.title, f"{100 * shares[first]:.1f}", gap, row.standing, *cells])
+        rows.append([row.title, f"{100 * row.score:.1f}", gap, row.standing, *cells])
     return [["Method", first, "Against the best", "Standing", *(name for name, _ in rest), "Log loss"], *rows]
 
 
@@ -191,7 +195,7 @@ def _interval(gap: Difference) -> dict[str, Any]:
 def as_json(ranking: Ranking) -> str:
     scene, fusion = ranking.scene, ranking.fusion
     protocol = asdict(ranking.protocol) | {
-        "ranked_by": "balanced_accuracy" if ranking.balanced else "accuracy",
+        "ranked_by": ranking.metric.name,
         "level": LEVEL,
         "priors": {label.name: label.priors for label in scene.labels},
         "description": " ".join(protocol_lines(ranking)),
@@ -203,6 +207,7 @@ def as_json(ranking: Ranking) -> str:
             "params": dict(row.recipe.method.params),
             "classifier": row.recipe.classifier.name if classifiers_of(scene, row.recipe) else None,
             "true_parameters": uses_truth(scene, row.recipe),
+            "score": row.score,
             "standing": row.standing,
             **_interval(row.difference),
             **measures(scene, row.tally),
@@ -232,7 +237,7 @@ def as_csv(ranking: Ranking) -> bytes:
     protocol = " ".join(protocol_lines(ranking))
     records = [
         {"method": row.title, "standing": row.standing}
-        | _rounded({"difference": row.difference.value, "margin": row.difference.margin})
+        | _rounded({"score": row.score, "difference": row.difference.value, "margin": row.difference.margin})
         | flat_measures(ranking.scene, row.tally)
         | {"protocol": protocol}
         for row in ranking.rows

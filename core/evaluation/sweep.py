@@ -19,7 +19,8 @@ from ..scene.validation import validated
 from ..tables.writing import rows_csv
 from .engine import run_all, score_split
 from .intervals import LEVEL, split_margin
-from .protocol import Protocol, is_skewed, make_split, plan
+from .metric import Metric, choose_metric
+from .protocol import Protocol, make_split, plan
 from .quantities import QUANTITIES
 
 USUAL = ("product", "sum", "concatenation", "complementary", "shared-structure", "combined", "separated")
@@ -33,7 +34,7 @@ class Curves:
     recipes: list[Recipe]
     titles: list[str]
     protocol: Protocol
-    balanced: bool
+    metric: Metric
     by_split: Array  # (splits so far, methods, values) errors, averaged over the labels
 
     @property
@@ -50,7 +51,9 @@ class Curves:
 
     @property
     def measure(self) -> str:
-        return "Balanced error (%)" if self.balanced else "Test error (%)"
+        if self.metric.name == "accuracy":
+            return "Test error (%)"
+        return self.metric.title.replace("accuracy", "error (%)").capitalize()
 
     def describe(self) -> str:
         done = len(self.by_split)
@@ -65,7 +68,7 @@ class Curves:
         header = [
             "method",
             self.quantity,
-            "balanced_error" if self.balanced else "error",
+            self.metric.name.replace("accuracy", "error"),
             "low",
             "high",
             "protocol",
@@ -93,10 +96,11 @@ def _one_split(
     values: Sequence[float],
     recipes: list[Recipe],
     protocol: Protocol,
+    metric: Metric,
     index: int,
 ) -> Array:
-    """(2, methods, values): plain and balanced errors."""
-    quantity, errors = QUANTITIES[name], np.empty((2, len(recipes), len(values)))
+    """(methods, values) errors."""
+    quantity, errors = QUANTITIES[name], np.empty((len(recipes), len(values)))
     whole = scenes[0]
     for step, (scene, value) in enumerate(zip(scenes[1:], values)):
         split = make_split(scene, protocol, index, SWEEP_TEST_SAMPLES)
@@ -112,7 +116,7 @@ def _one_split(
         for method, found in enumerate(score_split(entries, split)):
             if isinstance(found, str):
                 raise ClassifuseError(f"At {name} = {value:g}: {found}")
-            errors[:, method, step] = 1 - found.tally.accuracy.mean(), 1 - found.tally.balanced_accuracy.mean()
+            errors[method, step] = 1 - metric.of(found.tally)
     return errors
 
 
@@ -138,14 +142,15 @@ def sweep_steps(
     if scene.designed:
         chosen.append(BAYES)
     protocol = protocol or plan(scene)
+    metric, scene = choose_metric(scene)
     scenes = [scene, *(validated(varied.scene(scene, value)) for value in steps)]
-    balanced, results = is_skewed(scene), []
-    task = partial(_one_split, scenes, quantity, steps, chosen, protocol)
+    results = []
+    task = partial(_one_split, scenes, quantity, steps, chosen, protocol, metric)
     checkpoint("Sweeping")
     for errors in run_all(task, range(protocol.n_splits), n_jobs):
-        results.append(errors[int(balanced)])
+        results.append(errors)
         checkpoint("Sweeping", len(results) / protocol.n_splits)
-        yield Curves(quantity, steps, chosen, titles_of(scene, chosen), protocol, balanced, np.array(results))
+        yield Curves(quantity, steps, chosen, titles_of(scene, chosen), protocol, metric, np.array(results))
 
 
 def sweep(

@@ -22,9 +22,8 @@ class Correlation:
 def view_correlation(scene: Scene) -> Correlation | None:
     data = impute(training(scene))[0]
     size = data.x.shape[1]
-    total, weight, chance, rows = np.zeros((size, size)), np.zeros((size, size)), 0.0, 0
-    for _, _, residuals in data.centred_cells():
-        count = residuals.shape[1]
+    total, weight, chance, rows = np.zeros((size, size)), np.zeros((size, size)), 0.0, 0.0
+    for _, count, _, residuals in data.centred_cells():
         if count > 2:
             lengths = np.linalg.norm(residuals, axis=1)
             unit = residuals / np.where(lengths > 0, lengths, np.inf)[:, None]

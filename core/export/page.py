@@ -188,7 +188,7 @@ def _save(page: Page, kind: str, pixels: tuple[int, int] | None, families: tuple
         image = Image.frombuffer("RGBA", canvas.get_width_height(physical=True), canvas.buffer_rgba())  # type: ignore[no-untyped-call]
         image = image.resize(pixels, Image.Resampling.LANCZOS) if pixels and image.size != pixels else image
         notes = PngImagePlugin.PngInfo()
-        if not (scene.points and scene.points.imported) or scene.figure.embed_rows:
+        if not scene.private or scene.figure.embed_rows:
             notes.add_itxt(FORMAT, encode_scene(scene).decode())
         dots = image.width / figure.get_figwidth()
         image.save(stream, "png", pnginfo=notes, dpi=(dots, dots), compress_level=3)

@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from ..base.errors import ClassifuseError
 from ..base.values import Frozen
 from ..scene.file import encode_scene
 from ..scene.recipes import specification_of, uses_truth
@@ -33,7 +34,9 @@ def _arguments(record: Frozen) -> list[str]:
 def python_script(scene: Scene, source: str | None) -> str:
     """`source` is a file or an example with the same samples. Without one, the scene is written into the script."""
     specification = specification_of(scene, scene.recipe)
-    names = {"Choice", "Specification", "SpecifiedClassifier", "training_rows"}
+    names = {"Choice", "ColumnsByName", "Specification", "SpecifiedClassifier", "training_rows"}
+    if source is None and scene.private:
+        raise ClassifuseError("A scene made from imported rows is never written into a script. Save it first.")
     if specification.views:
         names.add("View")
     if source is None:
@@ -47,21 +50,25 @@ def python_script(scene: Scene, source: str | None) -> str:
         names.add("load_scene")
         opening = [f"scene = load_scene({source!r})"]
     if uses_truth(scene, scene.recipe):
-        rows, reading, fit = "X, y, covariances, counts", "training_rows(scene, true_parameters=True)", "fit_gaussians"
+        reading = "X, y, covariances, counts = training_rows(scene, true_parameters=True)"
+        fitting = "fit_gaussians(X.to_numpy(), y, covariances, counts)"
     elif training(scene).groups is None:
-        rows, reading, fit = "X, y", "training_rows(scene)", "fit"
+        reading, fitting = "X, y = training_rows(scene)", "fit(X.to_numpy(), y)"
     else:
-        rows, reading, fit = "X, y, groups", "training_rows(scene)", "fit"
+        reading, fitting = "X, y, groups = training_rows(scene)", "fit(X.to_numpy(), y, groups=groups)"
     lines = [
+        "from sklearn.pipeline import make_pipeline",
+        "",
         f"from classifuse import {', '.join(sorted(names))}",
         "",
         *opening,
-        f"{rows} = {reading}",
+        reading,
         "specification = Specification(",
         *(f"    {argument}," for argument in _arguments(specification)),
         ")",
-        f"model = SpecifiedClassifier(specification, classes={[list(label.names) for label in scene.labels]})",
-        f"model.{fit}({rows})",
-        "print(model.predict(X[:5]))  # new rows need the columns of X, in that order",
+        f"classifier = SpecifiedClassifier(specification, classes={[list(label.names) for label in scene.labels]})",
+        f"classifier.{fitting}",
+        "model = make_pipeline(ColumnsByName(scene.features), classifier)",
+        "print(model.predict(X[:5]))  # it takes any data frame that has the table's columns",
     ]
     return "\n".join(lines) + "\n"

@@ -1,27 +1,26 @@
-"""From a table to a scene, and from further tables to rows for a scene that exists."""
+"""From a table to a scene."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import Literal
 
 import numpy as np
 from msgspec.structs import replace
 
 from ..base.arrays import Array
-from ..base.blocks import Block, IntBlock
+from ..base.blocks import Block, IntBlock, TextBlock
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..base.limits import CLASSES, check_shape
-from ..base.names import find_names, listing
+from ..base.names import listing
+from ..models.registry import method_choice
 from ..models.specification import View
 from ..scene.plane import with_projection, with_telling_axes
-from ..scene.recipes import default_method
 from ..scene.scene import Feature, Points, Recipe, Scene
 from ..scene.structure import make_labels
 from ..scene.validation import validated
-from ..tables.cells import class_name, is_gap
 from ..tables.classes import compacted, read_classes
 from ..tables.column import Column
 from ..tables.roles import Roles
@@ -29,6 +28,7 @@ from ..tables.table import Note, Table
 
 TEST_WORDS = {"test", "testing", "val", "valid", "validation", "dev", "holdout", "eval"}
 TRAIN_WORDS = {"train", "training", "learn"}
+_MARKS: dict[str | None, Literal[".", ","]] = {".": ".", ",": ","}
 MANY_FEATURES = 10  # past this, two features say little, so the discriminant plane is shown
 
 
@@ -38,14 +38,14 @@ class Imported:
     notes: list[Note]  # every row left out, with the reason, and every guess that could matter
 
 
-def _leave_out(table: Table, keep: Array, lacking: Array, reason: str, notes: list[Note]) -> None:
+def leave_out(table: Table, keep: Array, lacking: Array, reason: str, notes: list[Note]) -> None:
     if len(rows := table.rows[keep & lacking]):
         count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
         notes.append(Note(f"{count} left out: {reason} (row {listing([str(row) for row in rows[:6]], 5)})."))
     keep &= ~lacking
 
 
-def _filled_rows(table: Table) -> Array:
+def filled_rows(table: Table) -> Array:
     return np.asarray(~np.logical_and.reduce([column.gaps for column in table.columns]))
 
 
@@ -55,12 +55,12 @@ def import_table(table: Table, roles: Roles) -> Imported:
     if not roles.labels:
         raise ClassifuseError(f"Choose a label column, with 2 to {CLASSES.most} classes. {choices}", "labels")
     check_shape(len(table.rows), len(roles.features), {})
-    keep = _filled_rows(table)
+    keep = filled_rows(table)
     classes = {}
     for column in (columns[index] for index in roles.labels):
         CLASSES.check(column.n_distinct, f"the label “{column.name}”")
         classes[column.name] = read_classes(table, column, roles, notes)
-        _leave_out(table, keep, classes[column.name][0] < 0, f"no value for “{column.name}”", notes)
+        leave_out(table, keep, classes[column.name][0] < 0, f"no value for “{column.name}”", notes)
     features, values, views = _read_features(table, roles, keep, notes)
     if len(features) < 2:
         raise ClassifuseError(f"Choose at least two feature columns. {choices}", "features")
@@ -69,7 +69,7 @@ def import_table(table: Table, roles: Roles) -> Imported:
     empty = np.zeros(len(keep), bool)
     empty[keep] = np.isnan(x).all(axis=1)
     x = x[~empty[keep]] if empty.any() else x
-    _leave_out(table, keep, empty, "no feature has a value", notes)
+    leave_out(table, keep, empty, "no feature has a value", notes)
     if gaps := int(np.isnan(x).any(axis=1).sum()):
         filling = "A gap gets its feature's mean, unless its whole view is empty."
         notes.append(Note(f"{gaps:,} rows have gaps and are kept. {filling}"))
@@ -88,8 +88,10 @@ def import_table(table: Table, roles: Roles) -> Imported:
         points = _with_groups(points, table, columns[roles.group], roles, keep, notes)
     if roles.split is not None:
         points = replace(points, held_out=IntBlock(_test_rows(table, columns[roles.split], keep)))
+    if (id_column := roles.group if roles.id is None else roles.id) is not None:
+        points = replace(points, id_name=columns[id_column].name, ids=TextBlock(columns[id_column].encoded()[keep]))
     labels = make_labels({name: names for name, (_, names) in classes.items()})
-    recipe = Recipe(default_method(len(labels)))
+    recipe = Recipe(method_choice("product" if len(labels) == 1 else "shared-structure"))
     title = PurePath(table.file.name.removesuffix(".gz")).stem
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
     with suppress(ClassifuseError):  # rows that cannot be fitted, or span no plane, keep the first two features
@@ -109,7 +111,7 @@ def _read_features(
         checkpoint("Reading features", done / len(roles.features))
         column, start = table.columns[index], len(features)
         if column.numeric:
-            features.append(Feature(column.name))
+            features.append(Feature(column.name, unit=column.unit, decimal=_MARKS.get(column.decimal_mark)))
             values.append(column.numbers(table.rows, keep))
         else:
             CLASSES.check(column.n_distinct, f"the feature “{column.name}”, which holds names")
@@ -143,65 +145,3 @@ def _test_rows(table: Table, column: Column, keep: Array) -> Array:
     if not test.any() or not train.any():
         raise ClassifuseError(f"The split column “{column.name}” needs both “train” and “test” rows.")
     return np.asarray(test)
-
-
-def _slots(column: Column, known: Sequence[str]) -> Array:
-    """Each row's position among the known names, −1 for a gap and −2 for a stranger."""
-    codes, names = column.classes
-    folded = [class_name(name).casefold() for name in known]
-
-    def slot(name: str) -> int:
-        if name in known:
-            return known.index(name)
-        return folded.index(name.casefold()) if folded.count(name.casefold()) == 1 else -1 if is_gap(name) else -2
-
-    return np.asarray(np.array([*map(slot, names), -1])[codes])
-
-
-def _column(table: Table, name: str) -> Column:
-    return table.columns[find_names(table.names, [name], f"column in {table.file.name}", patterns=False)[0]]
-
-
-def feature_rows(features: Sequence[Feature], table: Table) -> Array:
-    """(rows, features), matching columns by name. A category never seen in training is a gap."""
-    x = np.empty((len(table.rows), len(features)))
-    for index, feature in enumerate(features):
-        column = _column(table, feature.column or feature.name)
-        if feature.level is None:
-            x[:, index] = column.numbers(table.rows)
-        else:
-            levels = [other.level or "" for other in features if other.column == feature.column]
-            slots = _slots(column, levels)
-            x[:, index] = np.where(slots < 0, np.nan, slots == levels.index(feature.level))
-    return x
-
-
-def with_test_table(scene: Scene, table: Table) -> Imported:
-    """The scene with a second table's rows as its only test rows."""
-    keep, notes, classes = _filled_rows(table), list[Note](), []
-    for label in scene.labels:
-        column = _column(table, label.name)
-        slots = _slots(column, label.names)
-        if (slots == -2).any():
-            row = int(np.argmax(slots == -2))
-            place = f"Row {table.rows[row]} of {table.file.name}, column “{column.name}”"
-            raise ClassifuseError(f"{place}: the training rows have no class “{column.cell(row)}”.")
-        _leave_out(table, keep, slots < 0, f"no value for “{column.name}” in {table.file.name}", notes)
-        classes.append(np.array(label.ids)[slots])
-    x = feature_rows(scene.features, table)
-    _leave_out(table, keep, np.asarray(np.isnan(x).all(axis=1)), f"no feature has a value in {table.file.name}", notes)
-    if not keep.any():
-        raise ClassifuseError(f"{table.file.name} has no labelled rows to test on.")
-    x, ids, n_old = x[keep], np.column_stack(classes)[keep], scene.n_points
-    points = Points(Block(x), IntBlock(ids), True)
-    if old := scene.points:
-        points = Points(Block(np.vstack([old.x.array, x])), IntBlock(np.vstack([old.classes.array, ids])), True)
-        if old.groups:
-            fresh = np.arange(len(x))
-            if old.group_name.casefold() in map(str.casefold, table.names):
-                codes = _column(table, old.group_name).classes[0][keep]
-                fresh = np.where(codes < 0, codes.max() + 1 + fresh, codes)
-            groups = IntBlock(np.append(old.groups.array, old.groups.largest + 1 + fresh))
-            points = replace(points, groups=groups, group_name=old.group_name)
-    points = replace(points, held_out=IntBlock(np.arange(n_old + len(x)) >= n_old))
-    return Imported(validated(replace(scene, points=points)), notes)

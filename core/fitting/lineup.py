@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..models.classifiers.catalogue import classifier_choice
+from ..models.classifiers.catalogue import resolved_classifier
 from ..models.registry import method_of
-from ..models.specification import Choice
+from ..models.specification import Choice, with_params
+from ..scene.recipes import default_method, switched_classifier
 from ..scene.scene import Recipe, Scene
 from ..scene.structure import without_view_classifiers
 
@@ -18,9 +19,16 @@ class Lineup(NamedTuple):
 
 
 def classifier_for(scene: Scene, name: str, /, **params: Any) -> Choice:
-    """A classifier by name. If it is the scene's own, the parameters not given stay as the scene has them."""
+    """A classifier by name. The parameters not given stay as the scene has them, as far as they apply."""
     own = scene.recipe.classifier
-    return classifier_choice(name, **(own.params | params if name == own.name else params))
+    return resolved_classifier(with_params(own if name == own.name else switched_classifier(own, name), params))
+
+
+def own_method(scene: Scene, classifiers: Sequence[Choice]) -> Recipe:
+    """The scene's recipe. If classifiers are asked for and its method takes none, the papers' method instead."""
+    if classifiers and not method_of(scene.recipe.method).uses_classifier:
+        return replace(scene.recipe, method=default_method(len(scene.labels)))
+    return scene.recipe
 
 
 def cross(scene: Scene, methods: Sequence[Recipe], classifiers: Sequence[Choice]) -> Lineup:

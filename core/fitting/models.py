@@ -1,8 +1,9 @@
 """From a scene to its fitted model."""
 
+from ..models.classifiers.catalogue import classifier_kind
 from ..models.fit import FittedModel, fit_model
 from ..models.training import TrainingSet
-from ..scene.recipes import specification_of, uses_truth
+from ..scene.recipes import classifiers_of, specification_of, uses_truth
 from ..scene.sampling import training, truth
 from ..scene.scene import Recipe, Scene
 from .cache import cache_for
@@ -23,3 +24,15 @@ def fitted(scene: Scene, recipe: Recipe) -> FittedModel:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
     key = (specification_of(scene, recipe), uses_truth(scene, recipe))
     return cache_for(scene).get(key, lambda: fit_recipe(scene, recipe, training_set(scene)))
+
+
+def rows_in_model(scene: Scene) -> str:
+    """A warning if the scene's fitted model holds imported rows, which anyone who has its file could read."""
+    if not scene.private or scene.points is None:
+        return ""
+    kinds = map(classifier_kind, classifiers_of(scene, scene.recipe))
+    if holder := next((kind for kind in kinds if kind.keeps_rows), None):
+        return f"This model holds training rows, as “{holder.title}” may need them. Anyone with the file can read them."
+    if 1 in scene.points.classes.row_counts.values():
+        return "This model holds a training row, as the mean of a class of one. Anyone with the file can read it."
+    return ""

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base.arrays import Array
+from .source import Source
 
 RAKING_ROUNDS = 50
 
@@ -27,14 +28,19 @@ class Data:
     sizes: tuple[int, ...]  # classes in each label, with or without rows
     counts: Array | None = None  # (n,) how many samples each row stands for
     covariances: Array | None = None  # (n, d, d)
+    true_parameters: bool = False  # the Gaussians are known, not estimated, so there is nothing to shrink
     prior_factors: Array | None = None  # (n,) factors that turn observed frequencies into the wanted priors
     groups: Array | None = None  # (n,) rows that stay together in every split
     missing: Array | None = None  # (n, d), true where a value was imputed
     values: tuple[Array, ...] | None = None  # the classes as a user's estimator knows them
-    names: tuple[str, ...] | None = None  # the columns as a user's estimator knows them
+    source: Source | None = None  # the rows as a user's estimator knows them
 
     def __len__(self) -> int:
         return len(self.x)
+
+    @property
+    def n_samples(self) -> float:
+        return len(self) if self.counts is None else float(self.counts.sum())
 
     def take(self, rows: Array) -> Data:
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
@@ -51,6 +57,7 @@ class Data:
             prior_factors=taken(self.prior_factors),
             groups=taken(self.groups),
             missing=taken(self.missing),
+            source=self.source and self.source.take(rows),
         )
 
     def features(self, columns: Sequence[int]) -> Data:
@@ -60,14 +67,20 @@ class Data:
             x=self.x.take(index, axis=1),
             covariances=None if self.covariances is None else self.covariances[:, index][:, :, index],
             missing=None if self.missing is None else self.missing[:, index],
-            names=self.names and tuple(self.names[column] for column in index),
+            source=self.source and self.source.features(index),
         )
 
     def extended(self, columns: Array) -> Data:
         """With more features, each constant within a row."""
         extra = (0, columns.shape[1])
         covariances = None if self.covariances is None else np.pad(self.covariances, ((0, 0), extra, extra))
-        return replace(self, x=np.hstack([self.x, columns]), covariances=covariances, missing=None, names=None)
+        return replace(
+            self,
+            x=np.hstack([self.x, columns]),
+            covariances=covariances,
+            missing=None if self.missing is None else np.pad(self.missing, ((0, 0), extra)),
+            source=self.source and self.source.extended(columns),
+        )
 
     def label(self, index: int) -> Data:
         values = self.values and (self.values[index],)
@@ -100,9 +113,10 @@ class Data:
         cells, position = self.cells
         return self.relabelled(position, len(cells))
 
-    def centred_cells(self) -> Iterator[tuple[int, Array, Array]]:
-        """For each occupied cell: one of its rows, its mean, and its (d, n) residuals.
+    def centred_cells(self) -> Iterator[tuple[int, float, Array, Array]]:
+        """For each occupied cell: one of its rows, its number of samples, its mean, and its (d, n) residuals.
 
+        Rows that count more than once have their residuals scaled, so that R Rᵀ is the scatter.
         Measuring from a row of the cell makes the residuals of a constant feature exactly zero.
         """
         cells, position = self.cells
@@ -111,9 +125,13 @@ class Data:
         for start, end in zip([0, *ends], ends):
             first = order[start]
             residuals = np.subtract(self.x.take(order[start:end], axis=0).T, self.x[first, :, None], order="C")
-            shift = residuals.sum(axis=1) / (end - start)
+            counts = None if self.counts is None else self.counts[order[start:end]]
+            total = end - start if counts is None else counts.sum()
+            shift = (residuals.sum(axis=1) if counts is None else residuals @ counts) / total
             residuals -= shift[:, None]
-            yield first, self.x[first] + shift, residuals
+            if counts is not None:
+                residuals *= np.sqrt(counts)
+            yield first, float(total), self.x[first] + shift, residuals
 
     def with_priors(self, wanted: Sequence[ArrayLike | None]) -> Data:
         """Reweight the rows until each label's priors are as wanted (None: as observed), by raking."""

@@ -15,6 +15,7 @@ from .data import Data
 from .model import Model
 from .query import Query
 from .registry import method_of, resolved_method
+from .source import Source
 from .specification import Choice, Specification
 from .training import TrainingSet
 
@@ -38,19 +39,23 @@ class FittedModel:
     chunk: int  # how many points to decide at once, for the arrays to stay in the processor's cache
     thread_safe: bool
 
-    def query(self, rows: Array, cache: Scope = UNCACHED) -> Query:
+    def query(self, rows: Array, cache: Scope = UNCACHED, source: Source | None = None) -> Query:
         coords = np.ascontiguousarray(rows.T)
         gaps = np.isnan(coords)
         if gaps.any():
-            return Query(np.where(gaps, self.means[:, None], coords), missing=gaps, cache=cache)
-        return Query(coords, cache=cache)
+            return Query(np.where(gaps, self.means[:, None], coords), missing=gaps, source=source, cache=cache)
+        return Query(coords, source=source, cache=cache)
 
-    def predict(self, rows: Array, probabilities: bool = False) -> Prediction:
-        return predict_together([self], rows, probabilities)[0]
+    def predict(self, rows: Array, probabilities: bool = False, source: Source | None = None) -> Prediction:
+        return predict_together([self], rows, probabilities, source=source)[0]
 
 
 def predict_together(
-    models: Sequence[FittedModel], rows: Array, probabilities: bool, cache: Scope = UNCACHED
+    models: Sequence[FittedModel],
+    rows: Array,
+    probabilities: bool,
+    cache: Scope = UNCACHED,
+    source: Source | None = None,
 ) -> list[Prediction]:
     """Each model's prediction for (n, d) rows. An expert that several models share reports only once.
 
@@ -68,10 +73,10 @@ def predict_together(
 
     def work(part: slice) -> None:
         kept = cache.within(part.start, part.stop)
-        shared = first.query(rows[part], kept)
+        shared = first.query(rows[part], kept, source and source.take(part))
         for fitted, result in zip(models, results):
             same_filling = shared.missing is None or np.array_equal(fitted.means, first.means)
-            query = shared if same_filling else fitted.query(rows[part])
+            query = shared if same_filling else fitted.query(rows[part], source=shared.source)
             for label, decision in enumerate(fitted.model.decide(query)):
                 result.labels[part, label], result.tied[part, label] = decision.labels, decision.tied
                 if probabilities:
@@ -113,7 +118,7 @@ def fit_model(specification: Specification, training: TrainingSet) -> FittedMode
     method = method_of(specification.method)
     method.check_labels(len(training.data.sizes))
     specification = replace(specification, method=resolved_method(specification.method))
-    from_moments, true_parameters = takes_moments(specification), training.data.covariances is not None
+    from_moments, true_parameters = takes_moments(specification), training.data.true_parameters
     if true_parameters and not from_moments:
         raise ClassifuseError("Only the built-in Gaussian classifiers can be fitted to true parameters.")
     if method.needs_truth and not true_parameters:

@@ -4,10 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.errors import ClassifuseError
+from ..base.limits import LABELS
 from ..base.params import Param
 from .model import Model
 from .specification import Specification
 from .training import TrainingSet
+
+# For a method whose estimate has been improved. Only a scene that was saved before then shows it.
+ESTIMATE = Param(
+    "estimate",
+    "Estimate",
+    "current",
+    "This scene was saved by release 1.0, and still uses its estimate. The current one is more accurate.",
+    options={"current": "Current", "1.0": "As in release 1.0"},
+    applies=lambda values: values["estimate"] != "current",
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,7 @@ class Method:
         return self.labels[0] <= n_labels <= self.labels[1]
 
     def check_labels(self, n_labels: int) -> None:
+        LABELS.check(n_labels)
         if not self.takes(n_labels):
             needs = {(1, 1): "one label", (2, 2): "exactly two labels"}.get(self.labels, "two or more labels")
             raise ClassifuseError(f"The method “{self.name}” needs {needs}, but this has {n_labels}.")

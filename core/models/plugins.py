@@ -15,6 +15,7 @@ from ..base.logspace import log, normalise
 from ..base.registry import PLUGINS
 from .classifiers.blackbox import BlackBox
 from .classifiers.catalogue import CLASSIFIERS, ClassifierKind
+from .classifiers.weighting import fit_weighted
 from .fusion.methods import fixed_rule_method
 from .fusion.rules import RULES, Opinions, Outcome, Rule
 from .registry import METHODS
@@ -69,7 +70,9 @@ def register_classifier(name: str, factory: Callable[[], Any], *, title: str = "
     make = partial(BlackBox, partial(_train, name, factory), compares_rows=True)
     plugin = PLUGINS.owner_of(factory)
     CLASSIFIERS.add(
-        ClassifierKind(name, title or name, summary, make, (), UNKNOWN_COST, thread_safe=False, plugin=plugin)
+        ClassifierKind(
+            name, title or name, summary, make, (), UNKNOWN_COST, thread_safe=False, keeps_rows=True, plugin=plugin
+        )
     )
 
 
@@ -80,10 +83,10 @@ def _check(name: str, function: object) -> None:
         raise ClassifuseError(f"“{name}” must be registered with a function, not with {function!r}.")
 
 
-def _train(name: str, factory: Callable[[], Any], x: Any, y: Array) -> Any:
+def _train(name: str, factory: Callable[[], Any], x: Array, y: Array, weights: Array | None) -> Any:
     try:
         estimator = factory()
-        estimator.fit(x, y)
+        fit_weighted(estimator, x, y, weights)
         estimator.predict_proba(x[:1])
     except Exception as error:
         raise ClassifuseError(f"The classifier “{name}” failed ({type(error).__name__}: {error}).") from error

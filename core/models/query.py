@@ -9,6 +9,8 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.cache import UNCACHED, Scope
+from .data import Data
+from .source import Source
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,14 @@ class Query:
     coords: Array
     plane: Array | None = None
     missing: Array | None = None  # (d, n), true where a value was imputed
+    source: Source | None = None  # the points as a user's estimator knows them
     cache: Scope = UNCACHED  # stands for these points, and keeps slow experts' reports for later queries
-    reports: dict[object, Array] = field(default_factory=dict)  # those that the methods on this query share
+    reports: dict[object, tuple[Array, Array | None]] = field(default_factory=dict)  # shared by all who ask
+
+    @classmethod
+    def of(cls, data: Data) -> Query:
+        """The rows of imputed data."""
+        return cls(data.x.T, None, None if data.missing is None else data.missing.T, data.source)
 
     @property
     def n(self) -> int:
@@ -34,17 +42,25 @@ class Query:
         """(n, d), as scikit-learn takes them."""
         return (self.coords if self.plane is None else self.plane @ self.coords).T
 
+    def at(self, points: Array) -> Query:
+        missing = None if self.missing is None else self.missing[:, points]
+        return Query(self.coords.take(points, axis=1), self.plane, missing, self.source and self.source.take(points))
+
     def features(self, columns: Sequence[int]) -> Query:
-        if self.plane is None:
-            return Query(self.coords[list(columns)], cache=self.cache)
-        return Query(self.coords, self.plane[list(columns)])
+        index = list(columns)
+        if self.plane is not None:
+            return Query(self.coords, self.plane[index])
+        missing = None if self.missing is None else self.missing[index]
+        return Query(self.coords[index], None, missing, self.source and self.source.features(index), self.cache)
 
     def extended(self, constants: Array) -> Query:
         """The same points with constant features appended."""
-        if self.plane is None:
-            coords = np.vstack([self.coords, np.repeat(constants[:, None], self.n, axis=1)])
-            return Query(coords, cache=self.cache.within(constants.tobytes()))
-        return Query(self.coords, np.vstack([self.plane, np.outer(constants, [0, 0, 1])]))
+        if self.plane is not None:
+            return Query(self.coords, np.vstack([self.plane, np.outer(constants, [0, 0, 1])]))
+        more = np.repeat(constants[:, None], self.n, axis=1)
+        missing = None if self.missing is None else np.pad(self.missing, ((0, len(more)), (0, 0)))
+        source = self.source and self.source.extended(more.T)
+        return Query(np.vstack([self.coords, more]), None, missing, source, self.cache.within(constants.tobytes()))
 
     def linear(self, weights: Array, centre: Array, offset: Array) -> Array:
         """(k, n): weights @ (x − centre) + offset. Centring first keeps the digits of offset data."""

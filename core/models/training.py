@@ -16,7 +16,7 @@ from .classifiers.base import Constant, FittedClassifier
 from .classifiers.catalogue import make_classifier
 from .classifiers.moments import summarise
 from .data import Data
-from .folds import assign_folds
+from .folds import Splitter
 from .imputation import impute
 from .query import Query
 from .specification import Choice, ClassWeights
@@ -62,35 +62,38 @@ class TrainingSet:
         key = ("view", features, classifier)
         return self.cache.get(key, lambda: _fit_where_present(self.data.features(features), classifier))
 
-    def held_out_reports(self, features: tuple[int, ...], classifier: Choice) -> Array:
+    def held_out_reports(self, features: tuple[int, ...], classifier: Choice, folds: Splitter) -> Array:
         """(classes, n): a view's log-posteriors for each row, from a fit to the other folds."""
 
         def compute() -> Array:
-            fold = self.cache.get("inner folds", self._inner_folds)
+            fold = self.cache.get(("inner folds", folds), lambda: self._inner_folds(folds))
             own = self.data.features(features)
             reports = np.empty((own.sizes[0], len(own)))
             for number in range(fold.max() + 1):
                 held = fold == number
                 fitted = _fit_where_present(own.take(~held), classifier)
-                reports[:, held] = normalise(fitted.posterior(Query(own.x[held].T)))
+                reports[:, held] = normalise(fitted.posterior(Query.of(own.take(held))))
             return reports
 
-        return self.cache.get(("held out", features, classifier), compute)
+        return self.cache.get(("held out", features, classifier, folds), compute)
 
-    def _inner_folds(self) -> Array:
-        fold = assign_folds(self.data, INNER_FOLDS, np.random.RandomState(0))
+    def _inner_folds(self, folds: Splitter) -> Array:
+        fold = folds(self.data, INNER_FOLDS, np.random.RandomState(0))
         if not fold.any():
             raise ClassifuseError("Learning how to combine the views needs at least two groups, to hold one out.")
         return fold
 
 
-def _fit_where_present(data: Data, classifier: Choice) -> FittedClassifier:
-    """A view learns from the rows where it has data."""
+def _fit_where_present(data: Data, choice: Choice) -> FittedClassifier:
+    """A view learns from the rows where it has data, unless its classifier can learn from the gaps too."""
+    classifier = make_classifier(choice)
     if data.missing is not None and (absent := data.missing.all(axis=1)).any():
+        if fitted := classifier.fit_to_gaps(data):
+            return fitted
         priors = data.priors()
         if absent.all():
             return Constant(priors)
         # A class that this view never saw keeps its imputed rows, or the view would veto it everywhere.
         unseen = np.bincount(data.y[~absent, 0], minlength=len(priors)) == 0
         data = replace(data.take(~absent | unseen[data.y[:, 0]]), prior_factors=None).with_priors([priors])
-    return make_classifier(classifier).fit(data)
+    return classifier.fit(data)

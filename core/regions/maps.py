@@ -3,7 +3,9 @@
 import numpy as np
 
 from ..base.arrays import Array
+from ..fitting.cache import cache_for
 from ..fitting.models import fitted
+from ..models.data import Data
 from ..scene.plane import Extent, Frame, default_extent, frames
 from ..scene.recipes import cost_of
 from ..scene.sampling import training
@@ -21,10 +23,18 @@ def field_of(scene: Scene, recipe: Recipe, frame: Frame, viewport: Viewport) -> 
 
 
 def seeds_of(scene: Scene, frame: Frame, viewport: Viewport) -> Array:
-    """The pixels of the blob centres and of some samples."""
-    rows = training(scene).x
-    centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, rows.shape[1])
-    return viewport.to_pixels(frame.project(np.vstack([centres, rows[:: len(rows) // SEEDS + 1]])))
+    """The pixels of the blob centres, and of some samples of every class, however rare."""
+    data = training(scene)
+    centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, data.x.shape[1])
+    rows = cache_for(scene).get("seeds", lambda: _rows_of_every_cell(data))
+    return viewport.to_pixels(frame.project(np.vstack([centres, data.x[rows]])))
+
+
+def _rows_of_every_cell(data: Data) -> Array:
+    cells, cell = data.cells
+    order, sizes = np.argsort(cell.astype(np.min_scalar_type(len(cells))), kind="stable"), np.bincount(cell)
+    places = np.linspace(0, 1, SEEDS // len(cells) + 1, endpoint=False) * sizes[:, None]
+    return np.asarray(order[np.unique((sizes.cumsum() - sizes)[:, None] + places.astype(int))])
 
 
 def thorough_step(scene: Scene, recipe: Recipe, viewport: Viewport) -> int:

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from ..base.arrays import Array
 from ..base.blocks import Block, IntBlock
 from ..base.limits import CELLS
-from ..models.classifiers.moments import FLOOR, moments
+from ..models.classifiers.moments import moments
+from ..models.classifiers.shrinkage import FLOOR
 from ..models.imputation import impute
 from .plane import Frame
 from .sampling import training
@@ -158,6 +159,7 @@ def keep_points(scene: Scene, keep: Array) -> Scene:
         classes=points.classes.keeping(keep),
         groups=points.groups and points.groups.keeping(keep),
         held_out=points.held_out and points.held_out.keeping(keep),
+        ids=points.ids and points.ids.keeping(keep),
     )
     return replace(scene, points=kept)
 
@@ -179,6 +181,7 @@ def add_points(scene: Scene, x: Array, classes: tuple[int, ...]) -> Scene:
         classes=old.classes.extended(ids),
         groups=old.groups and old.groups.extended(old.groups.largest + 1 + np.arange(len(x))),
         held_out=old.held_out and old.held_out.extended(np.zeros(len(x))),
+        ids=old.ids and old.ids.extended(np.zeros((len(x), old.ids.shape[1]))),
     )
     return replace(scene, points=points)
 

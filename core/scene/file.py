@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ..base.blocks import Block
+from ..base.blocks import Block, TextBlock
 from ..base.errors import ClassifuseError
 from ..base.files import PathLike, write_file
 from ..base.jobs import checkpoint
@@ -51,7 +51,7 @@ def _encode(value: Any) -> Any:
 
 
 def _block_parts(block: Block) -> Iterator[bytes]:
-    if math.prod(block.shape) <= LISTED:
+    if math.prod(block.shape) <= LISTED and not isinstance(block, TextBlock):
         yield msgspec.json.encode(block.array.tolist())  # NaN becomes null
         return
     yield b'{"shape":%s,"zlib":"' % msgspec.json.encode(block.shape)
@@ -164,7 +164,7 @@ def decode_png(content: bytes, name: str) -> Scene:
     if text is None:
         raise ClassifuseError(
             f"{name} carries no scene. Only a PNG straight from Classifuse does, "
-            "and one of imported rows only if storing them was ticked."
+            "and one made from imported rows only if storing them was ticked."
         )
     return decode_scene(str(text), name)
 

@@ -4,6 +4,14 @@ from typing import Any
 
 Json = dict[str, Any]
 
+# Where a default has changed since format 1: the old value, by the name of the method or classifier.
+FORMAT_1_DEFAULTS: dict[str, Json] = {
+    **{name: {"shrinkage": "none"} for name in ("lda", "qda", "diagonal", "isotropic", "bilinear")},
+    "sum": {"prior": True},
+    "stacking": {"estimate": "1.0"},
+    "shared-structure": {"estimate": "1.0"},
+}
+
 
 def _objects(*values: object) -> list[Json]:
     """The JSON objects among the values, and in those that are lists."""
@@ -14,9 +22,17 @@ def _objects(*values: object) -> list[Json]:
 
 
 def _from_format_1(scene: Json) -> None:
-    # "single-view" named its view by position, so with these ids it names the same one.
+    choices = []
     for position, view in enumerate(_objects(scene.get("views"))):
-        view["id"] = position
+        view["id"] = position  # "single-view" named its view by position, so it still names the same one
+        choices.append(view.get("classifier"))
+    tiles = [tile.get("recipe") for tile in _objects(scene.get("tiles"))]
+    for recipe in _objects(scene.get("recipe"), scene.get("rival"), tiles):
+        choices += [recipe.get("method"), recipe.setdefault("classifier", {"name": "lda"})]
+    for choice in _objects(choices):
+        if isinstance(params := choice.get("params", {}), dict):
+            choice["params"] = FORMAT_1_DEFAULTS.get(str(choice.get("name")), {}) | params
+    scene["private"] = any(points.get("imported") is True for points in _objects(scene.get("points")))
 
 
 MIGRATIONS = {1: _from_format_1}  # from each format to the next

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..base.params import Param
-from ..models.classifiers.catalogue import GAUSSIAN_COST, classifier_kind
+from ..models.classifiers.catalogue import GAUSSIAN_COST, SHRINKAGE, classifier_choice, classifier_kind
 from ..models.fit import classifiers_in, takes_moments
 from ..models.method import Method
 from ..models.registry import METHODS, method_choice, method_of
@@ -19,6 +19,7 @@ BAYES = Recipe(method_choice("bayes"))
 
 
 def default_method(n_labels: int) -> Choice:
+    """The papers' own."""
     return method_choice("product" if n_labels == 1 else "complementary")
 
 
@@ -34,6 +35,14 @@ def switched(recipe: Recipe, name: str) -> Recipe:
     defaults = {(param.name, param.default) for param in old.params}
     kept = {p.name: recipe.method.params[p.name] for p in new.params if (p.name, p.default) in defaults}
     return replace(recipe, method=method_choice(name, **kept))
+
+
+def switched_classifier(old: Choice | None, name: str) -> Choice:
+    """Another classifier. From one Gaussian to another, the shrinkage stays."""
+    new = classifier_choice(name)
+    if old and "shrinkage" in old.params and "shrinkage" in new.params:
+        return with_params(new, {"shrinkage": old.params["shrinkage"]})
+    return new
 
 
 def applicable(scene: Scene) -> list[Method]:
@@ -80,7 +89,7 @@ def _settings(scene: Scene, params: Iterable[Param], values: Mapping[str, Any], 
         value = values[param.name]
         if param.applies(values) and (value != param.default or param.name == always):
             if options := options_of(scene, param):
-                word = options[value] if param.among else options[value].lower()
+                word = options[value] if param.among else (param.phrases or {}).get(value, options[value].lower())
                 words.append(f"{word} first" if param.among == "labels" else word)
             elif isinstance(value, bool):
                 words.append(param.title.lower() if value else f"no {param.title.lower()}")
@@ -98,6 +107,8 @@ def titles_of(scene: Scene, recipes: Sequence[Recipe]) -> list[str]:
     """Titles that also name the defaults in which the recipes differ."""
     with_classifier = len({recipe.classifier.name for recipe in recipes if classifiers_of(scene, recipe)}) > 1
     choices = {(r.method.name, r.method.params.get(METHODS[r.method.name].variant or "")) for r in recipes}
+    estimated = [recipe for recipe in recipes if classifiers_of(scene, recipe) and not uses_truth(scene, recipe)]
+    shrinkages = {recipe.classifier.params.get("shrinkage") for recipe in estimated} - {None}
     siblings, titles = Counter(name for name, _ in choices), []
     for recipe in recipes:
         method, kind = METHODS[recipe.method.name], classifier_kind(recipe.classifier)
@@ -107,7 +118,9 @@ def titles_of(scene: Scene, recipes: Sequence[Recipe]) -> list[str]:
         if recipe.classifier in classifiers_of(scene, recipe):
             if with_classifier:
                 words.append(kind.name)
-            words += _settings(scene, kind.params, recipe.classifier.params, None)
+            # Shrinkage is named only where it tells two recipes apart.
+            told = [param for param in kind.params if param is not SHRINKAGE or len(shrinkages) > 1]
+            words += _settings(scene, told, recipe.classifier.params, None)
         if uses_truth(scene, recipe) and not method.needs_truth:
             words.append("true parameters")
         titles.append(", ".join(words))

@@ -116,4 +116,4 @@ def truth(scene: Scene) -> Data:
     counts = np.array([blob.count for blob in scene.blobs], float)
     centres = np.array([blob.centre for blob in scene.blobs])
     covariances = np.stack([blob.covariance.array for blob in scene.blobs])
-    return Data(centres, blob_classes(scene), scene.sizes, counts, covariances).take(counts > 0)
+    return Data(centres, blob_classes(scene), scene.sizes, counts, covariances, true_parameters=True).take(counts > 0)

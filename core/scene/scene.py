@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.blocks import Block, IntBlock
+from ..base.blocks import Block, IntBlock, TextBlock
 from ..base.values import Frozen
 from ..models.classifiers.catalogue import classifier_choice
 from ..models.specification import Choice, ClassWeights, View
@@ -16,9 +16,13 @@ from .settings import FigureStyle, Layers
 
 
 class Feature(Frozen, frozen=True):
+    """The fields after the name say how it was read from a table, so that new rows are read in the same way."""
+
     name: str
-    column: str | None = None  # with `level`: this feature is 1 where that table column has that value
-    level: str | None = None
+    column: str | None = None  # the table's name for it, where that differs
+    level: str | None = None  # this feature is 1 where the column has that value, and else 0
+    unit: str | None = None  # what came with every number, such as "mm" or "%"; None if that is not known
+    decimal: Literal[".", ","] | None = None  # the table's decimal mark, if it showed one
 
 
 class Class(Frozen, frozen=True):
@@ -72,10 +76,12 @@ class Points(Frozen, frozen=True):
 
     x: Block  # (n, features); NaN is a gap
     classes: IntBlock  # (n, labels) class ids
-    imported: bool = False  # they may be private
+    imported: bool = False  # real measurements, which a stray drag must not move
     group_name: str = ""
     groups: IntBlock | None = None  # (n,)
     held_out: IntBlock | None = None  # (n,) 1 for a test row
+    id_name: str = ""
+    ids: TextBlock | None = None  # the cells of the table's id column
 
 
 class Recipe(Frozen, frozen=True):
@@ -130,6 +136,7 @@ class Scene(Frozen, frozen=True):
     next_view_id: int = 0  # a new view's id is at least this, so that it never takes a deleted view's
     blobs: tuple[Blob, ...] = ()
     points: Points | None = None
+    private: bool = False  # rows were imported, so any of its numbers may come from them, even once they are gone
     plane: Plane = Plane()
     title: str = ""
     caption: str = ""

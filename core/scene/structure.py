@@ -64,6 +64,15 @@ def change_class(scene: Scene, label: int, class_id: int, **changes: Any) -> Sce
     return change_label(scene, label, classes=classes)
 
 
+def with_priors_of(scene: Scene, other: Scene) -> Scene:
+    """The scene with another's priors, for the labels that have the same classes in both."""
+    for index, (label, theirs) in enumerate(zip(scene.labels, other.labels)):
+        if label.ids == theirs.ids:
+            classes = tuple(replace(ours, prior=class_.prior) for ours, class_ in zip(label.classes, theirs.classes))
+            scene = change_label(scene, index, priors=theirs.priors, classes=classes)
+    return scene
+
+
 def add_class(scene: Scene, label: int) -> Scene:
     own = scene.labels[label]
     everywhere = [class_.colour for other in scene.labels for class_ in other.classes]
@@ -178,7 +187,9 @@ def delete_feature(scene: Scene, feature: int) -> Scene:
 
 
 def rename_feature(scene: Scene, feature: int, name: str) -> Scene:
-    return replace(scene, features=put(scene.features, feature, replace(scene.features[feature], name=name)))
+    old = scene.features[feature]
+    column = old.column or old.name if scene.private else old.column  # the table still has the old name
+    return replace(scene, features=put(scene.features, feature, replace(old, name=name, column=column)))
 
 
 def _unused_view_id(scene: Scene) -> int:

@@ -74,6 +74,8 @@ def _check_points(points: Points, size: int, ids: tuple[tuple[int, ...], ...]) -
     _require(points.classes.shape == (shape[0], len(ids)), "Each point needs one class for each label.")
     known = all(class_id in valid for cell in points.classes.row_counts for class_id, valid in zip(cell, ids))
     _require(known, "A point has a class that does not exist.")
+    ids_fit = points.ids is None or (len(points.ids.shape) == 2 and points.ids.shape[0] == shape[0])
+    _require(ids_fit and (points.ids is None or points.ids.shape[1]), "The points need one id for each row.")
     for name, block in (("groups", points.groups), ("held_out", points.held_out)):
         fits = block is None or (block.array.shape == shape[:1] and block.array.min() >= 0)
         _require(fits, f"The points' {name} need one whole number, zero or more, for each row.")
@@ -147,6 +149,7 @@ def validated(scene: Scene) -> Scene:
     return replace(
         scene,
         views=tuple(_view(view, size) for view in scene.views),
+        private=scene.private or bool(scene.points and scene.points.imported),
         recipe=_recipe(scene.recipe, scene),
         rival=scene.rival and _recipe(scene.rival, scene),
         tiles=tuple(replace(tile, recipe=tile.recipe and _recipe(tile.recipe, scene)) for tile in scene.tiles),

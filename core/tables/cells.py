@@ -13,6 +13,7 @@ _SHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _DRESSING = re.compile(r"""^(?:'|=")|"$|[$€£¥]\s*|\s*[$€£¥%]$""")
+_SYMBOL = re.compile("[$€£¥%]")
 _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _MEASURE = re.compile(r"[+\-−]?[\d.,]*\d\s*([^\W\d_]{1,4}(?:/[^\W\d_]{1,4})?|°[CF]?)")
@@ -65,6 +66,12 @@ def common_unit(texts: Iterable[str]) -> str:
     """The unit that follows every number, as "mm" does in 39.1 mm; or nothing."""
     units = {match[1] if (match := _MEASURE.fullmatch(text)) else "" for text in texts if not is_gap(text)}
     return units.pop() if len(units) == 1 else ""
+
+
+def symbol_in(text: str) -> str:
+    """The currency or per cent sign in a number, or nothing."""
+    match = _SYMBOL.search(text)
+    return match[0] if match else ""
 
 
 def number_name(value: float) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
-from ..base.limits import LARGEST_VALUE
+from ..base.limits import CELLS, LARGEST_VALUE
 from .cells import (
     CellNumber,
     class_name,
@@ -19,6 +19,7 @@ from .cells import (
     natural_order,
     number_name,
     read_number,
+    symbol_in,
     tidy,
 )
 
@@ -35,12 +36,13 @@ class Column:
     codes: Array | None = None
     texts: tuple[str, ...] = ()
     decimal: str | None = None  # the file's decimal mark, if known
+    known_unit: str | None = None  # what the same column had in training; None to find out from the cells
 
     @classmethod
     def of(cls, name: str, series: Any, decimal: str | None) -> "Column":
         """From a pandas Series."""
         if series.dtype.kind in "iuf":
-            return cls(name, series.to_numpy(float, na_value=np.nan))
+            return cls(name, series.to_numpy(float, na_value=np.nan), decimal=decimal)
         codes, distinct = series.factorize()
         texts = (
             *(tidy(str(cell)) for cell in distinct.tolist()),
@@ -60,13 +62,46 @@ class Column:
             return np.asarray(np.isnan(self.values))
         return np.asarray(np.array([is_gap(text) for text in self.texts])[self.codes])
 
+    def encoded(self) -> Array:
+        """(n, width): each cell's text as UTF-8 bytes, padded with zeros."""
+        if self.values is None:
+            longest = max(map(len, self.texts))
+            CELLS.check(len(self.gaps) * longest // 4, f"the ids in the column “{self.name}”", exact=False)
+            cells = np.array([text.encode(errors="replace") for text in self.texts])[self.codes]
+        elif (np.abs(self.values) < 2**53).all() and not (self.values % 1).any():
+            cells = self.values.astype(np.int64).astype(f"S{len(str(int(np.abs(self.values).max()))) + 1}")
+        else:
+            cells = np.array([self.cell(row).encode() for row in range(len(self.values))])
+        return np.asarray(cells.view(np.uint8).reshape(len(cells), -1))
+
     @cached_property
-    def _unit(self) -> str:
+    def _suffix(self) -> str:
         """A few values with a unit, such as doses, are more likely to be classes."""
+        if self.known_unit is not None:
+            return self.known_unit
         return common_unit(self.texts[:SAMPLE]) if len(self.texts) > FEW else ""
 
+    @cached_property
+    def unit(self) -> str:
+        """What comes with the numbers: a unit, or a currency or per cent sign."""
+        return self._suffix or next(filter(None, map(symbol_in, self.texts[:SAMPLE])), "")
+
     def _number(self, text: str) -> CellNumber | None:
-        return read_number(text.removesuffix(self._unit).rstrip())
+        if self.known_unit is not None and symbol_in(text) not in ("", self.known_unit):
+            return None
+        return read_number(text.removesuffix(self._suffix).rstrip())
+
+    @cached_property
+    def _found(self) -> list[CellNumber | None]:
+        return [CellNumber(np.nan, np.nan, "") if is_gap(text) else self._number(text) for text in self.texts]
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """The one that its own cells show, or else the file's. None if they show both."""
+        marks = {number.mark for number in self._found if number} - {""}
+        if len(marks) > 1:
+            return None
+        return marks.pop() if marks else self.decimal
 
     @cached_property
     def numeric(self) -> bool:
@@ -92,14 +127,14 @@ class Column:
 
     def _parsed(self, rows: Array, used: Array | slice) -> Array:
         assert self.codes is not None
-        found = [CellNumber(np.nan, np.nan, "") if is_gap(text) else self._number(text) for text in self.texts]
-        marks = {number.mark for number in found if number} - {""}
-        decimal = marks.pop() if len(marks) == 1 else None if marks else self.decimal
+        found, decimal = self._found, self.decimal_mark
         values = np.full(len(found), np.nan)
         for code in np.flatnonzero(np.bincount(self.codes[used], minlength=1)).tolist():
             number, text = found[code], self.texts[code]
             if number is None or (decimal is None and "," in text and number.with_point != number.with_comma):
                 cell = f"{self._place(rows[used][self.codes[used] == code][0])}: “{text}”"
+                if number is None and self.known_unit:
+                    raise ClassifuseError(f"{cell} is not a number in “{self.known_unit}”, as in the training rows.")
                 if number is None:
                     raise ClassifuseError(f"{cell} is not a number. Correct it, or leave the cell empty.")
                 readings = f"{number.with_point:g} or {number.with_comma:g}"

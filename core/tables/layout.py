@@ -140,8 +140,10 @@ def find_layout(text: str, file: TableFile) -> TextLayout:
 
     data = [row for row in rows if row.end > start]
     marks = Counter(n.mark for row in data for c, n in enumerate(row.numbers) if n and n.mark and c in numeric)
-    decimal = file.decimal or (marks.most_common(1)[0][0] if marks else None)
+    decimal = file.decimal or (marks.most_common(1)[0][0] if marks else file.usual_decimal)
     spellings = {cell for row in data for c, cell in enumerate(row.cells) if c in numeric and is_gap(cell)}
+    if decimal == ",":  # 4.980 has a thousands mark, which the parser would take for a decimal point
+        numeric -= {c for row in data for c, cell in enumerate(row.cells) if "." in cell and not is_gap(cell)}
     # Codes such as 007 and very long ids would not survive as floats.
     numeric -= {c for row in data for c, cell in enumerate(row.cells) if re.fullmatch(r"0\d+|\d{16,}", cell)}
     widest = max([len(names), *(len(row.cells) for row in data)])

@@ -33,6 +33,7 @@ class Roles:
     views: dict[int, str] = field(default_factory=dict)  # the name of each feature column's view
     group: int | None = None
     split: int | None = None
+    id: int | None = None  # it goes with each row into exported predictions
     case: Literal["merge", "keep"] | None = None  # for classes such as Male and male
     na: Literal["class", "missing"] | None = None  # for words such as NA and None among classes
     ordered: bool = False  # the user listed the features, so the first two are plotted
@@ -52,6 +53,19 @@ def _is_id(column: Column) -> bool:
         return False
     rising = (np.diff(values) > 0).all() and np.median(np.diff(values)) == 1
     return bool(rising or (np.ptp(values) == len(values) - 1 and column.n_distinct == len(values)))
+
+
+def guess_id(table: Table, free: Sequence[int]) -> int | None:
+    """Which of these columns names the rows: one that is called an id or counts them, or else one of distinct names."""
+    for index in free:
+        if _is_id(table.columns[index]):
+            return index
+    for index in free:
+        column = table.columns[index]
+        names_rows = not column.numeric or _GROUP.fullmatch(_words(column.name))
+        if names_rows and column.n_distinct == len(table.rows) > 1:
+            return index
+    return None
 
 
 def _could_be_label(column: Column) -> bool:
@@ -140,6 +154,16 @@ def guess_roles(
         name = " + ".join(columns[index].name for index in view[:3])
         names.update(dict.fromkeys(view, f"{name} …" if len(view) > 3 else name))
     group_column, split_column = (next(iter(found), None) for found in (group_columns, split_columns))
+    used = {*label_columns, *feature_columns, group_column, split_column}
+    id_column = guess_id(table, [index for index in range(len(columns)) if index not in used])
     return Roles(
-        tuple(label_columns), tuple(feature_columns), names, group_column, split_column, case, na, bool(features)
+        tuple(label_columns),
+        tuple(feature_columns),
+        names,
+        group_column,
+        split_column,
+        id_column,
+        case,
+        na,
+        ordered=bool(features),
     )

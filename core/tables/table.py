@@ -17,6 +17,7 @@ class TableFile:
     encoding: str | None = None
     separator: str | None = None  # " " stands for any run of white space
     decimal: str | None = None
+    usual_decimal: str | None = None  # taken if the file shows no decimal mark of its own
     header: bool | None = None
     sheet: str | None = None
 

@@ -3,7 +3,9 @@
 import csv
 import gzip
 import io
+import locale
 import re
+import sys
 import zipfile
 import zlib
 from collections import Counter
@@ -28,8 +30,10 @@ def table_text(file: TableFile) -> tuple[str, TableFile, tuple[str, ...]]:
     import chardet
 
     checkpoint("Decoding")
-    # The Baltic page is left out because Spanish and French words are too often taken for it.
-    hints: dict[str, Any] = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "exclude_encodings": ["cp1257"]}
+    # A few accented words cannot tell code pages apart. So, as in a spreadsheet, the choice is Unicode or this
+    # machine's Windows code page.
+    code_page = locale.getencoding() if sys.platform == "win32" else "cp1252"
+    hints: dict[str, Any] = {"include_encodings": ["utf-8", "utf-8-sig", "utf-16", "utf-32", code_page]}
     size = len(content) or 1  # all of it, or an accent far down would be misread
     encoding = file.encoding or chardet.detect(content, prefer_superset=True, max_bytes=size, **hints)["encoding"]
     if encoding is None:

@@ -55,4 +55,6 @@ def columns_csv(columns: Columns) -> bytes:
 
 
 def text_column(names: Sequence[str], positions: Array) -> Array:
-    return np.asarray(np.array([_csv_text([[name]])[:-1] for name in names], object)[positions])
+    plain = re.compile(r"(?:\w[\w .:/-]*)?")  # needs no quoting, and most ids are like this
+    cells = [name if plain.fullmatch(name) else _csv_text([[name]])[:-1] for name in names]
+    return np.asarray(np.array(cells, object)[positions])

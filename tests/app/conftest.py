@@ -30,7 +30,7 @@ def windows(qapp, qtbot, tmp_path, monkeypatch):
 
     yield open_window
     for window in opened:
-        window.presenter.held = None
+        window.presenter.slides = []
         window.document.state.saved = window.document.scene
         window.close()
         window.deleteLater()

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from driving import Key, Keys, pixels, wait
-from helpers import DATA, design
+from helpers import DATA, design, predict
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMessageBox
@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QMessageBox
 from classifuse.app.dialogs.export import ExportDialog
 from classifuse.app.dialogs.table_import import ImportDialog
 from classifuse.core import load_scene, save_scene
+from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.structure import new_scene
 
 Button = QMessageBox.StandardButton
@@ -172,12 +173,14 @@ def test_data_the_model_and_its_code_leave_the_window(user, choose_path, capsys)
     rows, scores = pd.read_csv(path.with_name("predictions")), pd.read_csv(path.with_name("scores"))
     assert len(pd.read_csv(path.with_name("samples"))) == 333
     assert scores["accuracy(sex)"][0] == pytest.approx(user.scored().tests[0].accuracy[1], abs=1e-6)
-    assert (joblib.load(path).predict(rows)[:, 1] == rows["predicted sex"]).all()
+    assert (rows["predicted sex"] == rows["sex"]).mean() == pytest.approx(scores["accuracy(sex)"][0], abs=1e-6)
+    expected = np.array(user.scene.labels[1].names)[predict(user.scene, samples(user.scene).x).labels[:, 1]]
+    assert (joblib.load(path).predict(rows)[:, 1] == expected).all()
     QGuiApplication.clipboard().clear()
     user.act("python")
     wait(QGuiApplication.clipboard().text)
     exec(QGuiApplication.clipboard().text(), names := {})
-    assert (names["model"].predict(names["X"])[:, 1] == rows["predicted sex"]).all()
+    assert (names["model"].predict(names["X"])[:, 1] == expected).all()
 
 
 def test_presenting_steps_without_prompts_and_gives_unsaved_work_back(user):
@@ -196,9 +199,7 @@ def test_presenting_steps_without_prompts_and_gives_unsaved_work_back(user):
     user.key(Key.Key_D)
     user.key(Key.Key_R)
     assert user.scene == load_scene("fact-1")
-    user.key(Key.Key_D)
-    user.key(Key.Key_PageUp)
-    assert user.scene == load_scene("product-rule") and user.window.presenter.unsaved() is mine
+    assert [state.scene for state in user.window.presenter.unsaved()] == [mine]
     user.key(Key.Key_Escape)
     assert user.scene is mine and user.steps == ["Draw new samples"] and not user.window.isFullScreen()
 
@@ -228,16 +229,20 @@ def test_the_layout_is_remembered(windows):
     )
 
 
+def recovery_files(tmp_path):
+    return list((tmp_path / "recovery").glob("*.json"))
+
+
 def test_two_windows_do_not_disturb_each_others_recovery(windows, tmp_path):
     first = windows()
     first.act("redraw")
-    wait(first.window.recovery.path.exists)
+    wait(lambda: recovery_files(tmp_path))
     second = windows()
     assert not second.window.workspace.banner.isVisible()
     second.window.close()
-    assert load_scene(first.window.recovery.path) == first.scene
+    assert [load_scene(path) for path in recovery_files(tmp_path)] == [first.scene]
     first.act("undo")
-    wait(lambda: not first.window.recovery.path.exists())
+    wait(lambda: not recovery_files(tmp_path))
 
 
 def run_app(code, tmp_path, timeout=60):
@@ -269,7 +274,7 @@ def test_after_a_kill_the_next_start_offers_the_scene_back(windows, tmp_path):
     user = windows()
     user.press("Restore")
     assert len(user.scene.labels) == 2 and user.window.isWindowModified() and not user.workspace.banner.isVisible()
-    assert list((tmp_path / "recovery").glob("*.json")) == [user.window.recovery.path]
+    assert recovery_files(tmp_path) == [copy.path for copy in user.window.recovery.copies.values()] != []
 
 
 def test_closing_during_a_job_that_cannot_be_interrupted_exits_cleanly(tmp_path):

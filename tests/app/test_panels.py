@@ -88,10 +88,9 @@ def test_every_method_can_be_picked_and_is_explained(user, name):
         user.pick("Method", method.name)
         user.settle()
         assert user.scene.recipe.method.name == method.name
-        assert (
-            user.workspace.method.formula.text() == method.prior_term + method.formula
-            and user.workspace.method.summary.text()
-        )
+        prior_term = "" if method.name == "sum" else method.prior_term
+        assert user.workspace.method.formula.text() == prior_term + method.formula
+        assert user.workspace.method.summary.text()
         assert not user.canvas.plots[0].drawing.picture.problem
 
 

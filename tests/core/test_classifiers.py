@@ -4,7 +4,7 @@ from scipy.special import log_softmax
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 
-from classifuse.core.models.classifiers.blackbox import BlackBox
+from classifuse.core.estimators.classifiers import FusionClassifier
 from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, make_classifier
 from classifuse.core.models.classifiers.gaussian import Gaussian
 from classifuse.core.models.classifiers.moments import summarise
@@ -13,6 +13,10 @@ from classifuse.core.models.query import Query
 from classifuse.core.models.specification import Choice
 
 SHAPES = ["pooled", "full", "diagonal", "isotropic"]
+
+
+def textbook(shape="pooled", dimensions=0):
+    return Gaussian(shape, dimensions, shrinkage="none")
 
 
 def rows(counts=(30, 50, 20, 40), size=5, seed=0):
@@ -40,7 +44,7 @@ def log_proba(classifier, x, y, queries, summarised=False):
 def test_gaussians_match_scikit_learn(shape, oracle, summarised):
     x, y = rows()
     np.testing.assert_allclose(
-        np.exp(log_proba(Gaussian(shape), x, y, x, summarised)), oracle.fit(x, y).predict_proba(x), atol=1e-8
+        np.exp(log_proba(textbook(shape), x, y, x, summarised)), oracle.fit(x, y).predict_proba(x), atol=1e-8
     )
 
 
@@ -49,7 +53,7 @@ def test_L_keeps_the_leading_discriminant_directions(dimensions):
     x, y = rows()
     reduced = LinearDiscriminantAnalysis(n_components=dimensions).fit_transform(x, y)
     expected = LinearDiscriminantAnalysis().fit(reduced, y).predict_proba(reduced)
-    np.testing.assert_allclose(np.exp(log_proba(Gaussian("pooled", dimensions), x, y, x)), expected, atol=1e-8)
+    np.testing.assert_allclose(np.exp(log_proba(textbook("pooled", dimensions), x, y, x)), expected, atol=1e-8)
 
 
 def awkward_sets():
@@ -67,21 +71,31 @@ def awkward_sets():
 AWKWARD = [pytest.param(x, y, id=name) for name, x, y in awkward_sets()]
 
 
+@pytest.mark.parametrize("shrinkage", ["auto", "none"])
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("x", "y"), AWKWARD)
-def test_results_are_sensible_and_free_of_units_and_offsets(shape, x, y):
-    found = np.exp(log_proba(Gaussian(shape), x, y, x))
+def test_results_are_sensible_and_free_of_units_and_offsets(shape, x, y, shrinkage):
+    classifier = Gaussian(shape, shrinkage=shrinkage)
+    found = np.exp(log_proba(classifier, x, y, x))
     assert np.isfinite(found).all()
     assert (found.argmax(axis=1) == y).mean() > 0.6
     scale = 1e-9 if shape == "isotropic" else 10.0 ** np.random.default_rng(1).integers(-12, 12, x.shape[1])
     moved = (x + 1e5) * scale
-    np.testing.assert_allclose(np.exp(log_proba(Gaussian(shape), moved, y, moved)), found, atol=1e-5)
+    np.testing.assert_allclose(np.exp(log_proba(classifier, moved, y, moved)), found, atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", ["pooled", "full"])
 def test_a_duplicated_or_constant_feature_changes_nothing(shape):
     x, y = rows()
     padded = np.column_stack([x, x[:, 0], np.full(len(x), 7.3)])
+    expected = np.exp(log_proba(textbook(shape), x, y, x))
+    np.testing.assert_allclose(np.exp(log_proba(textbook(shape), padded, y, padded)), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", SHAPES[:3])
+def test_a_constant_feature_does_not_change_the_shrinkage(shape):
+    x, y = rows()
+    padded = np.column_stack([x, np.full(len(x), 7.3)])
     expected = np.exp(log_proba(Gaussian(shape), x, y, x))
     np.testing.assert_allclose(np.exp(log_proba(Gaussian(shape), padded, y, padded)), expected, atol=1e-6)
 
@@ -103,7 +117,8 @@ def test_points_on_a_plane_score_as_their_rows_do(shape):
 
 def test_a_black_box_keeps_its_tails():
     x, y = rows()
-    ours, boxed = (log_proba(each, x, y, 500 * x) for each in (Gaussian(), BlackBox.of(LinearDiscriminantAnalysis())))
+    ours = log_proba(textbook(), x, y, 500 * x)
+    boxed = FusionClassifier(LinearDiscriminantAnalysis(), [range(5)]).fit(x, y).predict_log_proba(500 * x)
     assert ours.min() < -2000
     np.testing.assert_allclose(boxed, ours, rtol=1e-7, atol=1e-7)
 

@@ -26,17 +26,24 @@ from classifuse.core.estimators import (
     MethodClassifier,
     SharedStructureClassifier,
 )
+from classifuse.core.estimators.wrappers import BuiltIn
 from classifuse.core.export.script import python_script
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.structure import change_class, change_label, change_view
 
+TEXTBOOK = BuiltIn("lda", {"shrinkage": "none"})
 PENGUINS = pd.read_csv(DATA / "penguins.csv").dropna()
 X, Y = PENGUINS[MEASUREMENTS], PENGUINS[["species", "sex"]]
 
 
 @parametrize_with_checks(
-    [FusionClassifier(), FusionClassifier(LDA(), rule="sum"), ComplementaryClassifier(), SharedStructureClassifier()]
+    [
+        FusionClassifier(),
+        FusionClassifier(LDA("lsqr"), rule="sum"),
+        ComplementaryClassifier(),
+        SharedStructureClassifier(),
+    ]
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -124,7 +131,7 @@ def test_a_pair_of_frozen_hint_experts_is_used_as_it_is():
     experts = [FrozenEstimator(LDA().fit(np.hstack([X, pd.get_dummies(Y[hint])]), Y[own])) for own, hint in pairs]
     frozen = ComplementaryClassifier(experts, "hint").fit(X[::7], Y[::7])
     for ours, expected in zip(
-        frozen.predict_proba(X), ComplementaryClassifier(experts="hint").fit(X, Y).predict_proba(X)
+        frozen.predict_proba(X), ComplementaryClassifier(TEXTBOOK, "hint").fit(X, Y).predict_proba(X)
     ):
         np.testing.assert_allclose(ours, expected, atol=1e-7)
 
@@ -139,7 +146,7 @@ def test_priors_shift_the_posterior_as_scikit_learns_do():
     priors = {"Adelie": 0.1, "Chinstrap": 0.7, "Gentoo": 0.2}
     frequencies = Y["species"].value_counts(normalize=True).sort_index().to_numpy()
     expected = LDA().fit(X, Y["species"]).predict_proba(X) * list(priors.values()) / frequencies
-    for estimator in (None, LDA()):
+    for estimator in (TEXTBOOK, LDA()):
         found = FusionClassifier(estimator, [range(4)], priors=priors).fit(X, Y["species"]).predict_proba(X)
         np.testing.assert_allclose(found, expected / expected.sum(axis=1, keepdims=True), atol=1e-9)
 
@@ -190,8 +197,7 @@ def test_the_copied_script_reads_a_tables_rows_from_its_scene(tmp_path, capsys):
     assert len(script.splitlines()) < 20
     expected = np.array(scene.labels[1].names)[predict(scene, names["X"]).labels[:, 1]]
     assert (names["model"].predict(names["X"])[:, 1] == expected).all()
-    with pytest.raises(ValueError, match="same order"):
-        names["model"].predict(names["X"].iloc[:, ::-1])
+    assert (names["model"].predict(names["X"].iloc[:, ::-1])[:, 1] == expected).all()
 
 
 def test_a_saved_model_takes_raw_rows_in_a_fresh_process(cli, tmp_path):

@@ -65,7 +65,7 @@ def test_groups_stay_whole_in_every_split_and_inside_stacking(monkeypatch):
         inner.append((data.groups, assign_folds(data, *arguments)))
         return inner[-1][1]
 
-    monkeypatch.setattr("classifuse.core.models.training.assign_folds", recorded)
+    monkeypatch.setattr("classifuse.core.models.fusion.models.assign_folds", recorded)
     score(scene, [recipe("stacking")], with_training=False)
     assert len(inner) == 5
     assert all(len(set(zip(groups, fold))) == len(set(groups)) for groups, fold in inner)

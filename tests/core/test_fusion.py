@@ -1,10 +1,20 @@
 import numpy as np
 import pytest
-from helpers import design, predict, recipe
+from helpers import accuracies, design, predict, recipe
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
+from sklearn.compose import ColumnTransformer
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis as LDA
+from sklearn.ensemble import StackingClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import PredefinedSplit
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from classifuse.core.fitting.facts import hypotheses
+from classifuse.core.models.classifiers.catalogue import classifier_choice
+from classifuse.core.models.folds import assign_folds
+from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.structure import change_view
 
 SEEDS = range(8)
@@ -141,3 +151,22 @@ def test_the_bayes_classifier_mixes_a_class_of_several_blobs():
     parts = [blob.count * multivariate_normal(blob.centre).pdf(points) for blob in scene.blobs]
     found = predict(replace(scene, recipe=recipe("bayes")), points)
     np.testing.assert_allclose(np.exp(found.log_proba[0][:, 1]), parts[1] / sum(parts))
+
+
+def test_stacking_is_scikit_learns_on_the_same_inner_folds():
+    scene = design([(0, 0, 0), (1.5, 1, 0), (0, 2, 1)], count=[40, 25, 30], views=[[0, 1], [2]])
+    data, points = samples(scene), np.random.default_rng(0).normal(1, 1, (50, 3))
+    folds = PredefinedSplit(assign_folds(data, 5, np.random.RandomState(0)))
+    views = [
+        (view.name, make_pipeline(ColumnTransformer([("own", "passthrough", list(view.features))]), LDA()))
+        for view in scene.views
+    ]
+    floored = FunctionTransformer(lambda proba: np.maximum(np.log(proba), -12))
+    oracle = StackingClassifier(views, make_pipeline(floored, StandardScaler(), LogisticRegression()), cv=folds)
+    expected = oracle.fit(data.x, data.y[:, 0]).predict_proba(points)
+    np.testing.assert_allclose(np.exp(predict(scene, points, recipe("stacking")).log_proba[0]), expected, atol=1e-3)
+
+
+def test_stacking_does_not_trust_a_view_that_only_memorises():
+    scene = change_view(design([(0, 0), (2.5, 0)], count=100), 1, classifier=classifier_choice("knn", k=1))
+    assert accuracies(scene, [recipe("stacking")])[0, 0] > 85

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from helpers import design, predict, recipe, using
+from helpers import as_table, design, predict, recipe, using
+from msgspec.structs import replace
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
 from classifuse.core.base.jobs import Cancelled, Job
@@ -88,3 +89,11 @@ def test_a_dense_map_can_be_cancelled():
 def test_bad_sizes_are_refused(arguments, words):
     with pytest.raises(ClassifuseError, match=words):
         decision_map(load_scene("matrix"), *arguments)
+
+
+def test_a_rare_class_on_a_small_island_keeps_its_pixels():
+    covariances = [np.eye(2), np.eye(2), np.eye(2) * 4e-4]
+    scene = design([(-2, 0), (2, 0), (-3.1, 1.12)], count=[4000, 4000, 6], covariances=covariances)
+    scene = replace(as_table(scene), recipe=recipe("concatenation", "qda"))
+    quick, dense = (decision_map(scene, 800, 600, dense=flag) for flag in (False, True))
+    assert (dense.labels == 2).any() and (quick.labels == dense.labels).all()

@@ -8,11 +8,13 @@ import openpyxl
 import pandas as pd
 import pytest
 from helpers import DATA, MEASUREMENTS, design
+from msgspec.structs import replace
 
 from classifuse.core import ClassifuseError, load_scene
 from classifuse.core.base.jobs import Cancelled, Job
 from classifuse.core.export.tables import sample_predictions_csv, samples_csv
-from classifuse.core.fitting.importing import feature_rows, import_table
+from classifuse.core.fitting.importing import import_table
+from classifuse.core.fitting.new_rows import feature_rows
 from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.structure import change_class, rename_feature
 from classifuse.core.tables.reader import read_table
@@ -79,7 +81,8 @@ def imported(content, reading=None, **roles):
 @pytest.mark.parametrize("saving", SAVINGS)
 def test_each_way_of_saving_gives_the_clean_result(saving):
     clean, scene = imported(CLEAN).scene, imported(SAVINGS[saving]).scene
-    assert scene.points == clean.points
+    assert replace(scene.points, id_name="", ids=None) == clean.points
+    assert (scene.points.ids is not None) == saving.startswith("row names")
     assert [label.names for label in scene.labels] == [label.names for label in clean.labels]
     assert [feature.name.lower() for feature in scene.features] == MEASUREMENTS
 
@@ -185,7 +188,7 @@ def test_the_plot_opens_on_telling_features_unless_they_were_listed():
 def test_a_column_of_names_can_be_a_feature():
     scene = imported(CLEAN, labels=["species"], features=["bill_*", "island"]).scene
     assert [(view.name, len(view.features)) for view in scene.views][-1] == ("island", 3)
-    new = read_table(TableFile("n", b"ISLAND,bill_depth_mm,bill_length_mm\ndream,1.5,2.5\nAtlantis,,3\n,,\n"))
+    new = read_table(TableFile("n", b"ISLAND,bill_depth_mm,bill_length_mm\ndream,1.5,2.5\n,,3\n,,\n"))
     np.testing.assert_equal(feature_rows(scene.features, new), [[2.5, 1.5, 0, 1, 0], [3] + [np.nan] * 4, [np.nan] * 5])
 
 

@@ -20,6 +20,8 @@ class FittedClassifier(ABC):
     """
 
     priors: Array
+    reads_gaps = False  # it learned from gaps, so it answers for a row that has nothing else
+    class_weights: Array | None = None  # (classes,) factors that it applies to the priors by itself
 
     @property
     def estimator(self) -> Any:
@@ -33,8 +35,13 @@ class FittedClassifier(ABC):
     @abstractmethod
     def posterior(self, query: Query) -> Array: ...
 
-    def density(self, query: Query) -> Array:
-        return np.asarray(self.posterior(query) - log(np.where(self.priors > 0, self.priors, 1))[:, None])
+    def answer(self, query: Query) -> tuple[Array, Array | None]:
+        """The posterior, and a mask (n,) of the points about which it has nothing to say, if there are any."""
+        return self.posterior(query), None
+
+    def without_priors(self, posterior: Array) -> Array:
+        """The density."""
+        return np.asarray(posterior - log(np.where(self.priors > 0, self.priors, 1))[:, None])
 
     def kernel(self, query: Query) -> Array:
         """The density without its normaliser, as in Cicconet's equations (1) and (2)."""
@@ -47,6 +54,10 @@ class Classifier(ABC):
     @abstractmethod
     def fit(self, data: Data) -> FittedClassifier: ...
 
+    def fit_to_gaps(self, data: Data) -> FittedClassifier | None:
+        """Fit to the rows with their gaps unfilled. None if this classifier cannot take gaps."""
+        return None
+
 
 class Constant(FittedClassifier):
     """The priors, everywhere: for data with one class, and for the majority baseline."""
@@ -58,4 +69,4 @@ class Constant(FittedClassifier):
         return np.repeat(log(self.priors)[:, None], query.n, axis=1)
 
     def kernel(self, query: Query) -> Array:
-        return self.density(query)
+        return self.without_priors(self.posterior(query))

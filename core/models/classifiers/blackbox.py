@@ -29,47 +29,34 @@ SMALLEST_BATCH = 256
 
 @dataclass(frozen=True, eq=False)
 class BlackBox(Classifier):
-    """`train(rows, classes)` returns a fitted scikit-learn classifier."""
+    """`train(rows, classes, weights)` returns a fitted scikit-learn classifier. The weights may be None."""
 
-    train: Callable[[Any, Array], Any]
+    train: Callable[[Array, Array, Array | None], Any]
     compares_rows: bool = False  # its costs may grow with every pair of rows, as a kernel's do
-    users_own: bool = False  # it gets the columns and classes as the user named them, and not their positions
-
-    @classmethod
-    def of(cls, estimator: Any) -> "BlackBox":
-        from sklearn.base import clone
-
-        if not hasattr(estimator, "predict_proba"):
-            raise ClassifuseError(
-                f"{type(estimator).__name__} gives no probabilities. Wrap it in CalibratedClassifierCV."
-            )
-        return cls(lambda x, y: clone(estimator).fit(x, y), users_own=True)
 
     def fit(self, data: Data) -> FittedClassifier:
-        frequencies = data.frequencies()
-        if np.count_nonzero(frequencies) == 1:
+        if np.count_nonzero(frequencies := data.frequencies()) == 1:
             return Constant(frequencies)
         checkpoint("Fitting")
-        rows, values = data.x, np.arange(data.sizes[0])
-        if self.users_own:
-            rows, values = _table(rows, data.names), data.values[0] if data.values else values
-        train = partial(self.train, rows, values[data.y[:, 0]])
+        train = partial(self.train, data.x, data.y[:, 0], data.counts)
         slow = data.x.size > SLOW_VALUES or (self.compares_rows and len(data) ** 2 > SLOW_PAIRS)
         estimator = in_process(train) if slow else train()
         batch = max(SMALLEST_BATCH, BATCH_COMPARISONS // data.x.size) if self.compares_rows else ROWS.most
-        return FittedBox(estimator, values, frequencies, data.priors(), batch)
+        return FittedBox(estimator, np.arange(data.sizes[0]), data, batch)
 
 
 class FittedBox(FittedClassifier):
-    def __init__(self, estimator: Any, values: Array, frequencies: Array, priors: Array, batch: int) -> None:
-        self._estimator, self.priors, self.batch = estimator, priors, batch
+    """`values` are the classes as the estimator knows them."""
+
+    def __init__(self, estimator: Any, values: Array, data: Data, batch: int) -> None:
+        self._estimator, self.priors, self.batch = estimator, data.priors(), batch
         self.serial = os.urandom(12)  # names its reports in a cache, without holding on to it
         slots = {value: slot for slot, value in enumerate(values.tolist())}
         known = np.asarray(estimator.classes_).tolist()
         if strangers := [value for value in known if value not in slots]:
             raise ClassifuseError(f"The fitted classifier knows the class {strangers[0]!r}, which y lacks.")
         self.slots = [slots[value] for value in known]
-        self.shift = log(priors / np.maximum(frequencies, 1e-300))[self.slots, None]
+        self.shift = log(self.priors / np.maximum(data.frequencies(), 1e-300))[self.slots, None]
 
     @property
     def estimator(self) -> Any:
@@ -84,50 +71,46 @@ class FittedBox(FittedClassifier):
         rest = cloudpickle.dumps(self.estimator, pickle.HIGHEST_PROTOCOL, buffer_callback=arrays.append)
         return len(rest) + sum(array.raw().nbytes for array in arrays)
 
-    def posterior(self, query: Query) -> Array:
-        return query.cache.get(self.serial, partial(self._posterior, query)).copy()
-
-    def _posterior(self, query: Query) -> Array:
-        rows = query.rows()
-        names = self.estimator.feature_names_in_ if hasattr(self.estimator, "feature_names_in_") else None
-        scores = np.full((len(self.priors), query.n), -np.inf)
+    def log_scores(self, query: Query) -> Array:
+        """(n, classes that the estimator knows)"""
+        rows, parts = query.rows(), []
         for start in range(0, query.n, self.batch):
             checkpoint()
-            part = slice(start, start + self.batch)
-            scores[self.slots, part] = _log_scores(self.estimator, _table(rows[part], names)).T + self.shift
-        speechless = ~(scores.max(axis=0) > -np.inf)
-        scores[:, speechless] = log(self.priors)[:, None]
-        return scores
+            parts.append(estimator_log_scores(self.estimator, rows[start : start + self.batch]))
+        return np.vstack(parts)
+
+    def answer(self, query: Query) -> tuple[Array, Array | None]:
+        scores = np.full((len(self.priors), query.n), -np.inf)
+        if query.n:
+            scores[self.slots] = query.cache.get(self.serial, partial(self.log_scores, query)).T + self.shift
+        silent = ~(scores.max(axis=0) > -np.inf)  # a NaN, or no chance for any class
+        scores[:, silent] = log(self.priors)[:, None]
+        return scores, silent if silent.any() else None
+
+    def posterior(self, query: Query) -> Array:
+        return self.answer(query)[0]
 
 
-def _table(rows: Array, names: Any) -> Any:
-    if names is None:
-        return rows
-    import pandas
-
-    return pandas.DataFrame(rows, columns=list(names))
-
-
-def _innermost(estimator: Any) -> Any:
+def innermost(estimator: Any) -> Any:
     """The classifier inside any pipelines, searches and frozen wrappers."""
     from sklearn.frozen import FrozenEstimator
     from sklearn.pipeline import Pipeline
 
     if isinstance(estimator, Pipeline):
-        return _innermost(estimator[-1])
+        return innermost(estimator[-1])
     if isinstance(estimator, FrozenEstimator):
-        return _innermost(estimator.estimator)
+        return innermost(estimator.estimator)
     if hasattr(estimator, "best_estimator_"):
-        return _innermost(estimator.best_estimator_)
+        return innermost(estimator.best_estimator_)
     return estimator
 
 
-def _log_scores(estimator: Any, rows: Any) -> Array:
+def estimator_log_scores(estimator: Any, rows: Any) -> Array:
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
     from sklearn.linear_model import LogisticRegression
     from sklearn.naive_bayes import GaussianNB
 
-    final = _innermost(estimator)
+    final = innermost(estimator)
     # The decision function of these is the log-odds, and keeps the tails that predict_proba rounds away.
     if isinstance(final, LinearDiscriminantAnalysis | QuadraticDiscriminantAnalysis | LogisticRegression):
         odds = np.asarray(estimator.decision_function(rows), float)

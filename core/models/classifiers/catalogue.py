@@ -13,6 +13,7 @@ from . import trainers
 from .base import Classifier
 from .blackbox import BlackBox
 from .gaussian import Gaussian
+from .users import UsersClassifier
 
 GAUSSIAN_COST = 8
 
@@ -27,9 +28,19 @@ class ClassifierKind:
     cost: float = GAUSSIAN_COST  # rough nanoseconds for one point and class
     gaussian: bool = False  # needs only means and covariances, so it can take true parameters
     thread_safe: bool = True  # several threads may ask a fitted one for scores at once
+    keeps_rows: bool = False  # a fitted one may hold training rows
     plugin: str = ""
 
 
+SHRINKAGE = Param(
+    "shrinkage",
+    "Shrinkage",
+    "auto",
+    "Automatic: pull the covariances towards a simpler shape, as far as the samples call for. "
+    "None: the textbook estimate, which fails when the samples barely outnumber the features.",
+    options={"auto": "Automatic", "none": "None (textbook)"},
+    phrases={"none": "textbook"},
+)
 _L = Param(
     "dimensions",
     "Discriminant dimensions (L)",
@@ -50,7 +61,7 @@ _EPOCHS = Param("epochs", "Epochs", 100, "Passes over the samples.", 1, 5000, sy
 
 
 def _gaussian(name: str, covariance: str, title: str, summary: str, *params: Param) -> ClassifierKind:
-    return ClassifierKind(name, title, summary, partial(Gaussian, covariance), params, gaussian=True)
+    return ClassifierKind(name, title, summary, partial(Gaussian, covariance), (*params, SHRINKAGE), gaussian=True)
 
 
 def _trained_by(trainer: Callable[..., Any], compares_rows: bool = False) -> Callable[..., Classifier]:
@@ -79,6 +90,7 @@ CLASSIFIERS = Registry(
             _trained_by(trainers.knn, compares_rows=True),
             (_K,),
             cost=600,
+            keeps_rows=True,
         ),
         ClassifierKind(
             "svm",
@@ -87,6 +99,7 @@ CLASSIFIERS = Registry(
             _trained_by(trainers.svm, compares_rows=True),
             (_C, _GAMMA),
             cost=2000,
+            keeps_rows=True,
         ),
         ClassifierKind(
             "tree",
@@ -113,7 +126,9 @@ CLASSIFIERS = Registry(
 
 def classifier_kind(choice: Choice) -> ClassifierKind:
     if isinstance(choice, EstimatorChoice):
-        return ClassifierKind(choice.name, choice.name, "", partial(BlackBox.of, choice.estimator), thread_safe=False)
+        return ClassifierKind(
+            choice.name, choice.name, "", partial(UsersClassifier, choice.estimator), thread_safe=False
+        )
     return CLASSIFIERS.named(choice.name, choice.plugin)
 
 

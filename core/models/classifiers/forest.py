@@ -11,9 +11,9 @@ class Forest(RandomForestClassifier):
 
     _turn = Lock()
 
-    def fit(self, X: Any, y: Any) -> Any:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
         with self._turn:
-            return super().fit(X, y)
+            return super().fit(X, y, sample_weight)
 
     def predict_proba(self, X: Any) -> Any:
         with self._turn:

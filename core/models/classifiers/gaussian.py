@@ -9,11 +9,11 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.logspace import log
-from ...base.names import look_up
 from ..data import Data
 from ..query import Query
 from .base import Classifier, Constant, FittedClassifier
-from .moments import SINGULAR, Moments, moments, prior_weight
+from .moments import Moments, Needs, moments, prior_weight
+from .shrinkage import SINGULAR, class_strength, shrunk
 
 
 @dataclass(frozen=True)
@@ -22,23 +22,28 @@ class Gaussian(Classifier):
 
     `covariance` is "pooled" (Fisher's linear discriminant), "full", "diagonal" or "isotropic".
     `dimensions` is Fisher's L: how many leading discriminant directions to keep, 0 for all.
+    `shrinkage` is "auto", or "none" for the textbook estimate.
     """
 
     covariance: str = "pooled"
     dimensions: int = 0
+    shrinkage: str = "auto"
 
     def fit(self, data: Data) -> FittedClassifier:
-        shapes = {"pooled": None, "full": _full, "diagonal": _diagonal, "isotropic": _isotropic}
-        shape = look_up(shapes, self.covariance, "covariance")
-        found = moments(data, "pooled" if shape is None else "per class" if shape is _full else "none")
+        needs: Needs = "pooled" if self.covariance == "pooled" else "per class" if self.covariance == "full" else "none"
+        found, shrink = moments(data, needs), shrinks(self.shrinkage, data)
         if len(found.classes) == 1:
             return Constant(data.priors())
-        if shape is not None:
-            return Quadratic(found, *shape(found), data.priors())
-        centre, whitener = found.shares @ found.means, found.whitener()
+        if self.covariance != "pooled":
+            return Quadratic(found, *SHAPES[self.covariance](found, shrink), data.priors())
+        centre, whitener = found.shares @ found.means, found.whitener(shrink)
         if 0 < self.dimensions < min(len(found.classes) - 1, len(whitener)):
             whitener = discriminants(found, whitener)[: self.dimensions]
         return Linear(found.classes, (found.means - centre) @ whitener.T, whitener, centre, data.priors())
+
+
+def shrinks(shrinkage: str, data: Data) -> bool:
+    return shrinkage == "auto" and not data.true_parameters
 
 
 def discriminants(found: Moments, whitener: Array) -> Array:
@@ -66,7 +71,7 @@ class Linear(FittedClassifier):
         return scores
 
     def kernel(self, query: Query) -> Array:
-        return self.density(query)  # every class has the same normaliser
+        return self.without_priors(self.posterior(query))  # every class has the same normaliser
 
 
 class Quadratic(FittedClassifier):
@@ -90,8 +95,33 @@ class Quadratic(FittedClassifier):
         return scores
 
 
-def _full(found: Moments) -> tuple[Array, Array]:
-    """Where a class's covariance is singular, it is shrunk towards the pooled one."""
+def _class_unbiasing(found: Moments) -> Array:
+    return np.asarray(found.counts / np.maximum(found.freedoms, 1))
+
+
+def _shrunk_full(found: Moments) -> tuple[Array, Array]:
+    common, freedoms = found.shrunk_whitening(), found.freedoms
+    white = common.seen @ found.covariances @ common.seen.T * _class_unbiasing(found)[:, None, None]
+    # The classes are compared with their own average. Against the shrunk one, the shrinkage itself would
+    # look like a difference between them.
+    average = (freedoms @ white.diagonal(axis1=1, axis2=2) / max(found.freedom, 1)) ** -0.5
+    strength = class_strength(list(np.linalg.eigvalsh(white * average * average[:, None])), freedoms)
+    values, vectors = np.linalg.eigh(white)
+    values = shrunk(values, freedoms[:, None], strength)
+    own = (vectors * values[:, None, :] ** -0.5).transpose(0, 2, 1) @ common.seen
+    shared = np.broadcast_to(common.unseen, (len(own), *common.unseen.shape))
+    return np.concatenate([own, shared], axis=1), -0.5 * np.log(values).sum(axis=1)
+
+
+def _shrunk_variances(variances: Array, freedoms: Array) -> Array:
+    """(classes, m) unbiased variances, relative to the pooled ones, shrunk towards 1."""
+    return shrunk(variances, freedoms[:, None], class_strength(list(variances), freedoms, separately=True))
+
+
+def _full(found: Moments, shrink: bool) -> tuple[Array, Array]:
+    """Without shrinkage, a class's covariance leans on the pooled one only where it is singular."""
+    if shrink:
+        return _shrunk_full(found)
     common = found.whitener()
     unit = np.eye(len(common))
     repair = unit - common @ found.pooled @ common.T  # whatever the pooled covariance needed
@@ -102,18 +132,33 @@ def _full(found: Moments) -> tuple[Array, Array]:
     return whiteners, -0.5 * np.log(values).sum(axis=1)
 
 
-def _diagonal(found: Moments) -> tuple[Array, Array]:
+def _diagonal(found: Moments, shrink: bool) -> tuple[Array, Array]:
     scale = found.inverse_scale()
     relative = found.variances * scale**2
-    relative = np.where(relative > 0, relative, prior_weight(1, found.counts - 1)[:, None])
+    if shrink:
+        unbiased = relative * _class_unbiasing(found)[:, None] / found.unbiasing
+        varying = relative.any(axis=0)
+        relative = np.full(relative.shape, prior_weight(1, found.freedom))
+        relative[:, varying] = _shrunk_variances(unbiased[:, varying], found.freedoms) * found.unbiasing
+    else:
+        relative = np.where(relative > 0, relative, prior_weight(1, found.freedoms)[:, None])
     return scale * relative**-0.5, -0.5 * np.log(relative[:, scale > 0]).sum(axis=1)
 
 
-def _isotropic(found: Moments) -> tuple[Array, Array]:
+def _isotropic(found: Moments, shrink: bool) -> tuple[Array, Array]:
     scale = found.inverse_scale()
     used = scale > 0
     size = max(int(used.sum()), 1)
     variances = found.variances.sum(axis=1) / size
     pooled = found.shares @ variances or (scale[used] ** -2.0).sum() / size or 1.0
-    variances = np.where(variances > 0, variances, pooled * prior_weight(1, found.counts - 1))
+    if shrink:
+        pooled *= found.unbiasing
+        unbiased = variances * _class_unbiasing(found) / pooled
+        variances = pooled * _shrunk_variances(unbiased[:, None], size * found.freedoms)[:, 0]
+    else:
+        variances = np.where(variances > 0, variances, pooled * prior_weight(1, found.freedoms))
     return used * variances[:, None] ** -0.5, -0.5 * used.sum() * np.log(variances / pooled)
+
+
+# Each gives every class's whitener, and the logarithm of its density's normaliser.
+SHAPES = {"full": _full, "diagonal": _diagonal, "isotropic": _isotropic}

@@ -7,9 +7,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ..data import Data
-
-SINGULAR = 1e-10  # an eigenvalue of a correlation matrix below this is rounding error
-FLOOR = 1e-6  # the variance given to such a direction, in the same relative units
+from .shrinkage import FLOOR, SINGULAR, Whitening, shrunk_whitening
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,13 @@ class Moments:
         return np.asarray(np.einsum("k,kij->ij", self.shares, self.covariances))
 
     @property
+    def freedoms(self) -> Array:
+        """(k,) each class's degrees of freedom."""
+        return np.asarray(np.maximum(self.counts - 1, 0))
+
+    @property
     def freedom(self) -> float:
-        return float(self.counts.sum() - len(self.counts))
+        return float(self.freedoms.sum())
 
     def inverse_scale(self) -> Array:
         """(d,) one over each feature's spread within classes, or failing that between them.
@@ -49,12 +52,22 @@ class Moments:
         variance = np.where(variance > 0, variance, shares @ (offsets - shares @ offsets) ** 2)
         return np.asarray(np.where(variance > 0, variance, np.inf) ** -0.5)
 
-    def whitener(self) -> Array:
-        """(d', d) W with W Σ Wᵀ = I for the pooled covariance Σ, repaired if singular.
+    @property
+    def unbiasing(self) -> float:
+        """The factor from the pooled covariance to its unbiased estimate."""
+        return float(self.counts.sum() / self.freedom) if self.freedom > 0 else 1.0
+
+    def shrunk_whitening(self) -> Whitening:
+        return shrunk_whitening(self.pooled * self.unbiasing, self.freedom, self.inverse_scale())
+
+    def whitener(self, shrink: bool = False) -> Array:
+        """(d', d) W with W Σ Wᵀ = I for the pooled covariance Σ: shrunk, or else repaired only if singular.
 
         With fewer degrees of freedom than features, Σ is shrunk towards its diagonal. Otherwise the
         features are truly collinear, and the empty directions get a small floor.
         """
+        if shrink:
+            return self.shrunk_whitening().rows
         scale = self.inverse_scale()
         values, vectors = np.linalg.eigh(self.pooled * scale * scale[:, None])
         if values[0] < SINGULAR:
@@ -70,12 +83,14 @@ def prior_weight(size: float, freedom: Array | float) -> Array:
     return np.asarray((size + 1) / (size + 1 + np.maximum(freedom, 0)))
 
 
-def moments(data: Data, covariances: Literal["none", "pooled", "per class"]) -> Moments:
+Needs = Literal["none", "pooled", "per class"]  # which covariances are wanted, besides the variances
+
+
+def moments(data: Data, covariances: Needs) -> Moments:
     if data.covariances is not None and data.counts is not None:
         return _merge_gaussians(data.x, data.y[:, 0], data.counts, data.covariances)
     rows, counts, means, variances, scatters = [], [], [], [], list[Array]()
-    for row, mean, residuals in data.centred_cells():
-        count = residuals.shape[1]
+    for row, count, mean, residuals in data.centred_cells():
         rows.append(row)
         counts.append(count)
         means.append(mean)
@@ -83,13 +98,13 @@ def moments(data: Data, covariances: Literal["none", "pooled", "per class"]) -> 
         if covariances == "per class":
             scatters.append(residuals @ residuals.T / count)
         elif covariances == "pooled":
-            scatters = [sum(scatters, residuals @ residuals.T / len(data))]
+            scatters = [sum(scatters, residuals @ residuals.T / data.n_samples)]
     return Moments(data.y[rows, 0], np.array(counts, float), *map(np.array, (means, variances, scatters)))
 
 
 def summarise(data: Data) -> Data:
     """One Gaussian row for each cell: all that a Gaussian classifier needs."""
-    parts = [(row, mean, r @ r.T / r.shape[1], r.shape[1]) for row, mean, r in data.centred_cells()]
+    parts = [(row, mean, r @ r.T / count, count) for row, count, mean, r in data.centred_cells()]
     rows, means, covariances, counts = map(np.array, zip(*parts))
     return replace(data.take(rows), x=means, covariances=covariances, counts=counts.astype(float), groups=None)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.jobs import checkpoint
+from .weighting import fit_weighted, resampled
 
 
 def _standardised(learner: Any) -> Any:
@@ -18,26 +19,29 @@ def _standardised(learner: Any) -> Any:
     return make_pipeline(StandardScaler(), learner)
 
 
-def logistic(x: Any, y: Array, c: float) -> Any:
+def logistic(x: Any, y: Array, weights: Array | None, c: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
     learner = LogisticRegression(max_iter=2000)
     # scikit-learn 1.10 replaces C by alpha, but Python 3.11 stops at 1.9.
     learner.set_params(**{"alpha": 1 / c} if "alpha" in learner.get_params() else {"C": c})
-    return _standardised(learner).fit(x, y)
+    return fit_weighted(_standardised(learner), x, y, weights)
 
 
-def knn(x: Any, y: Array, k: int) -> Any:
+def knn(x: Any, y: Array, weights: Array | None, k: int) -> Any:
     from sklearn.neighbors import KNeighborsClassifier
+
+    x, y = resampled(x, y, weights)
 
     return _standardised(KNeighborsClassifier(min(k, len(y)))).fit(x, y)
 
 
-def svm(x: Any, y: Array, c: float, gamma: float) -> Any:
+def svm(x: Any, y: Array, weights: Array | None, c: float, gamma: float) -> Any:
     from sklearn.calibration import CalibratedClassifierCV
     from sklearn.frozen import FrozenEstimator
     from sklearn.svm import SVC
 
+    x, y = resampled(x, y, weights)
     machine = _standardised(SVC(C=c, gamma=gamma / x.shape[1]))
     rarest = np.unique(y, return_counts=True)[1].min()
     if rarest > 1:
@@ -46,15 +50,15 @@ def svm(x: Any, y: Array, c: float, gamma: float) -> Any:
     return CalibratedClassifierCV(FrozenEstimator(machine.fit(x, y)), cv=[(everything, everything)]).fit(x, y)
 
 
-def tree(x: Any, y: Array, depth: int, leaf: int) -> Any:
+def tree(x: Any, y: Array, weights: Array | None, depth: int, leaf: int) -> Any:
     from sklearn.tree import DecisionTreeClassifier
 
     # Trees split in float32, so standardising protects features with a large offset.
     learner = DecisionTreeClassifier(max_depth=depth or None, min_samples_leaf=leaf, random_state=0)
-    return _standardised(learner).fit(x, y)
+    return fit_weighted(_standardised(learner), x, y, weights)
 
 
-def forest(x: Any, y: Array, trees: int, depth: int) -> Any:
+def forest(x: Any, y: Array, weights: Array | None, trees: int, depth: int) -> Any:
     from .forest import Forest
 
     learner = Forest(max_depth=depth or None, random_state=0, warm_start=True)
@@ -62,11 +66,11 @@ def forest(x: Any, y: Array, trees: int, depth: int) -> Any:
     rows = pipeline[0].fit_transform(x)
     for grown in range(0, trees, 10):
         checkpoint("Growing trees", grown / trees)
-        learner.set_params(n_estimators=min(grown + 10, trees)).fit(rows, y)
+        learner.set_params(n_estimators=min(grown + 10, trees)).fit(rows, y, weights)
     return pipeline
 
 
-def mlp(x: Any, y: Array, units: int, epochs: int) -> Any:
+def mlp(x: Any, y: Array, weights: Array | None, units: int, epochs: int) -> Any:
     from sklearn.neural_network import MLPClassifier
 
     learner = MLPClassifier((units,), learning_rate_init=0.02, alpha=0.01, random_state=np.random.RandomState(0))
@@ -74,5 +78,5 @@ def mlp(x: Any, y: Array, units: int, epochs: int) -> Any:
     rows, classes = pipeline[0].fit_transform(x), np.unique(y)
     for epoch in range(epochs):
         checkpoint("Training the network", epoch / epochs)
-        learner.partial_fit(rows, y, classes=classes)
+        learner.partial_fit(rows, y, sample_weight=weights, classes=classes)
     return pipeline

@@ -68,14 +68,14 @@ class Hierarchical(Model):
             if query.cache is not UNCACHED:  # held-out rows: the chain needs this expert's whole report too
                 scores[:, points] = expert(query)[:, points]
             elif len(points):
-                scores[:, points] = expert(Query(query.coords.take(points, axis=1), query.plane))
+                scores[:, points] = expert(query.at(points))
         return [Decision.of(scores), lead] if self.first else [lead, Decision.of(scores)]
 
     def experts(self, label: int) -> list[Expert]:
         return [] if label == self.first else list(self.specialists)
 
 
-def fit_bilinear(data: Data, rank: int) -> FittedClassifier:
+def fit_bilinear(data: Data, rank: int, shrink: bool) -> FittedClassifier:
     """Cell means stacked as an (S·d) × C matrix and cut to a rank, then Gaussian classification.
 
     The means are centred and whitened first, so that units do not matter. Empty cells are filled in
@@ -83,7 +83,7 @@ def fit_bilinear(data: Data, rank: int) -> FittedClassifier:
     """
     by_cell, (s, c) = data.by_cell(), data.cells[0].T
     found = moments(by_cell, "pooled")
-    centre, whitener = found.shares @ found.means, found.whitener()
+    centre, whitener = found.shares @ found.means, found.whitener(shrink)
     white = (found.means - centre) @ whitener.T
     stack = np.zeros((data.sizes[0], len(whitener), data.sizes[1]))
     for _ in range(1 if len(s) == np.prod(data.sizes) else 30):

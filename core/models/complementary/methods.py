@@ -4,13 +4,15 @@ from functools import partial
 
 from ...base.limits import LABELS
 from ...base.params import Param
-from ..method import Method
+from ..classifiers.catalogue import SHRINKAGE
+from ..classifiers.gaussian import shrinks
+from ..method import ESTIMATE, Method
 from ..model import Model
 from ..specification import Specification
 from ..training import TrainingSet
 from .baselines import Hierarchical, Joint, Separated, fit_bilinear
 from .chain import Complementary
-from .shared import fit_shared
+from .shared_structure import fit_shared
 
 PAPER = "Hiraoka and Mishima's chain"
 OURS = "Our own"
@@ -63,12 +65,15 @@ def _separated(training: TrainingSet, specification: Specification) -> Model:
 
 
 def _bilinear(training: TrainingSet, specification: Specification) -> Model:
-    data = training.data
-    return Joint(fit_bilinear(data, specification.method.params["rank"]), data.cells[0], data.sizes, by_pair=False)
+    data, params = training.data, specification.method.params
+    return Joint(
+        fit_bilinear(data, params["rank"], shrinks(params["shrinkage"], data)), data.cells[0], data.sizes, by_pair=False
+    )
 
 
 def _shared(training: TrainingSet, specification: Specification) -> Model:
-    fitted, cells = fit_shared(training.data, specification.method.params["unseen"])
+    params = specification.method.params
+    fitted, cells = fit_shared(training.data, params["unseen"], first_release=params["estimate"] == "1.0")
     return Joint(fitted, cells, training.data.sizes, _by_pair(specification))
 
 
@@ -107,6 +112,7 @@ SEVERAL_LABEL_METHODS = (
         (
             decision_param("marginals"),
             Param("unseen", "Predict unseen pairs", False, "Give a mean to combinations that have no samples."),
+            ESTIMATE,
         ),
         SEVERAL,
         uses_classifier=False,
@@ -150,7 +156,7 @@ SEVERAL_LABEL_METHODS = (
         "μ(s, c) = A(s) b(c)",
         BASELINES,
         _bilinear,
-        (Param("rank", "Rank", 2, "The length of the code.", 1, 40, symbol="rank"),),
+        (Param("rank", "Rank", 2, "The length of the code.", 1, 40, symbol="rank"), SHRINKAGE),
         (2, 2),
         uses_classifier=False,
         variant="rank",

@@ -1,6 +1,8 @@
 """`combine`: the fixed rules, for scores from anywhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,6 +10,7 @@ from numpy.typing import ArrayLike
 from ...base.arrays import Array
 from ...base.errors import ClassifuseError
 from ...base.jobs import in_chunks
+from ...base.names import listing
 from .rules import RULES, fuse
 
 
@@ -45,7 +48,8 @@ def combine(
     ----------
     log_scores : array-like of shape (n_views, n, n_classes)
         Need not be normalised. −inf is an exact zero. A view abstains on a row where all its scores
-        are NaN or −inf.
+        are NaN or −inf. Data frames are matched to the first of them by index and column, and the result is
+        in that one's order.
     rule : str, default="product"
         "product", "sum", "max", "min", "median", "vote", or a registered rule.
     priors : array-like of shape (n_classes,), optional
@@ -64,6 +68,8 @@ def combine(
     array([1])
     """
     apply = RULES.named(rule).apply
+    if isinstance(log_scores, list | tuple) and any(map(_is_frame, log_scores)):
+        log_scores, priors = _aligned(log_scores, priors)
     scores = np.asarray(log_scores, float)
     if scores.ndim != 3 or not scores.shape[0] or not scores.shape[2]:
         raise ClassifuseError(f"log_scores must have the shape (views, n, classes), not {scores.shape}.")
@@ -83,12 +89,40 @@ def combine(
             if not (silent | np.isfinite(top)).all():
                 raise ClassifuseError("log_scores holds +inf, or NaN for only some of a view's classes.")
             part_weights = part_weights * ~silent
-        decision = fuse(apply, part, part_weights, shares)
+        decision = fuse(apply, part, part_weights, shares, shares)
         result.labels[rows], result.tied[rows] = decision.labels, decision.tied
         result.log_proba[rows] = decision.log_proba.T
 
     in_chunks(work, n, max(256, 200_000 // (n_views * n_classes)))
     return result
+
+
+def _is_frame(value: object) -> bool:
+    return hasattr(value, "columns") and hasattr(value, "reindex")
+
+
+def _in_order_of(wanted: Any, labels: Any, what: str) -> Any:
+    """The positions among some pandas labels of those that are wanted."""
+    if labels.equals(wanted):
+        return slice(None)
+    if not (labels.is_unique and wanted.is_unique):
+        raise ClassifuseError(f"The {what} are not in the same order, and cannot be matched because some repeat.")
+    if len(unmatched := wanted.symmetric_difference(labels, sort=False)):
+        raise ClassifuseError(f"The {what} do not match: only some have {listing(list(map(repr, unmatched[:6])), 5)}.")
+    return labels.get_indexer(wanted)
+
+
+def _aligned(views: Sequence[Any], priors: Any) -> tuple[list[Any], Any]:
+    first, aligned = next(filter(_is_frame, views)), []
+    for view in views:
+        if _is_frame(view):
+            rows = _in_order_of(first.index, view.index, "data frames' rows")
+            columns = _in_order_of(first.columns, view.columns, "data frames' columns")
+            view = view.to_numpy(float, na_value=np.nan)[rows][:, columns]
+        aligned.append(view)
+    if hasattr(priors, "reindex") and set(priors.index) == set(first.columns):
+        priors = priors.loc[first.columns]
+    return aligned, priors
 
 
 def checked_priors(priors: ArrayLike, n_classes: int) -> Array:

@@ -5,7 +5,8 @@ import dataclasses
 from msgspec.structs import replace
 
 from ...base.params import Param
-from ..method import Method
+from ..classifiers.catalogue import classifier_choice
+from ..method import ESTIMATE, Method
 from ..model import Model
 from ..specification import Choice, Specification, View
 from ..training import TrainingSet
@@ -25,14 +26,14 @@ _PRIOR = Param("prior", "Prior term", True, "Count the class priors exactly once
 
 
 def _fixed_rule(training: TrainingSet, specification: Specification) -> Model:
-    rule = specification.method
-    priors = training.data.priors() if rule.params["prior"] else None
-    return Fusion(fit_view_experts(training, specification), rule, rule.params["reports"], priors)
+    rule, experts = specification.method, fit_view_experts(training, specification)
+    return Fusion(experts, rule, rule.params["reports"], training.data.priors(), rule.params["prior"])
 
 
-def fixed_rule_method(name: str, title: str, summary: str, formula: str, prior_term: str = "") -> Method:
+def fixed_rule_method(
+    name: str, title: str, summary: str, formula: str, prior_term: str = "", prior: Param = _PRIOR
+) -> Method:
     """The method for one of `RULES`. One with a `prior_term` needs it even when the views report posteriors."""
-    prior = _PRIOR
     if not prior_term:
         prior = dataclasses.replace(prior, applies=lambda values: values["reports"] != "posterior")
     params = (_REPORTS, prior)
@@ -40,13 +41,15 @@ def fixed_rule_method(name: str, title: str, summary: str, formula: str, prior_t
 
 
 def _weighted_distance(training: TrainingSet, specification: Specification) -> Model:
-    views = tuple(replace(view, classifier=Choice("isotropic")) for view in specification.views)
-    return Fusion(fit_view_experts(training, replace(specification, views=views)), Choice("product"), "kernel", None)
+    isotropic = classifier_choice("isotropic", shrinkage="none")
+    views = tuple(replace(view, classifier=isotropic) for view in specification.views)
+    experts = fit_view_experts(training, replace(specification, views=views))
+    return Fusion(experts, Choice("product"), "kernel", training.data.priors(), prior_term=False)
 
 
 def _alone(training: TrainingSet, specification: Specification, view: View) -> Model:
     experts = fit_view_experts(training, replace(specification, views=(replace(view, weight=1.0),)))
-    return Fusion(experts, Choice("product"), "posterior", training.data.priors())
+    return Fusion(experts, Choice("product"), "posterior", training.data.priors(), prior_term=True)
 
 
 def _concatenation(training: TrainingSet, specification: Specification) -> Model:
@@ -69,9 +72,10 @@ ONE_LABEL_METHODS = (
     fixed_rule_method(
         "sum",
         "Sum rule",
-        "Adds the views' confidences, so that no one view can veto a class.",
+        "Averages the views' confidences, so that no one view can veto a class.",
         "Σᵢ pᵢₖ",
         "(1 − R) πₖ + ",
+        Param("prior", "Prior term", False, "Kittler's form, which counts the priors once but often clips to 0 or 1."),
     ),
     fixed_rule_method("max", "Max rule", "Follows the most confident view.", "maxᵢ pᵢₖ"),
     fixed_rule_method("min", "Min rule", "Picks the class that its worst view doubts least.", "minᵢ pᵢₖ"),
@@ -104,6 +108,7 @@ ONE_LABEL_METHODS = (
         "bₖ + Σᵢⱼ wₖᵢⱼ log pᵢⱼ",
         RIVALS,
         Stacking,
+        (ESTIMATE,),
         uses_views=True,
         takes_moments=False,
     ),

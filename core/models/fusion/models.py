@@ -10,11 +10,12 @@ from ...base.errors import ClassifuseError
 from ...base.logspace import log, normalise, softmax
 from ..classifiers.base import FittedClassifier
 from ..classifiers.catalogue import make_classifier
+from ..folds import assign_folds, deal_folds
 from ..model import Decision, Expert, Model, WorkedStep
 from ..query import Query
 from ..specification import Choice, Specification, View
 from ..training import TrainingSet
-from .rules import RULES, fuse
+from .rules import RULES, Rule, fuse
 
 STACKING_FLOOR = -12.0  # a stacker sees no log-posterior below this, so that one outlier cannot rule it
 
@@ -24,24 +25,33 @@ class ViewExpert:
     view: View
     fitted: FittedClassifier
 
-    def report(self, query: Query, what: str = "posterior") -> Array:
-        """(classes, n) logarithms of the "posterior", the "density" or the "kernel"."""
+    def _answer(self, query: Query, what: str) -> tuple[Array, Array | None]:
         key = (self.fitted, what)
         if key not in query.reports:
-            own = query.features(self.view.features)
             if what == "posterior":
-                query.reports[key] = self.fitted.posterior(own)
+                query.reports[key] = self.fitted.answer(query.features(self.view.features))
             elif what == "density":
-                query.reports[key] = self.fitted.density(own)
+                posterior, silent = self._answer(query, "posterior")
+                query.reports[key] = self.fitted.without_priors(posterior), silent
             else:
-                query.reports[key] = self.fitted.kernel(own)
+                query.reports[key] = self.fitted.kernel(query.features(self.view.features)), None
         return query.reports[key]
 
-    def absent(self, query: Query) -> Array:
-        """(n,) true where the view has no data."""
-        if query.missing is None:
-            return np.zeros(query.n, bool)
+    def report(self, query: Query, what: str = "posterior") -> Array:
+        """(classes, n) logarithms of the "posterior", the "density" or the "kernel"."""
+        return self._answer(query, what)[0]
+
+    def lacks_data(self, query: Query) -> Array | None:
+        if query.missing is None or self.fitted.reads_gaps:
+            return None
         return np.asarray(query.missing[list(self.view.features)].all(axis=0))
+
+    def abstains(self, query: Query, what: str = "posterior") -> Array | None:
+        """(n,) true where the view has no data or its classifier no answer. None if that is nowhere."""
+        lacking, silent = self.lacks_data(query), self._answer(query, what)[1]
+        if lacking is None or silent is None:
+            return silent if lacking is None else lacking
+        return np.asarray(lacking | silent)
 
 
 def fit_view_experts(training: TrainingSet, specification: Specification) -> list[ViewExpert]:
@@ -61,15 +71,19 @@ class ViewModel(Model):
     def classifiers(self) -> list[FittedClassifier]:
         return [expert.fitted for expert in self.view_experts]
 
+    def speaking(self, query: Query) -> list[ViewExpert]:
+        """Those that do not abstain at the query's first point."""
+        masks = [expert.abstains(query, self.reports) for expert in self.view_experts]
+        return [expert for expert, mask in zip(self.view_experts, masks) if mask is None or not mask[0]]
+
     def steps(self, query: Query) -> list[WorkedStep]:
-        present = [expert for expert in self.view_experts if not expert.absent(query)[0]]
-        if not present:
+        if not (speaking := self.speaking(query)):
             return []
-        values = np.stack([softmax(expert.report(query, self.reports))[:, 0] for expert in present])
+        values = np.stack([softmax(expert.report(query, self.reports))[:, 0] for expert in speaking])
         title = f"Each view's {self.reports}"
         if self.reports != "posterior":
             title += ", scaled to sum to 1"
-        return [WorkedStep(title, 0, values, tuple(expert.view.name for expert in present))]
+        return [WorkedStep(title, 0, values, tuple(expert.view.name for expert in speaking))]
 
     def experts(self, label: int) -> list[Expert]:
         return [expert.report for expert in self.view_experts]
@@ -78,20 +92,51 @@ class ViewModel(Model):
 class Fusion(ViewModel):
     """A fixed rule. With the prior term on, densities and kernels are first multiplied by the priors."""
 
-    def __init__(self, view_experts: list[ViewExpert], rule: Choice, reports: str, priors: Array | None) -> None:
+    def __init__(
+        self, view_experts: list[ViewExpert], rule: Choice, reports: str, priors: Array, prior_term: bool
+    ) -> None:
         super().__init__(view_experts, reports)
         self.rule = rule  # by name, so that a saved model finds a plugin's rule again
-        self.priors = priors
+        self.priors, self.prior_term = priors, prior_term
         self.weights = np.array([[expert.view.weight] for expert in view_experts])
+        self.shifts: Array | None = None  # (views, classes, 1), added to the reports
+        if prior_term and reports != "posterior":
+            self.shifts = np.tile(log(priors)[:, None], (len(view_experts), 1, 1))
+        if prior_term and (reports != "posterior" or self._rule.prior_term):
+            self._count_class_weights_once()
+
+    @property
+    def _rule(self) -> Rule:
+        return RULES.named(self.rule.name, self.rule.plugin)
+
+    def _count_class_weights_once(self) -> None:
+        """Weights inside the experts are part of their priors, so all the experts are brought to the same ones."""
+        own = [expert.fitted.class_weights for expert in self.view_experts]
+        if declared := [np.log(weights) for weights in own if weights is not None]:
+            common = np.mean(declared, axis=0)
+            shifts = np.stack([common if weights is None else common - np.log(weights) for weights in own])[:, :, None]
+            self.shifts = shifts if self.shifts is None else self.shifts + shifts
+            self.priors = softmax(log(self.priors) + common)
 
     def decide(self, query: Query) -> list[Decision]:
         scores = np.stack([expert.report(query, self.reports) for expert in self.view_experts])
-        if self.priors is not None and self.reports != "posterior":
-            scores += log(self.priors)[:, None]
-        weights = self.weights
-        if query.missing is not None:
-            weights = weights * ~np.stack([expert.absent(query) for expert in self.view_experts])
-        return [fuse(RULES.named(self.rule.name, self.rule.plugin).apply, scores, weights, self.priors)]
+        if self.shifts is not None:
+            scores += self.shifts
+        weights, masks = self.weights, [expert.abstains(query, self.reports) for expert in self.view_experts]
+        if any(mask is not None for mask in masks):
+            weights = np.repeat(weights, query.n, axis=1)
+            for row, mask in zip(weights, masks):
+                if mask is not None:
+                    row[mask] = 0
+        return [fuse(self._rule.apply, scores, weights, self.priors if self.prior_term else None, self.priors)]
+
+    def steps(self, query: Query) -> list[WorkedStep]:
+        steps, term = super().steps(query), self._rule.prior_term
+        if steps and self.prior_term and term:
+            total = sum(expert.view.weight for expert in self.speaking(query))
+            if shown := term(self.priors, total):
+                steps.append(WorkedStep(shown[0], 0, shown[1][None], ("Priors",)))
+        return steps
 
 
 class Stacking(ViewModel):
@@ -99,23 +144,34 @@ class Stacking(ViewModel):
 
     def __init__(self, training: TrainingSet, specification: Specification) -> None:
         super().__init__(fit_view_experts(training, specification))
-        data = training.data
+        data, first_release = training.data, specification.method.params["estimate"] == "1.0"
         self.log_priors = log(data.priors())[:, None]
+        folds = deal_folds if first_release else assign_folds
         reports = [
-            training.held_out_reports(expert.view.features, specification.classifier_of(expert.view))
+            training.held_out_reports(expert.view.features, specification.classifier_of(expert.view), folds)
             for expert in self.view_experts
         ]
-        rows = Query(data.x.T, missing=None if data.missing is None else data.missing.T)
-        inputs = replace(data, x=self._inputs(reports, rows).T, missing=None, names=None)
+        self.zeros = [STACKING_FLOOR if first_release else _log_of_zero(report) for report in reports]
+        inputs = replace(data, x=self._inputs(reports, Query.of(data)).T, missing=None, source=None)
         self.stacker = make_classifier(Choice("logistic")).fit(inputs)
 
     def _inputs(self, reports: Sequence[Array], query: Query) -> Array:
-        parts = [
-            np.where(expert.absent(query), self.log_priors, report)
-            for expert, report in zip(self.view_experts, reports)
-        ]
+        parts = []
+        for expert, report, zero in zip(self.view_experts, reports, self.zeros):
+            if (lacking := expert.lacks_data(query)) is not None:
+                report = np.where(lacking, self.log_priors, report)
+            parts.append(np.where(report == -np.inf, zero, report))
         return np.asarray(np.maximum(np.vstack(parts), STACKING_FLOOR))
 
     def decide(self, query: Query) -> list[Decision]:
         reports = [normalise(expert.report(query)) for expert in self.view_experts]
         return [Decision.of(self.stacker.posterior(Query(self._inputs(reports, query))))]
+
+
+def _log_of_zero(reports: Array) -> float:
+    """What a stacker sees for a probability of 0: half the least that the expert ever gives.
+
+    A forest's 0 means only that none of its trees voted for the class. As a huge negative logarithm, it would
+    drown out the differences between the classes that did get votes.
+    """
+    return float(reports.min(where=reports > -np.inf, initial=0) - np.log(2))

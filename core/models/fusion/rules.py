@@ -155,13 +155,27 @@ def vote_rule(opinions: Opinions) -> Outcome:
 class Rule:
     name: str
     apply: Callable[[Opinions], Outcome]
+    # If it has one: from the priors and the views' total weight, the term's title and values for a worked decision.
+    prior_term: Callable[[Array, float], tuple[str, Array] | None] | None = None
+
+
+def _product_prior_term(priors: Array, total_weight: float) -> tuple[str, Array] | None:
+    possible = priors > 0
+    if total_weight == 1 or np.allclose(priors[possible], priors.max()):
+        return None  # it changes nothing
+    powers = np.where(possible, (1 - total_weight) * np.log(np.where(possible, priors, 1)), -np.inf)
+    return "The prior term πₖ¹⁻ᴿ, scaled to sum to 1", softmax(powers)
+
+
+def _sum_prior_term(priors: Array, total_weight: float) -> tuple[str, Array]:
+    return "The prior term (1 − R) πₖ", (1 - total_weight) * priors + 0
 
 
 RULES = Registry(
     "rule",
     (
-        Rule("product", product_rule),
-        Rule("sum", sum_rule),
+        Rule("product", product_rule, _product_prior_term),
+        Rule("sum", sum_rule, _sum_prior_term),
         Rule("max", max_rule),
         Rule("min", min_rule),
         Rule("median", median_rule),
@@ -170,17 +184,20 @@ RULES = Registry(
 )
 
 
-def fuse(rule: Callable[[Opinions], Outcome], scores: Array, weights: Array, priors: Array | None) -> Decision:
+def fuse(
+    rule: Callable[[Opinions], Outcome], scores: Array, weights: Array, priors: Array | None, fallback: Array | None
+) -> Decision:
     """Apply a rule to log scores (views, classes, n), which it overwrites.
 
-    `weights` is (views, 1) or (views, n). Where every view abstains, the priors decide.
+    `weights` is (views, 1) or (views, n). `priors` turns the prior term on. Where every view abstains, the
+    probabilities are the `fallback`, or equal.
     """
     if not weights.all():
         np.copyto(scores, 0.0, where=weights[:, None] == 0)
         silent = ~weights.any(axis=0)
         if silent.any():
             weights = np.vstack([weights[:1] + silent, weights[1:]])
-            np.copyto(scores[0], 0.0 if priors is None else log(priors)[:, None], where=silent)
+            np.copyto(scores[0], 0.0 if fallback is None else log(fallback)[:, None], where=silent)
     scores -= scores.max(axis=1, keepdims=True)
     outcome = rule(Opinions(scores, weights, priors))
     labels, several = first_of(outcome.best)

@@ -1,0 +1,137 @@
+"""Reading a further table for a scene that exists, in the way that its own table was read."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from ..base.arrays import Array
+from ..base.blocks import Block, IntBlock, TextBlock
+from ..base.errors import ClassifuseError
+from ..base.names import find_names, listing
+from ..scene.scene import Feature, Points, Scene
+from ..scene.validation import validated
+from ..tables.cells import class_name, is_gap
+from ..tables.column import Column
+from ..tables.roles import guess_id
+from ..tables.table import Note, Table
+from .importing import Imported, filled_rows, leave_out
+
+GAP, STRANGER = -1, -2
+
+
+def usual_decimal(features: Sequence[Feature]) -> str | None:
+    marks = Counter(feature.decimal for feature in features if feature.decimal)
+    return marks.most_common(1)[0][0] if marks else None
+
+
+class _ByName:
+    """A table's columns, in any letter case."""
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.names = table, table.names
+        self.exact = dict(zip(self.names, table.columns))
+        self.folded = {name.casefold() for name in self.names}
+
+    def __contains__(self, name: str) -> bool:
+        return name.casefold() in self.folded
+
+    def __getitem__(self, name: str) -> Column:
+        if name in self.exact and len(self.exact) == len(self.names):
+            return self.exact[name]
+        return self.table.columns[find_names(self.names, name, f"column in {self.table.file.name}", patterns=False)[0]]
+
+
+def _slots(table: Table, column: Column, known: Sequence[str], what: str) -> Array:
+    """Each row's position among the known names, or `GAP`. Any other name is an error."""
+    codes, names = column.classes
+    folded = [class_name(name).casefold() for name in known]
+
+    def slot(name: str) -> int:
+        if name in known:
+            return known.index(name)
+        if folded.count(name.casefold()) == 1:
+            return folded.index(name.casefold())
+        return GAP if is_gap(name) else STRANGER
+
+    slots = np.array([*map(slot, names), GAP])[codes]
+    if (slots == STRANGER).any():
+        row = int(np.argmax(slots == STRANGER))
+        raise ClassifuseError(
+            f"Row {table.rows[row]} of {table.file.name}, column “{column.name}”: the training rows have no {what} "
+            f"“{column.cell(row)}”, only {listing(known, 8)}."
+        )
+    return np.asarray(slots)
+
+
+def feature_rows(features: Sequence[Feature], table: Table) -> Array:
+    """(rows, features). Columns go by the names in the training table, or else by the features' own names."""
+    columns = _ByName(table)
+    as_trained = all((feature.column or feature.name) in columns for feature in features)
+    if not as_trained and all(feature.name in columns for feature in features):  # such as exported samples
+        features = [replace(feature, column=None, level=None) for feature in features]
+    x, slots = np.empty((len(table.rows), len(features))), dict[str | None, Array]()
+    for index, feature in enumerate(features):
+        column = columns[feature.column or feature.name]
+        if feature.level is None:
+            column = dataclasses.replace(column, known_unit=feature.unit, decimal=column.decimal or feature.decimal)
+            x[:, index] = column.numbers(table.rows)
+            continue
+        levels = [other.level for other in features if other.column == feature.column and other.level is not None]
+        if feature.column not in slots:
+            slots[feature.column] = _slots(table, column, levels, "category")
+        x[:, index] = np.where(
+            slots[feature.column] == GAP, np.nan, slots[feature.column] == levels.index(feature.level)
+        )
+    return x
+
+
+def id_column_for(scene: Scene, table: Table) -> Column | None:
+    """The table's id column: the one that the scene's own table had, or else a guess."""
+    columns, points = _ByName(table), scene.points
+    own = points.id_name if points and points.ids else ""
+    if own in columns and points and own != points.group_name:
+        return columns[own]
+    used = {(feature.column or feature.name).casefold() for feature in scene.features}
+    used |= {name.casefold() for name in (*(label.name for label in scene.labels), own)}
+    guess = guess_id(table, [index for index, name in enumerate(table.names) if name.casefold() not in used])
+    if guess is not None:
+        return table.columns[guess]
+    if own in columns:
+        return columns[own]
+    return None
+
+
+def _stacked_ids(old: Array, new: Array) -> TextBlock:
+    width = max(old.shape[1], new.shape[1])
+    return TextBlock(np.vstack([np.pad(ids, ((0, 0), (0, width - ids.shape[1]))) for ids in (old, new)]))
+
+
+def with_test_table(scene: Scene, table: Table) -> Imported:
+    """The scene with a second table's rows as its only test rows."""
+    columns, keep, notes, classes = _ByName(table), filled_rows(table), list[Note](), []
+    for label in scene.labels:
+        slots = _slots(table, columns[label.name], label.names, "class")
+        leave_out(table, keep, slots == GAP, f"no value for “{label.name}” in {table.file.name}", notes)
+        classes.append(np.array(label.ids)[slots])
+    x = feature_rows(scene.features, table)
+    leave_out(table, keep, np.asarray(np.isnan(x).all(axis=1)), f"no feature has a value in {table.file.name}", notes)
+    if not keep.any():
+        raise ClassifuseError(f"{table.file.name} has no labelled rows to test on.")
+    x, class_ids = x[keep], np.column_stack(classes)[keep]
+    points = Points(Block(x), IntBlock(class_ids))
+    if old := scene.points:
+        points = replace(old, x=old.x.extended(x), classes=old.classes.extended(class_ids))
+        if old.groups:
+            fresh = np.arange(len(x))
+            if old.group_name in columns:
+                codes = columns[old.group_name].classes[0][keep]
+                fresh = np.where(codes < 0, codes.max() + 1 + fresh, codes)
+            points = replace(points, groups=old.groups.extended(old.groups.largest + 1 + fresh))
+        if old.ids:
+            ids = columns[old.id_name].encoded()[keep] if old.id_name in columns else np.zeros((len(x), 1), np.uint8)
+            points = replace(points, ids=_stacked_ids(old.ids.array, ids))
+    held_out = IntBlock(np.arange(scene.n_points + len(x)) >= scene.n_points)
+    return Imported(validated(replace(scene, points=replace(points, imported=True, held_out=held_out))), notes)
