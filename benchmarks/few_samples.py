@@ -13,6 +13,7 @@ import numpy as np
 import pandas
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
+from classifuse import ComplementaryClassifier
 from classifuse.core.base.arrays import Array
 from classifuse.core.models.data import Data
 from classifuse.core.models.query import Query
@@ -35,7 +36,7 @@ CHOSEN_ON: dict[str, Any] = {
     "possum.csv": 2,
     "wq_plants.csv": 7,
 }
-UNTOUCHED: dict[str, Any] = {
+HELD_BACK: dict[str, Any] = {
     "cars93.csv": 2,
     "emotions.csv.gz": 6,
     "hsb2.csv": 2,
@@ -79,28 +80,36 @@ def shared_structure_labels(train: Data, x: Array) -> Array:
     return np.column_stack([decision.labels for decision in model.decide(Query(x.T.copy()))])
 
 
-def accuracies(data: Data) -> tuple[float, float]:
-    """Of the best naive model, and of shared structure."""
+def chain_labels(experts: str, train: Data, x: Array) -> Array:
+    return ComplementaryClassifier(experts=experts).fit(train.x, train.y).predict(x)
+
+
+def accuracies(data: Data) -> list[float]:
+    """Of the best naive model, of shared structure, and with two labels of the chain's two kinds of expert."""
     found = []
     for train, test in draws(data):
         answers = [*naive_labels(train, test.x), shared_structure_labels(train, test.x)]
+        if len(data.sizes) == 2:
+            answers += [chain_labels(experts, train, test.x) for experts in ("independent", "hint")]
         found.append([100 * (labels == test.y).mean() for labels in answers])
-    *naive, shared = np.mean(found, axis=0)
-    return max(naive), shared
+    means = np.mean(found, axis=0).tolist()
+    return [max(means[:4]), *means[4:]]
 
 
 def main(folders: list[Path]) -> None:
     warnings.simplefilter("ignore")  # scikit-learn's, about cells of one row
-    print("| Table | Best naive | Shared structure | Difference |\n|---|--:|--:|--:|")
-    for title, tables in (("chosen on", CHOSEN_ON), ("untouched", UNTOUCHED)):
+    print("| Table | Best naive | Shared structure | Difference | Independent experts | Hint experts |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for title, tables in (("chosen on", CHOSEN_ON), ("held back", HELD_BACK)):
         rows = {}
         for name, labels in tables.items():
             if path := next((folder / name for folder in folders if (folder / name).exists()), None):
                 rows[name.partition(".")[0]] = accuracies(read(path, labels))
         if rows:
-            rows[f"**Mean, {title}**"] = tuple(np.mean(list(rows.values()), axis=0))
-        for name, (naive, shared) in rows.items():
-            print(f"| {name} | {naive:.1f} | {shared:.1f} | {shared - naive:+.1f} |", flush=True)
+            rows[f"**Mean, {title}**"] = np.mean([row[:2] for row in rows.values()], axis=0).tolist()
+        for name, (naive, shared, *chains) in rows.items():
+            others = " | ".join([f"{chain:.1f}" for chain in chains] or ["", ""])
+            print(f"| {name} | {naive:.1f} | {shared:.1f} | {shared - naive:+.1f} | {others} |", flush=True)
 
 
 if __name__ == "__main__":

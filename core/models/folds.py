@@ -9,7 +9,7 @@ from .data import Data
 
 Splitter = Callable[[Data, int, np.random.RandomState], Array]
 
-# scikit-learn's grouped splitter takes about a quarter of a millisecond a group.
+# scikit-learn's grouped splitter takes about a fifth of a millisecond a group.
 MOST_BALANCED_GROUPS = 2_000
 
 

@@ -133,3 +133,25 @@ def test_the_input_is_left_alone_and_may_be_empty():
 def test_bad_input_is_named(arguments, words):
     with pytest.raises(ClassifuseError, match=words):
         combine(*arguments)
+
+
+def test_saturated_near_ties_in_the_sum_respect_each_rows_weights():
+    """The whole parts are 3 against 3, so only the remainders can decide."""
+    random, weights = np.random.default_rng(0), [1, 2, 3]
+    scores = np.array([[0, -50, -50], [0, -50, -50], [-50, 0, -50]])[:, None] + random.standard_normal((3, 60, 3))
+    scores = np.vstack([scores, np.full((1, 60, 3), np.nan)])
+    scores[3, 0] = [0, 0, 0]  # so that the weights differ from row to row
+    found = combine(scores, "sum", weights=[*weights, 1])
+    with mp.workdps(60):
+        expected = [np.argmax(exact_scores(scores[:3, row].tolist(), "sum", None, weights)) for row in range(60)]
+    assert found.labels.tolist() == expected and set(expected) == {0, 1}
+
+
+def test_a_view_that_cannot_choose_splits_its_vote_and_the_product_only_breaks_ties():
+    found = combine(logs([0.45, 0.45, 0.1], [0.3, 0.3, 0.4], [0.3, 0.3, 0.4]), "vote")
+    np.testing.assert_allclose(np.exp(found.log_proba[0]), [1 / 6, 1 / 6, 2 / 3])
+    assert found.labels[0] == 2
+
+
+def test_the_sums_prior_term_never_picks_a_class_whose_prior_is_zero():
+    assert combine(logs([0.6, 0.3, 0.1], [0.6, 0.3, 0.1]), "sum", priors=[0, 0.5, 0.5]).labels[0] == 1

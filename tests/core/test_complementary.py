@@ -217,3 +217,29 @@ def test_shared_structure_does_not_blur_thin_tilted_blobs():
     scene = design({(s, c): (3 * s + 0.05 * c, 3 * s) for s, c in np.ndindex(2, 2)}, count=30, covariances=[thin] * 4)
     shared, combined = accuracies(scene, RIVALS[:2], draws=3).mean(axis=1)
     assert shared >= combined - 1
+
+
+@pytest.mark.parametrize("decision", ["pair", "marginals"])
+def test_the_bayes_classifier_decides_for_the_pair_or_for_each_label(decision):
+    scene = design({(0, 0): (0, 0), (1, 0): (0, 0), (1, 1): (0, 0)}, count=[40, 30, 30])
+    found = predict(scene, [(0, 0)], recipe("bayes", decision=decision)).labels[0].tolist()
+    assert found == ([0, 0] if decision == "pair" else [1, 0])
+
+
+@pytest.mark.parametrize("method", [recipe("hierarchical"), recipe("complementary", experts="hint")])
+def test_a_slice_of_three_features_is_decided_as_its_points_are(method):
+    scene = design({(s, c): (s, c, s - c) for s in (0, 1) for c in (0, 1)}, count=20)
+    random, model = np.random.default_rng(0), fitted(scene, method).model
+    query = Query(np.vstack([random.standard_normal((2, 30)), np.ones(30)]), random.standard_normal((3, 3)))
+    for on_plane, as_rows in zip(model.decide(query), model.decide(Query(query.rows().T))):
+        np.testing.assert_allclose(on_plane.log_proba, as_rows.log_proba, atol=1e-9)
+
+
+def test_the_bilinear_model_fills_in_an_empty_cell_before_it_truncates():
+    """These means have rank 1 and sum to zero. Leaving the missing one at zero would raise the rank."""
+    styles, contents = np.array([(1.0, 0.2), (0.3, 1.5), (-0.5, 1.0)]), np.array([-2.0, 0.5, 2])
+    styles[2] = -(styles[0] + styles[1]) * contents.sum() / contents[[0, 1]].sum()
+    centres = {(s, c): styles[s] * contents[c] for s in range(3) for c in range(3) if (s, c) != (2, 2)}
+    scene, points = design(centres), np.random.default_rng(0).standard_normal((50, 2))
+    ours, full = (predict(scene, points, recipe("bilinear", true=True, rank=rank)) for rank in (1, 3))
+    np.testing.assert_allclose(np.exp(ours.log_proba[0]), np.exp(full.log_proba[0]), atol=1e-4)

@@ -15,9 +15,9 @@ from ..classifiers.moments import Moments, moments
 from ..classifiers.shrinkage import FLOOR, shrunk_whitening
 from ..data import Data
 
-# The means are noisy too, so deciding well takes more shrinkage than estimating the covariance does. This factor
-# was chosen on the first group of tables in benchmarks/few_samples.py.
-BOOST = 4
+# The means are noisy too, so deciding well takes more shrinkage than estimating the covariance does. With this many
+# samples a cell it is doubled. The number was chosen on the first group of tables in benchmarks/few_samples.py.
+DOUBLING_SAMPLES = 9
 LEAST_TRUST = 0.05  # so that even means which look like pure noise still break a tie between priors
 
 
@@ -80,8 +80,8 @@ def _whitener(found: Moments, split: _Split) -> Array:
     freedom = found.freedom
     if freedom < 1:
         return found.whitener(shrink=True)
-    within = found.pooled * found.counts.sum()
-    whitener = shrunk_whitening(within / freedom, freedom, found.inverse_scale(), BOOST).rows
+    within, boost = found.pooled * found.counts.sum(), 1 + DOUBLING_SAMPLES / found.counts.mean()
+    whitener = shrunk_whitening(within / freedom, freedom, found.inverse_scale(), boost).rows
     if split.freedom < 1:
         return whitener
     size, weighted = len(whitener), split.interaction * np.sqrt(found.counts)[:, None]
@@ -91,7 +91,7 @@ def _whitener(found: Moments, split: _Split) -> Array:
     noise = weighted - (left * excess) @ (left.T @ weighted)
     noise[:, found.pooled.diagonal() == 0] = 0  # a feature without noise within the cells has none between them
     scatter, total = within + noise.T @ noise, freedom + split.freedom
-    return shrunk_whitening(scatter / total, total, found.inverse_scale(), BOOST).rows
+    return shrunk_whitening(scatter / total, total, found.inverse_scale(), boost).rows
 
 
 def _shrink(effects: Array, counts: Array, freedom: int) -> Array:
