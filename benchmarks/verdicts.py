@@ -49,7 +49,7 @@ DESIGNS = [
     Design("`tree`", classifier="tree"),
     Design("100 rows", rows=100),
     Design("100 rows in 20 groups", rows=100, group_size=5, group_variance=0.5),
-    Design("Pure noise", accuracy=0.5),
+    Design("Pure noise, or 50% against 58%", accuracy=0.5),
 ]
 
 

@@ -17,7 +17,7 @@ from .metric import choose_metric, tested_rows
 from .protocol import Protocol, Split, make_split
 from .tally import Tally
 
-RETESTED_ROWS = 500  # predicted in all, to see how far the answers depend on the rows that a method was fitted to
+RETESTED_ROWS = 500  # at most, to see how far the answers depend on the rows that a method was fitted to
 
 
 @dataclass
@@ -44,7 +44,7 @@ def _one_split(
         return on_test, None
     assert split.rows is not None
     trained_on = np.delete(np.arange(scene.n_samples), split.rows)
-    rows = np.random.RandomState(index).permutation(trained_on)[: RETESTED_ROWS // protocol.folds]
+    rows = np.random.RandomState(index).permutation(trained_on)[: min(RETESTED_ROWS // protocol.folds, len(split.rows))]
     own = Split(split.training, samples(scene).take(rows), split.training.cache.within("some training rows"), rows)
     return on_test, (rows, score_split(entries, own))
 

@@ -126,7 +126,8 @@ def test_an_expert_is_fitted_and_asked_once_for_all_the_methods_and_scores_that_
     score(scene, rules[:1], with_training=False)
     assert calls == {"fits": 3 * 5, "rows": 3 * 100}
     ranking = rank(scene, [*rules, recipe("single-view", "counted", view=1)], plan(scene, repeats=1))
-    assert len(ranking.fusion.costs) == 3 and calls == {"fits": 3 * 5, "rows": 3 * 100}
+    assert len(ranking.fusion.costs) == 3
+    assert calls == {"fits": 3 * 5, "rows": 3 * 200}  # the new rows are training rows, for the instability
 
     fitted(scene, recipe("stacking", "counted"))
     before = calls.copy()
