@@ -155,3 +155,7 @@ def test_a_view_that_cannot_choose_splits_its_vote_and_the_product_only_breaks_t
 
 def test_the_sums_prior_term_never_picks_a_class_whose_prior_is_zero():
     assert combine(logs([0.6, 0.3, 0.1], [0.6, 0.3, 0.1]), "sum", priors=[0, 0.5, 0.5]).labels[0] == 1
+
+
+def test_the_product_breaks_a_tied_vote_only_among_the_tied():
+    assert combine(logs([0.59, 0.01, 0.4], [0.02, 0.58, 0.4]), "vote").labels[0] == 0

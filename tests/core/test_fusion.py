@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import accuracies, design, predict, recipe
+from helpers import accuracies, design, predict, recipe, using
 from scipy.linalg import block_diag
 from scipy.stats import multivariate_normal
 from sklearn.compose import ColumnTransformer
@@ -11,6 +11,7 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
+from classifuse.core.display.probe import worked_decision
 from classifuse.core.fitting.facts import hypotheses
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.folds import assign_folds
@@ -170,3 +171,14 @@ def test_stacking_is_scikit_learns_on_the_same_inner_folds():
 def test_stacking_does_not_trust_a_view_that_only_memorises():
     scene = change_view(design([(0, 0), (2.5, 0)], count=100), 1, classifier=classifier_choice("knn", k=1))
     assert accuracies(scene, [recipe("stacking")])[0, 0] > 85
+
+
+def test_the_worked_decision_shows_the_sums_prior_term_only_when_it_is_on():
+    scene = design([(0, 0), (1, 1)], count=[30, 10])
+    plain, with_term = (
+        worked_decision(using(scene, "sum", prior=flag), np.ones(2) / 2).tables for flag in (False, True)
+    )
+    posteriors, term, total = (table.values for table in with_term)
+    assert len(plain) == 2
+    np.testing.assert_allclose(term, [[-0.75, -0.25]])
+    np.testing.assert_allclose(total, posteriors.sum(axis=0) + term)

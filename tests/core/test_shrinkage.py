@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import DATA
+from scipy.linalg import eigvalsh
 from scipy.optimize import minimize, minimize_scalar
-from scipy.special import multigammaln
+from scipy.special import multigammaln, softmax
+from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from classifuse import BuiltIn, FusionClassifier, SharedStructureClassifier
@@ -88,3 +90,64 @@ def test_shared_structure_sees_shape_behind_one_strong_size_factor():
         alone = LinearDiscriminantAnalysis("lsqr", shrinkage="auto")
         naive.append(np.mean([alone.fit(x[:18], own[:18]).score(x[18:], own[18:]) for own in y.T]))
     assert np.mean(ours) > max(0.8, np.mean(naive))
+
+
+def gaussian_posteriors(x, means, covariances, priors, power=1):
+    scores = np.column_stack([multivariate_normal(m, c).logpdf(x) for m, c in zip(means, covariances)])
+    return softmax(power * scores + np.log(priors), axis=1)
+
+
+def towards_diagonal(covariance, freedom, boost=1):
+    spread = np.sqrt(covariance.diagonal())
+    strength = boost * pooled_strength(np.linalg.eigvalsh(covariance / np.outer(spread, spread)), freedom)
+    return (freedom * covariance + strength * np.diag(spread**2)) / (freedom + strength)
+
+
+@pytest.mark.parametrize("name", ["lda", "qda", "diagonal", "isotropic"])
+def test_each_shrunk_classifier_has_the_covariances_that_the_manual_describes(name):
+    random, counts = np.random.default_rng(0), np.array([2, 5, 12])
+    y, freedoms = np.repeat(np.arange(3), counts), counts - 1
+    x = correlated(random, len(y), 3) * np.array([[0.4, 1, 1], [1, 1, 1], [2, 3, 0.5]])[y] + y[:, None]
+    own = np.array([np.cov(x[y == k].T) for k in range(3)])
+    if name in ("diagonal", "isotropic"):
+        own = own * np.eye(3) if name == "diagonal" else own.trace(axis1=1, axis2=2)[:, None, None] / 3 * np.eye(3)
+    target = pooled = np.average(own, axis=0, weights=freedoms)
+    relative = (own / pooled.diagonal()).diagonal(axis1=1, axis2=2)
+    if name == "diagonal":
+        strength = class_strength(list(relative), freedoms, separately=True)
+    elif name == "isotropic":
+        freedoms = 3 * freedoms
+        strength = class_strength(list(relative[:, :1]), freedoms, separately=True)
+    else:
+        target = towards_diagonal(pooled, freedoms.sum())
+        strength = class_strength([eigvalsh(each, pooled) for each in own], freedoms) if name == "qda" else 1e15
+    covariances = [(f * each + strength * target) / (f + strength) for f, each in zip(freedoms, own)]
+    expected = gaussian_posteriors(x, [x[y == k].mean(axis=0) for k in range(3)], covariances, counts)
+    np.testing.assert_allclose(FusionClassifier(name, [range(3)]).fit(x, y).predict_proba(x), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("crossed", [False, True])
+def test_shared_structure_is_the_model_that_the_manual_describes(crossed):
+    """With two classes in each label, the interaction is one contrast. Nested labels have none."""
+    random, cells = np.random.default_rng(1), np.array([(0, 0), (1, 1), (0, 1), (1, 0)][: 4 if crossed else 2])
+    cell, signs, n, size = np.repeat(np.arange(len(cells)), 3), np.array([1, 1, -1, -1]), 3, 3
+    x = correlated(random, len(cell), size) + 3 * random.standard_normal((len(cells), size))[cell]
+    means = np.array([x[cell == k].mean(axis=0) for k in range(len(cells))])
+    freedom, boost = len(x) - len(cells), 1 + 9 / n
+    scatter = (x - means[cell]).T @ (x - means[cell])
+    covariance = towards_diagonal(scatter / freedom, freedom, boost)
+
+    def squared_length(vectors):
+        return np.sum(vectors * np.linalg.solve(covariance, vectors.T).T)
+
+    if crossed:
+        contrast = signs @ means / 4
+        noise_share = (size**0.5 + 1) ** 2 * (1 + size / freedom) / (4 * n * squared_length(contrast))
+        assert noise_share < 1
+        scatter += noise_share * 4 * n * np.outer(contrast, contrast)
+        covariance = towards_diagonal(scatter / (freedom + 1), freedom + 1, boost)
+        means -= size / (4 * n * squared_length(contrast)) * np.outer(signs, contrast)
+    trust = (1 - size * 2 / (n * squared_length(means - x.mean(axis=0)))) / (1 + 1 / n)
+    joint = gaussian_posteriors(x, means, [covariance] * len(cells), np.ones(len(cells)), trust)
+    for found, classes in zip(SharedStructureClassifier().fit(x, cells[cell]).predict_proba(x), cells.T):
+        np.testing.assert_allclose(found, joint @ np.eye(2)[classes], atol=1e-7)

@@ -143,3 +143,42 @@ def test_stacking_is_not_thrown_by_the_exact_zeros_of_forests():
         for rule in ("product", "stacking")
     )
     assert stacking > product - 0.03
+
+
+def test_listed_class_weights_count_once_and_give_way_to_priors_that_are_asked_for():
+    weighted = LogisticRegression(class_weight={1: 5})
+    ours = FusionClassifier(weighted).fit(X, Y).predict_proba(X)
+    assert np.abs(ours - weighted.fit(X, Y).predict_proba(X)).mean() < 0.03
+    ours, plain = (FusionClassifier(each, priors="equal").fit(X, Y) for each in (weighted, LogisticRegression()))
+    assert np.abs(ours.predict_proba(X) - plain.predict_proba(X)).mean() < 0.03
+
+
+def test_gaps_that_come_only_in_new_rows_reach_an_estimator_that_takes_them():
+    new = X[["a", "b"]].assign(a=np.nan)
+    zeroing = make_pipeline(SimpleImputer(strategy="constant", fill_value=9), LogisticRegression())
+    for estimator, seen in ((zeroing, new), (LogisticRegression(), new.fillna(X.mean()))):
+        ours = FusionClassifier(estimator, [[0, 1]]).fit(X[["a", "b"]], Y).predict_proba(new)
+        np.testing.assert_allclose(ours, estimator.fit(X[["a", "b"]], Y).predict_proba(seen))
+
+
+def test_a_model_fitted_on_a_frame_takes_an_array_in_its_own_order():
+    model = LogisticRegression().fit(X, Y)
+    ours = FusionClassifier(FrozenEstimator(model), [range(4)]).fit(X.to_numpy(), Y)
+    np.testing.assert_allclose(ours.predict_proba(X.to_numpy()), model.predict_proba(X))
+
+
+def test_a_hint_expert_gets_its_gaps_filled():
+    x, y = X.assign(a=X["a"].where(np.arange(len(X)) % 9 > 0)), np.column_stack([Y, X["d"] > 0])
+    model = ComplementaryClassifier(LinearDiscriminantAnalysis(), "hint")
+    expected = model.fit(x.fillna(x.mean()), y).predict_proba(x.fillna(x.mean()))
+    np.testing.assert_allclose(model.fit(x, y).predict_proba(x), expected, atol=1e-9)
+
+
+def test_combine_matches_a_series_of_priors_by_name():
+    scores = [pd.DataFrame(np.log([[0.7, 0.3]]), columns=["x", "y"])] * 2
+    assert combine(scores, priors=pd.Series({"y": 0.1, "x": 0.9})).labels[0] == 1
+
+
+def test_a_stacker_sees_a_zero_as_half_the_least_probability_that_its_expert_gives():
+    model = FusionClassifier(KNeighborsClassifier(4), [["a"], ["b"]], "stacking").fit(X, Y)
+    assert model.model_.model.zeros == pytest.approx([np.log(1 / 8)] * 2)

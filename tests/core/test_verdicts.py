@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import INPUTS, as_table, design, recipe
+from helpers import INPUTS, as_table, design, predict, recipe
 from scipy import stats
 
 from classifuse.core import load_scene
 from classifuse.core.base.blocks import IntBlock
 from classifuse.core.evaluation import report
 from classifuse.core.evaluation.intervals import RowSampling, instability, split_margin
-from classifuse.core.evaluation.metric import Metric, choose_metric
+from classifuse.core.evaluation.metric import Metric, choose_metric, tested_rows
 from classifuse.core.evaluation.protocol import Protocol, plan
 from classifuse.core.evaluation.ranking import rank
 from classifuse.core.evaluation.study import Study
@@ -140,3 +140,47 @@ def test_every_fold_gets_one_of_the_five_patients_with_positives(n_patients):
         fold = assign_folds(data, 5, np.random.RandomState(seed))
         assert np.bincount(fold, y).tolist() == [8] * 5
         assert (pd.Series(fold).groupby(groups).nunique() == 1).all()
+
+
+def test_a_held_out_ranking_is_judged_on_its_test_rows_alone():
+    scene = as_table(design([(0, 0), (2, 0.5)], count=[60, 60]), held_out=IntBlock(np.arange(120) % 2))
+    test, (_, other) = tested_rows(scene), rank(scene, VIEWS).rows
+    hits = [predict(scene, test.x, view).labels.T == test.y.T for view in VIEWS]
+    gains = np.subtract(*hits, dtype=float)[0]
+    variance = ((gains - gains.mean()) ** 2).sum() / 59**2 + 1 / 60**2
+    assert len(test) == 60 and other.difference.margin == pytest.approx(stats.t.ppf(0.975, 59) * variance**0.5)
+
+
+def test_two_copies_of_a_label_give_the_margin_of_one_and_equal_methods_give_none():
+    y, gains = np.arange(40)[:, None] % 2, np.random.default_rng(0).integers(-1, 2, (1, 40))
+    protocol = Protocol("held-out", 1, 1, 0, None, 40, 40)
+    one, two = (RowSampling(Data(y, np.tile(y, k), (2,) * k), Metric(), protocol) for k in (1, 2))
+    assert two.margin(np.tile(gains, (2, 1)), 1) == pytest.approx(one.margin(gains, 1))
+    assert one.margin(0 * gains, 1) == 0
+
+
+@pytest.mark.parametrize(
+    ("counts", "group_size", "tested"),
+    [
+        ([90, 30, 10], 1, [True, True, True]),
+        ([90, 30, 9], 1, [True, True, False]),
+        ([90, 5, 4], 1, [True, True, False]),
+        ([90, 30, 15], 15, [True, True, False]),
+    ],
+)
+def test_which_classes_are_large_enough_to_test(counts, group_size, tested):
+    groups = IntBlock(np.arange(sum(counts)) // group_size)
+    metric = choose_metric(as_table(design([(0, 0), (3, 0), (0, 3)], count=counts), groups=groups))[0]
+    assert (metric.class_weights[0] > 0).tolist() == tested
+
+
+def test_there_are_no_more_folds_than_groups_and_none_is_empty():
+    scene = as_table(design([(0, 0), (3, 0)], count=30), groups=IntBlock(np.arange(60) % 2), group_name="site")
+    assert plan(scene, repeats=1) == Protocol("folds", 2, 1, 0, "site", 60, 30)
+    assert rank(scene, VIEWS).rows[0].tally.n == 5 * 60
+
+
+def test_the_bayes_classifier_is_the_optimum_and_no_rival():
+    scene = design([(0, 0), (2, 1)])
+    rows = rank(scene, [*VIEWS, recipe("bayes")], plan(scene, repeats=3)).rows
+    assert [row.standing for row in rows] == ["optimum", "best", "worse"]
