@@ -15,6 +15,7 @@ from classifuse.core import load_scene
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
 from classifuse.core.export.charts import curves_figure
+from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.registry import method_choice
 from classifuse.core.scene.scene import Recipe
 
@@ -81,11 +82,13 @@ def stills() -> None:
         assert window.workspace.experiment
         window.workspace.experiment.ranking.start.click()
         wait_for(window.workspace.experiment.ranking.export.isEnabled)
+        pause(0.3)
         photograph(window).save(FOLDER / "ranking.png", optimize=True)
 
 
 def curves() -> None:
-    rivals = [Recipe(method_choice(name)) for name in ("product", "concatenation")]
+    textbook = classifier_choice("lda", shrinkage="none")
+    rivals = [Recipe(method_choice(name), textbook) for name in ("product", "concatenation")]
     studies = {
         "learning": ("vowels", "samples", [2, 3, 5, 10, 20], []),
         "curse": ("curse", "samples", [4, 6, 10, 20, 50, 200], rivals),
