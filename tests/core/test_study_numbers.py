@@ -124,3 +124,9 @@ def test_priors_for_two_labels_are_both_met():
     y = np.repeat([(0, 0), (0, 1), (1, 0), (1, 1)], [40, 5, 10, 20], axis=0)
     data = Data(np.zeros((len(y), 1)), y, (2, 2)).with_priors([[1, 3], [1, 1]])
     np.testing.assert_allclose([data.priors(0), data.priors(1)], [[0.25, 0.75], [0.5, 0.5]], atol=1e-6)
+
+
+@pytest.mark.parametrize(("count", "draws", "rounds"), [(50_000, 20, 5), (125_001, 5, 2), (500_001, 5, 1)])
+def test_larger_jobs_get_fewer_repeats(count, draws, rounds):
+    scene = design([(0, 0), (1, 1)], count=count)
+    assert (plan(scene).repeats, plan(as_table(scene)).repeats) == (draws, rounds)
