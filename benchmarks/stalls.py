@@ -83,7 +83,7 @@ def _files(folder: Path, rows: int, features: int) -> Iterator[Result]:
         yield from _watched(f"Import, {size}", lambda: _import(window, table))
         _delete_row(window, 0)
         yield from _watched(f"Recovery copy, {size}", lambda: _keep_copy(window), shows_progress=False)
-        path = window.document.state.path = folder / "scene.json"
+        path = window.document.state.path = table.with_suffix(".json")
         yield from _watched(f"Save, {size}", window.files.save)
         window.files.new()
         yield from _watched(f"Open, {size}", lambda: (window.files.open(path), _drawn(window)))

@@ -149,7 +149,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         self
         """
         data = self._data(X, y, class_order)
-        if unnamed:
+        if unnamed and unnamed[0] is not None:
             groups = unnamed_groups(unnamed, data)
         if groups is not None:
             data = replace(data, groups=encode_groups(groups, data))

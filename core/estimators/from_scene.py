@@ -52,7 +52,8 @@ def training_rows(scene: Scene, true_parameters: bool = False) -> tuple[Any, ...
     """
     data = truth(scene) if true_parameters else training(scene)
     y = np.column_stack([np.array(label.names, object)[classes] for label, classes in zip(scene.labels, data.y.T)])
-    rest = (data.covariances, data.counts) if true_parameters else (data.groups,)
+    groups = None if data.groups is None else pandas.Series(data.groups, dtype="category")  # plainly not weights
+    rest = (data.covariances, data.counts) if true_parameters else (groups,)
     x = pandas.DataFrame(data.x, columns=[feature.name for feature in scene.features])
     return x, y[:, 0] if y.shape[1] == 1 else y, *(part for part in rest if part is not None)
 

@@ -79,7 +79,7 @@ def unnamed_groups(arguments: tuple[Any, ...], data: Data) -> Any:
     if len(arguments) > 1:
         raise TypeError("fit takes sample_weight and class_order by name.")
     values = np.asarray(arguments[0])
-    if values.dtype.kind in "biuf":
+    if pandas.Series(arguments[0]).dtype.kind in "biuf":  # neither text nor categories
         codes, (cells, cell) = encode_groups(values, data), data.cells
         one_for_each_class = len(np.unique(codes * len(cells) + cell)) == len(cells)
         if (values % 1).any() or one_for_each_class or codes.max() + 1 < FEWEST_UNNAMED_GROUPS:

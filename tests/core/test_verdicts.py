@@ -10,13 +10,14 @@ from classifuse.core import load_scene
 from classifuse.core.base.blocks import IntBlock
 from classifuse.core.evaluation import report
 from classifuse.core.evaluation.intervals import RowSampling, instability, split_margin
-from classifuse.core.evaluation.metric import Metric, choose_metric, tested_rows
+from classifuse.core.evaluation.metric import Metric, choose_metric
 from classifuse.core.evaluation.protocol import Protocol, plan
 from classifuse.core.evaluation.ranking import rank
 from classifuse.core.evaluation.study import Study
 from classifuse.core.models.data import Data
 from classifuse.core.models.folds import MOST_BALANCED_GROUPS, assign_folds
 from classifuse.core.scene.contents import redraw
+from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.structure import change_class, change_label
 
 VIEWS = [recipe("single-view", view=0), recipe("single-view", view=1)]
@@ -144,11 +145,11 @@ def test_every_fold_gets_one_of_the_five_patients_with_positives(n_patients):
 
 def test_a_held_out_ranking_is_judged_on_its_test_rows_alone():
     scene = as_table(design([(0, 0), (2, 0.5)], count=[60, 60]), held_out=IntBlock(np.arange(120) % 2))
-    test, (_, other) = tested_rows(scene), rank(scene, VIEWS).rows
+    test, (_, other) = samples(scene).take(np.arange(1, 120, 2)), rank(scene, VIEWS).rows
     hits = [predict(scene, test.x, view).labels.T == test.y.T for view in VIEWS]
     gains = np.subtract(*hits, dtype=float)[0]
     variance = ((gains - gains.mean()) ** 2).sum() / 59**2 + 1 / 60**2
-    assert len(test) == 60 and other.difference.margin == pytest.approx(stats.t.ppf(0.975, 59) * variance**0.5)
+    assert other.difference.margin == pytest.approx(stats.t.ppf(0.975, 59) * variance**0.5)
 
 
 def test_two_copies_of_a_label_give_the_margin_of_one_and_equal_methods_give_none():
