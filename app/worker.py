@@ -1,5 +1,7 @@
 """Background work that never blocks the window and never piles up: one job runs, and one waits."""
 
+import ctypes
+import sys
 import threading
 import time
 import traceback
@@ -18,6 +20,7 @@ THREAD = "classifuse-worker"
 GRACE_MS = 60
 CLOSING_SECONDS = 0.05
 MOST_ABANDONED = 2
+LARGE_JOB_SECONDS = 0.5
 
 
 @dataclass(eq=False)
@@ -29,6 +32,12 @@ class _Run:
     started: float = 0.0
     reported: float = 0.0
     muted: bool = False
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps what each thread has freed, which after work on a large table is hundreds of megabytes."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def describe(error: Exception) -> str:
@@ -147,6 +156,8 @@ class Worker(QObject):
             tell("error", describe(error))
         finally:
             run.job.on_progress = None
+            if time.monotonic() - run.started > LARGE_JOB_SECONDS:
+                _return_freed_memory()
             tell("end")
 
     def _hear(self, run: _Run, kind: str, value: Any) -> None:
