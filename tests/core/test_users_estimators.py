@@ -13,7 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from classifuse import ClassifuseError, ComplementaryClassifier, FusionClassifier, combine
 
@@ -92,7 +92,9 @@ def test_combine_matches_frames_by_index_and_column():
         combine([one, other.rename(columns={"x": "w"})])
 
 
-@pytest.mark.parametrize("estimator", ["lda", "qda", "diagonal", "knn", LogisticRegression(), KNeighborsClassifier()])
+@pytest.mark.parametrize(
+    "estimator", ["lda", "qda", "diagonal", "knn", "logistic", LogisticRegression(), KNeighborsClassifier()]
+)
 def test_whole_weights_are_repeated_rows(estimator):
     weights = np.random.default_rng(0).integers(0, 4, len(Y))
     rows, model = np.repeat(np.arange(len(Y)), weights), FusionClassifier(estimator, [[0, 1], [2, 3]])
@@ -182,3 +184,28 @@ def test_combine_matches_a_series_of_priors_by_name():
 def test_a_stacker_sees_a_zero_as_half_the_least_probability_that_its_expert_gives():
     model = FusionClassifier(KNeighborsClassifier(4), [["a"], ["b"]], "stacking").fit(X, Y)
     assert model.model_.model.zeros == pytest.approx([np.log(1 / 8)] * 2)
+
+
+def test_fractional_weights_reach_every_step_that_takes_them():
+    weights = np.random.default_rng(0).uniform(0.1, 3, len(Y))
+    weights /= weights.mean()
+    scaled = StandardScaler().fit_transform(X, sample_weight=weights)
+    for estimator, seen in ((LogisticRegression(), X), (make_pipeline(StandardScaler(), LogisticRegression()), scaled)):
+        ours = FusionClassifier(estimator, [range(4)]).fit(X, Y, sample_weight=weights).predict_proba(X)
+        np.testing.assert_allclose(ours, LogisticRegression().fit(seen, Y, weights).predict_proba(seen), atol=1e-6)
+
+
+def test_one_reweighted_expert_among_plain_ones_reweights_the_product_once():
+    x, y = frame(4000, 0.1, (1, 1, 1, 1))
+    plain, balanced = LogisticRegression(), LogisticRegression(class_weight="balanced")
+    alike, mixed = (
+        FusionClassifier([first, plain, plain, plain]).fit(x, y).predict_log_proba(x) @ [-1, 1]
+        for first in (plain, balanced)
+    )
+    np.testing.assert_allclose(mixed - alike, np.log(9), atol=0.25)
+
+
+def test_a_view_abstains_both_where_it_has_no_data_and_where_it_answers_nan():
+    x = X.assign(d=X["d"].where(np.arange(len(X)) % 2 > 0))
+    ours = FusionClassifier(["lda", Silent()], [["a"], ["d"]], "median").fit(x, Y).predict_proba(x)
+    np.testing.assert_allclose(ours, FusionClassifier("lda", [["a"]]).fit(x, Y).predict_proba(x))
