@@ -159,3 +159,20 @@ def test_the_sums_prior_term_never_picks_a_class_whose_prior_is_zero():
 
 def test_the_product_breaks_a_tied_vote_only_among_the_tied():
     assert combine(logs([0.59, 0.01, 0.4], [0.02, 0.58, 0.4]), "vote").labels[0] == 0
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_rows_with_their_own_weights_are_each_combined_as_if_alone(rule):
+    random = np.random.default_rng(0)
+    scores, weights = 40 * random.standard_normal((3, 40, 3)), random.integers(0, 3, (3, 40))
+    weights[:, 0] = 0
+    found = combine(scores, rule, [5, 3, 2], weights)
+    for row in range(40):
+        alone = combine(scores[:, [row]], rule, [0.5, 0.3, 0.2], weights[:, row])
+        assert found.labels[row] == alone.labels[0]
+        np.testing.assert_allclose(np.exp(found.log_proba[row]), np.exp(alone.log_proba[0]), atol=1e-12)
+
+
+def test_the_product_never_picks_a_class_whose_prior_is_zero():
+    found = combine(logs([0.6, 0.3, 0.1], [0.6, 0.3, 0.1]), priors=[0, 1, 1])
+    np.testing.assert_allclose(np.exp(found.log_proba[0]), [0, 0.9, 0.1])

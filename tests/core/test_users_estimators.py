@@ -209,3 +209,10 @@ def test_a_view_abstains_both_where_it_has_no_data_and_where_it_answers_nan():
     x = X.assign(d=X["d"].where(np.arange(len(X)) % 2 > 0))
     ours = FusionClassifier(["lda", Silent()], [["a"], ["d"]], "median").fit(x, Y).predict_proba(x)
     np.testing.assert_allclose(ours, FusionClassifier("lda", [["a"]]).fit(x, Y).predict_proba(x))
+
+
+@pytest.mark.parametrize("rule", ["product", "sum", "max"])
+def test_a_row_on_which_every_view_abstains_gets_the_priors_and_the_others_are_unmoved(rule):
+    model, new = FusionClassifier(rule=rule, priors=[0.2, 0.8]).fit(X, Y), X[:3].copy()
+    new.iloc[0] = np.nan
+    np.testing.assert_allclose(model.predict_proba(new), [[0.2, 0.8], *model.predict_proba(X[1:3])])
