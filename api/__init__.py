@@ -43,6 +43,7 @@ __all__ = [
     "SharedStructureClassifier",
     "Specification",
     "SpecifiedClassifier",
+    "Threshold",
     "View",
     "__version__",
     "combine",
@@ -80,7 +81,7 @@ _NAMES_BY_MODULE = {
     ".core.evaluation.ranking": ("rank",),
     ".core.evaluation.sweep": ("sweep",),
     ".core.models.plugins": ("register_classifier", "register_rule"),
-    ".core.models.specification": ("Choice", "Specification", "View"),
+    ".core.models.specification": ("Choice", "Specification", "Threshold", "View"),
     ".core.scene.file": ("decode_scene",),
     ".core.scene.scene": ("Scene",),
 }

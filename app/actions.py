@@ -64,14 +64,16 @@ def _file_actions(parts: Parts) -> list[Action]:
     return [
         Action("new", "File", "New", "Ctrl+N", files.new, "An empty scene"),
         Action("layout", "File", "Start from a layout…", "Ctrl+L", ask_layout, "Grid, ring, moons…"),
-        Action("open", "File", "Open…", "Ctrl+O", files.ask_open, "A scene, a table or an exported PNG"),
+        Action("open", "File", "Open…", "Ctrl+O", files.ask_open, "A scene, an exported PNG, or one or more tables"),
         Action("paste", "File", "Paste a table", "Ctrl+V", files.paste, "Cells from a spreadsheet"),
         Action("save", "File", "Save", "Ctrl+S", files.save, apart=True),
         Action("save-as", "File", "Save as…", "Ctrl+Shift+S", partial(files.save, ask=True)),
-        Action("figure", "File/Export", "Figure…", "Ctrl+E", exports.figure, "PNG, PDF or SVG", apart=True),
+        Action("figure", "File/Export", "Figure…", "Ctrl+E", lambda: exports.figure(parts.workspace.mode == "curves"),
+               "PNG, PDF or SVG", apart=True),
         Action("samples", "File/Export", "Samples…", "", exports.samples, "As CSV"),
         Action("predictions", "File/Export", "Predictions…", "", exports.predictions, "As CSV"),
         Action("scores", "File/Export", "Scores…", "", exports.scores, "As CSV"),
+        Action("curve-points", "File/Export", "Curves…", "", exports.curve_points, "ROC and the others, as CSV"),
         Action("model", "File/Export", "Model…", "", exports.model, "A fitted scikit-learn pipeline"),
         Action("copy-figure", "File", "Copy the figure", "Ctrl+Shift+C", exports.copy_figure),
         Action("python", "File", "Copy as Python", "Ctrl+Shift+P", exports.copy_python,
@@ -175,6 +177,7 @@ def _view_actions(parts: Parts) -> list[Action]:
         mode("single", "Ctrl+1", "One method"),
         mode("compare", "Ctrl+2", "Several methods side by side"),
         mode("experiment", "Ctrl+3", "Rank the methods, or vary a quantity", lambda: not presenting()),
+        mode("curves", "Ctrl+4", "Judge the probabilities, and set thresholds"),
         *map(layer, LAYER_PARAMS),
         Action("fit", "View", "Fit to the data", "F", canvas.fit, apart=True),
         Action("zoom-in", "View", "Zoom in", "+ =", partial(canvas.zoom, 0.8)),
@@ -228,8 +231,8 @@ def action_table(parts: Parts) -> list[Action]:
 
 # Groups of buttons. Separators come between the groups of a cluster, and the spare room between the clusters.
 TOOLBAR = (
-    (("move", "brush", "erase"), ("undo", "redo"), ("redraw",)),
-    (("single", "compare", "experiment"),),
+    (("move", "brush", "erase"), ("undo",), ("redraw",)),
+    (("single", "compare", "experiment", "curves"),),
 )
 CONTEXT_MENU = ("duplicate", "delete", "select-class", "slice", "fit")
 

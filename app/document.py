@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ..core.base.errors import ClassifuseError
 from ..core.base.files import Stamp, stamp_of
+from ..core.display.panels import showing_warning, shown_recipes
 from ..core.fitting.sources import examples
 from ..core.scene.contents import Selection
 from ..core.scene.scene import Scene
@@ -71,6 +72,7 @@ class Document(QObject):
         self.gesture: object = None
         self.continuing = False  # the change being announced is a further step of a gesture
         self._classes: tuple[int, ...] = ()
+        self.allows: Callable[[str], bool] = lambda warning: True  # asks before a large job
 
     @property
     def scene(self) -> Scene:
@@ -115,6 +117,10 @@ class Document(QObject):
             return False
         if scene == state.scene:
             return True
+        if gesture is None and not self._may_fit(scene):
+            self.refused.emit("Nothing was changed.")
+            self.changed.emit()
+            return False
         continuing = gesture is not None and gesture == self.gesture
         if not continuing:
             state.past.append(UndoStep(title, state.scene, state.selection))
@@ -133,6 +139,17 @@ class Document(QObject):
         self.changed.emit()
         self.continuing = False
         return True
+
+    def _may_fit(self, scene: Scene) -> bool:
+        """Only a change of what is fitted is asked about. The rows were accepted with the earlier choice."""
+        recipes, before = shown_recipes(scene), shown_recipes(self.scene)
+        if set(recipes) <= set(before) and (scene.views, len(scene.labels)) == (
+            self.scene.views,
+            len(self.scene.labels),
+        ):
+            return True
+        warning = showing_warning(scene)
+        return not warning or warning == showing_warning(self.scene) or self.allows(warning)
 
     def cancel(self, gesture: object) -> None:
         """Take back a gesture that is still under way."""

@@ -10,7 +10,9 @@ from PySide6.QtGui import QGuiApplication
 
 from ..core.base.files import write_file
 from ..core.base.names import look_up
+from ..core.display.curve_charts import curve_recipes
 from ..core.evaluation import report
+from ..core.evaluation.probability_curves import probability_curves
 from ..core.evaluation.ranking import Ranking
 from ..core.evaluation.sweep import Curves
 from ..core.export.script import python_script
@@ -44,14 +46,20 @@ class Exports:
 
         return make
 
-    def figure(self) -> None:
+    def figure(self, curves_first: bool = False) -> None:
+        def curves(scene: Scene, kind: str) -> bytes:
+            from ..core.export.charts import probability_figure
+
+            return probability_figure(scene, probability_curves(scene, curve_recipes(scene)), kind)
+
         def confusion(scene: Scene, kind: str) -> bytes:
             from ..core.export.charts import confusion_figure
 
             return confusion_figure(scene, kind)
 
         end_editing(self.canvas)
-        ExportDialog(self.canvas, self.document, {"The plots": self._plots(), "Confusion matrix": confusion}).open()
+        makers = {"The plots": self._plots(), "Confusion matrix": confusion, "The curves": curves}
+        ExportDialog(self.canvas, self.document, {"The curves": curves} | makers if curves_first else makers).open()
 
     def copy_figure(self) -> None:
         if copy_figure(self.canvas, self._plots(), self.document.scene):
@@ -84,6 +92,9 @@ class Exports:
 
     def scores(self) -> None:
         self._write("scores", CSV, lambda scene, _: report.scores_csv(scene))
+
+    def curve_points(self) -> None:
+        self._write("curves", CSV, lambda scene, _: probability_curves(scene, curve_recipes(scene)).as_csv())
 
     def ranking(self, ranking: Ranking) -> None:
         self._write("ranking", REPORTS, lambda _, suffix: look_up(report.FORMATS, suffix, "format")(ranking))

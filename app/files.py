@@ -1,6 +1,6 @@
 """Opening and saving. A file that fails to open leaves the scene as it was."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from ..core.base.errors import ClassifuseError
 from ..core.base.files import stamp_of
+from ..core.display.panels import showing_warning
 from ..core.fitting import sources
 from ..core.scene.file import SUFFIX, save_scene
 from ..core.scene.structure import new_scene
 from ..core.tables.table import TableFile
 from .dialogs import prompts
 from .dialogs.prompts import Button
-from .dialogs.reading import read_source
+from .dialogs.reading import read_source, read_table_files
 from .document import Document, State
 from .fields import end_editing
 from .status import Status
@@ -54,7 +55,7 @@ class Files:
 
     def replace(self, state: State) -> bool:
         """Put another scene in the document, unless the user wants to keep this one."""
-        if allowed := self.may_discard():
+        if allowed := prompts.may_start(self.parent, showing_warning(state.scene)) and self.may_discard():
             self.document.open(state)
         return allowed
 
@@ -63,34 +64,36 @@ class Files:
         self.replace(State(scene, scene))
 
     def ask_open(self) -> None:
-        if path := prompts.ask_open_path(self.parent):
-            self.open(path)
+        if paths := prompts.ask_open_paths(self.parent):
+            self.open(*paths)
 
-    def open(self, source: str | Path) -> None:
+    def open(self, *names: str | Path) -> None:
+        """A scene or a table, or several tables to be joined."""
         try:
-            path = sources.locate(source)
-            opened = read_source(self.parent, path)
+            paths = list(map(sources.locate, names))
+            opened = read_source(self.parent, paths[0]) if len(paths) == 1 else read_table_files(self.parent, paths)
         except ClassifuseError as error:
             prompts.show_error(self.parent, str(error))
             return
-        if isinstance(opened, TableFile):
-            self.import_table(opened, path)
-        elif opened and self.replace(opened):
-            _remember(path)
+        if isinstance(opened, State):
+            if self.replace(opened):
+                _remember(paths[0])
+        elif opened:
+            self.import_table([opened] if isinstance(opened, TableFile) else opened, paths)
 
-    def import_table(self, file: TableFile, path: Path | None = None) -> None:
+    def import_table(self, files: Sequence[TableFile], paths: Sequence[Path] = ()) -> None:
         from .dialogs.table_import import ImportDialog
 
-        dialog = ImportDialog(self.parent, file)
+        dialog = ImportDialog(self.parent, files)
 
         def accept() -> None:
             assert dialog.imported
-            scene = dialog.imported.scene
+            scene, inputs = dialog.imported.scene, tuple(path.absolute() for path in paths)
             # A file can be imported again, but pasted rows exist nowhere else.
-            if self.replace(State(scene, scene, inputs=(path.absolute(),)) if path else State(scene, None)):
+            if self.replace(State(scene, scene if inputs else None, inputs=inputs)):
                 dialog.accept()
-                if path:
-                    _remember(path)
+                if len(paths) == 1:
+                    _remember(paths[0])
 
         dialog.buttons.accepted.disconnect()
         dialog.buttons.accepted.connect(accept)
@@ -99,9 +102,9 @@ class Files:
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
         if content and (paths := local_files(content)):
-            self.open(paths[0])
+            self.open(*paths)
         elif content and content.text().strip():
-            self.import_table(TableFile("Pasted table", content.text().encode(errors="replace"), "utf-8"))
+            self.import_table([TableFile("Pasted table", content.text().encode(errors="replace"), "utf-8")])
         else:
             self.status.warn("The clipboard holds no table. Copy some cells in a spreadsheet first.")
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
 WITHOUT_DISPLAY = (
-    "The commands render, evaluate, predict, sweep and fit work without a display: see `classifuse --help`."
+    "The commands render, evaluate, curves, predict, sweep and fit work without a display: see `classifuse --help`."
 )
 
 
@@ -58,13 +58,13 @@ def start_qt() -> "QApplication":
     return application
 
 
-def run_window(path: Path | None, scene: Scene | None, inputs: Sequence[Path] = ()) -> None:
-    """Open a file, a scene that was made from some `inputs`, or else the first example."""
+def run_window(paths: Sequence[Path], scene: Scene | None, inputs: Sequence[Path] = ()) -> None:
+    """Open some files, a scene that was made from some `inputs`, or else the first example."""
     application = start_qt()
     from .window import Window
     from .worker import THREAD
 
-    window = Window(path, scene, inputs)
+    window = Window(paths, scene, inputs)
     window.show()
 
     def report(kind: type[BaseException], error: BaseException, trace: Any) -> None:

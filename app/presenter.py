@@ -65,7 +65,7 @@ class Presenter(QObject):
             self._begin(state.path.parent if state.path else sources.EXAMPLES)
 
     def present_folder(self) -> None:
-        if not (folder := prompts.ask_open_path(self.dialog_parent, folder=True)):
+        if not (folder := prompts.ask_folder(self.dialog_parent)):
             return
         if not any(folder.glob(f"*{SUFFIX}")):
             prompts.show_error(self.dialog_parent, f"There are no scene files in {folder}.")

@@ -1,6 +1,7 @@
 """The main window: it makes the parts and connects them. Data flows from the document outwards."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
@@ -13,7 +14,7 @@ from ..core.scene.scene import Scene
 from ..resources import ROOT
 from .actions import Parts, action_table
 from .appearance import Appearance
-from .dialogs.prompts import show_error
+from .dialogs.prompts import may_start, show_error
 from .document import Document, State, state_for
 from .exports import Exports
 from .files import Files, local_files
@@ -31,12 +32,10 @@ TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and number
 
 
 class Window(QMainWindow):
-    def __init__(self, path: Path | None = None, scene: Scene | None = None, inputs: Sequence[Path] = ()) -> None:
+    def __init__(self, paths: Sequence[Path] = (), scene: Scene | None = None, inputs: Sequence[Path] = ()) -> None:
         super().__init__()
         first = sources.examples()[sources.FIRST_EXAMPLE]
-        state = (
-            State(scene, scene, inputs=tuple(inputs)) if scene else state_for(first, sources.load_scene(first), None)
-        )
+        state = state_for(first, sources.load_scene(first), None)
         self.document = document = Document(state, self)
         self.appearance = Appearance(self)
         self._dress(self.appearance.theme)
@@ -64,12 +63,15 @@ class Window(QMainWindow):
         self.rescue.offer()
         if problems := PLUGINS.problems():
             show_error(self, "\n".join(problems.values()))
-        if path:
-            self.files.open(path)
+        if scene:
+            self.files.replace(State(scene, scene, inputs=tuple(inputs)))
+        elif paths:
+            self.files.open(*paths)
 
     def _connect(self) -> None:
         self.document.changed.connect(self._follow)
         self.document.changed.connect(self.recovery.follow)
+        self.document.allows = partial(may_start, self)
         self.document.refused.connect(self.status.warn)
         self.appearance.changed.connect(self._dress)
         self.appearance.changed.connect(self.workspace.set_theme)
@@ -110,7 +112,7 @@ class Window(QMainWindow):
         if paths := local_files(event.mimeData()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
-            QTimer.singleShot(0, self, lambda: self.files.open(paths[0]))  # a prompt must not hold up the sender
+            QTimer.singleShot(0, self, lambda: self.files.open(*paths))  # a prompt must not hold up the sender
 
     def _restore_layout(self) -> None:
         settings = QSettings()

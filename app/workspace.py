@@ -4,15 +4,20 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QByteArray, QSettings, QTimer, Signal
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from ..core.base.arrays import Array
+from ..core.display.curve_charts import curve_recipes
+from ..core.fitting.effort import effort_warning
 from .canvas.canvas import Canvas
+from .dialogs.prompts import may_start
 from .dialogs.small import CaptionDialog
 from .document import Document
 from .panels.bars import Banner, Caption
 from .panels.classes import ClassesSection
 from .panels.compare import CompareSection
+from .panels.curve_view import CurveView
+from .panels.curves import CurvesSection
 from .panels.facts import FactSection
 from .panels.inspector import Inspector
 from .panels.method import MethodSection
@@ -24,6 +29,7 @@ from .panels.views import ViewsSection
 from .theme import Theme
 
 if TYPE_CHECKING:
+    from .panels.curve_view import CurveView
     from .panels.experiment import Experiment
 
 LEFT, RIGHT = 244, 296
@@ -48,6 +54,7 @@ class Workspace(QSplitter):
         super().__init__(handleWidth=1, childrenCollapsible=False)
         self.document, self.theme = document, theme
         self.experiment: Experiment | None = None
+        self.curve_view: CurveView | None = None
         self.tools_shown = True
         self._at_desk = QByteArray()
         self.canvas = Canvas(document, theme)
@@ -55,15 +62,19 @@ class Workspace(QSplitter):
         self.plane, self.views = PlaneSection(document, theme), ViewsSection(document, theme)
         self.method, self.compare = MethodSection(document, theme), CompareSection(document, theme)
         self.facts, self.scores = FactSection(document, theme), ScoresSection(document, theme)
-        self.probe = ProbeSection(document, theme)
+        self.probe, self.curves = ProbeSection(document, theme), CurvesSection(document, theme)
         self.banner, self.caption = Banner(), Caption(document, self.ask_caption)
         self._assemble()
         self._connect()
 
     def _assemble(self) -> None:
         self.left = SidePanel("Scene", [self.compare, self.classes, self.plane, self.inspector, self.views], LEFT)
-        self.right = SidePanel("Results", [self.facts, self.method, self.scores, self.probe], RIGHT)
-        plots = _stacked(self.caption, self.canvas)
+        self.right = SidePanel("Results", [self.facts, self.curves, self.method, self.scores, self.probe], RIGHT)
+        side_by_side = QWidget()
+        self.beside = QHBoxLayout(side_by_side)
+        self.beside.setContentsMargins(0, 0, 0, 0)
+        self.beside.addWidget(self.canvas, 4)
+        plots = _stacked(self.caption, side_by_side)
         plots.setAutoFillBackground(True)
         plots.setBackgroundRole(self.palette().ColorRole.Base)
         self.caption.follow()
@@ -77,6 +88,7 @@ class Workspace(QSplitter):
     def _connect(self) -> None:
         self.document.opened.connect(self._show_plots)
         self.canvas.drawn.connect(self.scores.resume)
+        self.canvas.drawn.connect(lambda: self.method.show_model(self.canvas.model))
         self.canvas.pointed.connect(self._point_at)
         self.probe.pinned_shown.connect(lambda: self.right.ensureWidgetVisible(self.probe.notes, 0, 6))
         self.classes.chips.carried.connect(self.canvas.carry_chip)
@@ -92,9 +104,15 @@ class Workspace(QSplitter):
     def mode(self) -> str:
         if self.pages.currentIndex():
             return "experiment"
+        if self.curves.in_view:
+            return "curves"
         return "compare" if self.document.scene.comparing else "single"
 
     def set_mode(self, mode: str) -> None:
+        scene = self.document.scene
+        if mode == "curves" and not may_start(self, effort_warning(scene, curve_recipes(scene), n_splits=5)):
+            return
+        self._show_curves(mode == "curves")
         if mode != "experiment":
             self.document.edit(f"Show {mode.capitalize()}", lambda scene: replace(scene, comparing=mode == "compare"))
         elif self.experiment is None:
@@ -107,8 +125,19 @@ class Workspace(QSplitter):
         self.pages.setCurrentIndex(1 if mode == "experiment" else 0)
         self._arrange()
 
+    def _show_curves(self, shown: bool) -> None:
+        if shown and self.curve_view is None:
+            from .panels.curve_view import CurveView
+
+            self.curve_view = CurveView(self.document, self.theme)
+            self.beside.addWidget(self.curve_view, 5)
+        if self.curve_view:
+            self.curve_view.setVisible(shown)
+        self.curves.in_view = shown
+        self.curves.follow()
+
     def _arrange(self) -> None:
-        self.left.setVisible(self.tools_shown and self.mode != "experiment")
+        self.left.setVisible(self.tools_shown and self.mode in ("single", "compare"))
         self.arranged.emit()
 
     def toggle_tools(self) -> None:
@@ -116,6 +145,7 @@ class Workspace(QSplitter):
         self._arrange()
 
     def _show_plots(self) -> None:
+        self._show_curves(False)
         self.pages.setCurrentIndex(0)
         self._arrange()
 
@@ -135,6 +165,8 @@ class Workspace(QSplitter):
         self.canvas.set_theme(theme)
         for section in self.findChildren(Section):
             section.set_theme(theme)
+        if self.curve_view:
+            self.curve_view.set_theme(theme)
         if self.experiment:
             self.experiment.sweep.set_theme(theme)
 

@@ -1,9 +1,12 @@
 """Write the example scenes in resources/examples. The tests check each caption's claim."""
 
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from make_model_outputs import write_model_outputs
 from msgspec.structs import replace
 
 from classifuse.core import load_scene, save_scene
@@ -14,7 +17,7 @@ from classifuse.core.models.registry import method_choice
 from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs
 from classifuse.core.scene.recipes import BAYES
-from classifuse.core.scene.scene import Blob, Feature, Plane, Recipe, Scene, Tile
+from classifuse.core.scene.scene import Blob, Feature, Focus, Plane, Recipe, Scene, Tile
 from classifuse.core.scene.settings import FigureStyle, Layers
 from classifuse.core.scene.structure import make_labels, new_scene
 from classifuse.resources import ROOT
@@ -205,6 +208,14 @@ def two_label_examples() -> dict[str, Scene]:
     }
 
 
+def models_scene() -> Scene:
+    with tempfile.TemporaryDirectory() as folder:
+        scene = load_scene(write_model_outputs(Path(folder)))
+    views = {view.name: view.id for view in scene.views}
+    plane = Plane(odds=(views["svm"], views["naive-bayes"]))
+    return replace(scene, plane=plane, focus=Focus(0, scene.labels[0].names.index("3")))
+
+
 def real_examples() -> dict[str, Scene]:
     penguins = load_scene(DATA / "penguins.csv", labels=["species", "sex"])
     vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"], group="speaker")
@@ -224,10 +235,17 @@ def real_examples() -> dict[str, Scene]:
             "classifiers by about three points on each label. Under Plane, slide the pitch f0 from man to child.",
         ),
         "digits": told(
-            load_scene(DATA / "mfeat.csv.gz", labels=["digit"]),
+            replace(load_scene(DATA / "mfeat.csv.gz", labels=["digit"]), recipe=Recipe(method_choice("product"))),
             "Handwritten digits in six views",
             "Duin's 2,000 digits have 649 features in six views. Their product errs on under 2%, less than any one "
             "view. Point at the plot to see what each view believes, or set a view's weight to 0.",
+        ),
+        "models": told(
+            models_scene(),
+            "Five trained models",
+            "Five classifiers' saved outputs on 1,500 digits; neighbours lacks 30% of the rows. Naive Bayes is "
+            "overconfident, and drags the Product rule below the best model. The learned product turns it down, and "
+            "beats them all.",
         ),
     }
 

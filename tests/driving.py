@@ -144,9 +144,9 @@ class User:
         items.setCurrentItem(items.findItems(text, Qt.MatchFlag.MatchExactly)[0])
         QTest.keyClick(items, Key.Key_Space)
 
-    def drop(self, path):
+    def drop(self, *paths):
         content, target = QMimeData(), self.canvas.plots[0].viewport()
-        content.setUrls([QUrl.fromLocalFile(str(path))])
+        content.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         for kind in (QDragEnterEvent, QDropEvent):
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # older Qt takes only a QPoint
                 event = kind(QPoint(99, 99), Qt.DropAction.CopyAction, content, Mouse.LeftButton, Keys.NoModifier)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from ...core.base.arrays import Array
 from ...core.display.panels import columns_of, with_recipe
 from ...core.display.picture import Picture
+from ...core.models.fit import FittedModel
 from ...core.regions.grid import Viewport
 from ...core.scene import contents
 from ...core.scene.contents import Selection
@@ -71,6 +72,15 @@ class Canvas(QWidget):
         """Whether the plots show the document's scene."""
         return self.shown is not None and self.shown.request is self.request and not self.worker.busy
 
+    @property
+    def model(self) -> FittedModel | None:
+        """That of the scene's own method, as it is on screen."""
+        if self.shown is None:
+            return None
+        request = self.shown.request
+        pairs = zip(request.panels, self.shown.drawings)
+        return next((drawing.picture.model for panel, drawing in pairs if panel.recipe == request.scene.recipe), None)
+
     def extents(self) -> list[Extent]:
         return [camera.extent(self.aspect) for camera in self.stage.cameras]
 
@@ -95,7 +105,7 @@ class Canvas(QWidget):
     def _outline(self) -> object:
         stage = self.stage
         panels = [(panel.label, panel.plane, stage.scene.comparing and panel.recipe) for panel in stage.panels]
-        return panels, stage.scene.plane.axes, stage.scene.plane.projection, stage.flips
+        return panels, [frame.key for frame in stage.frames], stage.flips
 
     def _follow(self) -> None:
         if self.document.scene is self.stage.scene:
@@ -129,7 +139,9 @@ class Canvas(QWidget):
         viewports = [Viewport(extent, *pixels) for extent in self.extents()]
         strip = round(first.strip_area(0).height() * ratio)
         look = stage.theme.look
-        self.request = Request(stage.scene, stage.panels, viewports, stage.markers, look, ratio, stage.flips, strip)
+        self.request = Request(
+            stage.scene, stage.panels, stage.frames, viewports, stage.markers, look, ratio, stage.flips, strip
+        )
         self._pause.stop()
         self.worker.submit(partial(draw, self.request, "live"), PATIENCE)
         if not self._slow.isActive() and not stage.waiting:
@@ -306,9 +318,10 @@ class Canvas(QWidget):
         step = np.array(direction) * (20 if far else 2) / mapping.scale
         if len(selection):
             title = f"Nudge {selection.describe(self.document.scene)}"
-            self.document.edit(title, lambda s: contents.move(s, selection, step @ mapping.frame.basis), "nudge")
+            self.document.edit(title, lambda s: contents.move(s, selection, mapping.frame.shift(step)), "nudge")
         elif self.stage.pin is not None:
-            self.pin(self.stage.pin + step @ mapping.frame.basis)
+            frame, pin = mapping.frame, self.stage.pin
+            self.pin(pin + frame.shift(step) if frame.flat else frame.lift(np.nan_to_num(frame.project(pin)) + step))
         else:
             self.plots[0].camera.zoom(mapping.extent, mapping.middle, 1, 8 * step)
             self.refresh()

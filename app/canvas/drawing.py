@@ -9,10 +9,11 @@ from PySide6.QtGui import QImage
 
 from ...core.base.arrays import Array
 from ...core.display.look import Look
-from ...core.display.panels import Markers, Panel
+from ...core.display.panels import Markers, Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
 from ...core.display.raster import rasterise, rasterise_strip
 from ...core.regions.grid import Viewport
+from ...core.scene.frame import Frame
 from ...core.scene.recipes import cost_of
 from ...core.scene.scene import Scene
 
@@ -32,6 +33,7 @@ class Drawing:
 class Request:
     scene: Scene
     panels: list[Panel]
+    frames: list[Frame]
     viewports: list[Viewport]
     markers: Markers
     look: Look
@@ -56,7 +58,8 @@ def _image(pixels: Array) -> QImage:
 def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> Drawing:
     if picture.labels is None:
         return Drawing(picture)
-    label, look, flips, strips = request.scene.labels[panel.label], request.look, request.flips, {}
+    label = shown_label(request.scene, panel.label, request.frames[panel.plane])
+    look, flips, strips = request.look, request.flips, {}
     for axis, (_, beliefs) in picture.strips.items():
         length = (picture.viewport.width, picture.viewport.height)[axis] // 2  # it is stretched when painted
         pixels = rasterise_strip(beliefs, label, look, length, request.strip)[:, :: -1 if flips[axis] else 1]

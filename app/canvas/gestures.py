@@ -71,9 +71,9 @@ class Move(Gesture):
         self.selection, self.clicked = self.document.selection, clicked
 
     def drag(self, position: QPointF) -> None:
-        shift = self.shift(position) @ self.mapping.frame.basis
+        frame, step = self.mapping.frame, self.shift(position)
         title = f"Move {self.selection.describe(self.before)}"
-        self.edit(title, lambda _: contents.move(self.before, self.selection, shift))
+        self.edit(title, lambda _: contents.move(self.before, self.selection, frame.shift(step)))
 
     def release(self) -> None:
         if not self.moved:

@@ -9,7 +9,8 @@ from PySide6.QtCore import QPointF, QRectF
 from ...core.base.arrays import Array
 from ...core.display.look import ELLIPSE
 from ...core.scene.contents import ellipse_of
-from ...core.scene.plane import Extent, Frame
+from ...core.scene.frame import Frame
+from ...core.scene.plane import Extent
 from ...core.scene.scene import Blob
 
 REACH = 9  # pixels within which the mouse grabs a handle

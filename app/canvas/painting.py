@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.base.arrays import Array
 from ...core.display.look import HOLE, OVERLAYS, RING, Look
-from ...core.display.panels import fair_rows, shared_notes
+from ...core.display.panels import OTHERS, fair_rows, shared_notes, shown_label
 from ...core.display.picture import strip_title
 from ...core.scene.scene import Label
 from .mapping import Shape, Target
@@ -43,7 +43,7 @@ class Painting:
     def __init__(self, plot: PlotView, painter: QPainter) -> None:
         self.plot, self.painter, self.stage, self.mapping = plot, painter, plot.stage, plot.mapping
         self.scene, self.theme, self.look = self.stage.scene, self.stage.theme, self.stage.theme.look
-        self.label = _as_shown(self.scene.labels[plot.panel.label], self.look)
+        self.label = _as_shown(shown_label(self.scene, plot.panel.label, self.mapping.frame), self.look)
         self.area, self.ratio = plot.area, plot.devicePixelRatioF()
         self.side = min(self.area.width(), self.area.height())
         self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.42 + self.side / 560)
@@ -122,7 +122,7 @@ class Painting:
         stamp(self.painter, pixmap, pixels[self.mapping.visible(pixels)], self.ratio)
 
     def _markers(self, pixels: Array, classes: Array, size: float) -> None:
-        for position, class_ in enumerate(self.label.classes):
+        for position, class_ in sorted(enumerate(self.label.classes), key=lambda pair: pair[1].id != OTHERS.id):
             edge = self.look.paper if size == 1 else None
             self._stamp(pixels[classes == position], class_.symbol, class_.colour, edge, size, 0.7)
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from ...core.base.arrays import Array
 from ...core.display.panels import Markers, Panel, markers_of, panels_of
-from ...core.scene.plane import Extent, Frame, data_extent, frames, keeps_shape, widened
+from ...core.scene.frame import Frame
+from ...core.scene.plane import Extent, data_extent, frames, keeps_shape, widened
 from ...core.scene.scene import Scene
 from ..theme import Theme
 
@@ -48,11 +49,11 @@ class Stage:
     scores: dict[int, str] = field(default_factory=dict)  # by panel
 
     def show(self, scene: Scene, afresh: bool = False) -> None:
-        old, self.scene = self.scene, scene
+        old, self.scene, planes = self.scene, scene, [frame.key for frame in self.frames]
         self.panels, self.frames = panels_of(scene), frames(scene)
         self.markers = markers_of(scene, len(self.panels))
         self.places = [frame.project(self.markers.x) for frame in self.frames]
-        moved = (old.plane.axes, old.plane.projection) != (scene.plane.axes, scene.plane.projection)
+        moved = planes != [frame.key for frame in self.frames]
         if afresh or moved or len(old.features) != len(scene.features):
             self.fit()
             self.pin = None

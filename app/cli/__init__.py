@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ...core.base.errors import ClassifuseError
 from ...core.base.jobs import Job
-from .options import with_option
+from .notes import with_option
 from .parser import parse
 from .progress import Progress
 

@@ -10,26 +10,34 @@ from ...core.base.errors import ClassifuseError
 from ...core.base.files import is_same_file, refuse_to_overwrite, write_file
 from ...core.base.names import look_up
 from ...core.base.params import parse_numbers
+from ...core.display.curve_charts import curve_recipes, curve_summary
+from ...core.display.look import LIGHT
+from ...core.display.panels import panels_of
+from ...core.evaluation.engine import score
+from ...core.evaluation.probability_curves import probability_curves
 from ...core.evaluation.protocol import Protocol, plan
+from ...core.evaluation.report import aligned
 from ...core.fitting import sources
 from ...core.fitting.models import rows_in_model
 from ...core.scene.scene import Scene, Tile
 from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS
 from ...core.scene.validation import validated
 from ...core.tables.table import Note
-from .options import classifiers, further_table, lineup, methods, one_recipe, parse_settings, say, scene_from
+from .inputs import further_table, input_files, split_off_new_files
+from .notes import say
+from .options import announce, classifiers, lineup, methods, one_recipe, parse_settings, scene_from
 
 
 def window(options: Namespace) -> None:
     from ..launch import run_window
 
-    adapted = any(value is not None for name, value in vars(options).items() if name not in ("source", "run"))
+    adapted = any(value is not None for name, value in vars(options).items() if name not in ("sources", "run", "new"))
     if adapted:
-        options.source = options.source or sources.FIRST_EXAMPLE
+        options.sources = options.sources or [sources.FIRST_EXAMPLE]
         scene = one_recipe(options, scene_from(options))
-        run_window(None, scene, [Path(name).absolute() for name in (options.source, options.test) if name])
+        run_window([], scene, [Path(name).absolute() for name in input_files(options)])
     else:
-        run_window(options.source and sources.locate(options.source), None)
+        run_window(list(map(sources.locate, options.sources)), None)
 
 
 def examples(options: Namespace) -> None:
@@ -41,7 +49,7 @@ def examples(options: Namespace) -> None:
 
 def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
     """Refuse a bad name before the work, and never write over an input."""
-    inputs = [name for name in (options.source, options.table, options.test) if name]
+    inputs = input_files(options)
     for path in map(Path, options.output):
         if suffixes and path.suffix.lower() not in suffixes:
             raise ClassifuseError(f"The output's name must end in {', '.join(suffixes)}, unlike “{path}”.")
@@ -77,6 +85,7 @@ def render(options: Namespace) -> None:
         tiles = tuple(Tile(recipe, label) for label in range(len(scene.labels)) for recipe in chosen)
         scene = replace(scene, tiles=tiles, columns=len(chosen) if len(scene.labels) > 1 else 0, comparing=True)
     scene = validated(replace(scene, comparing=options.show == "compare") if options.show else scene)
+    announce(scene, [panel.recipe for panel in panels_of(scene) if panel.recipe])
     for path in options.output:
         if options.show == "confusion":
             from ...core.export.charts import confusion_figure
@@ -93,21 +102,60 @@ def evaluate(options: Namespace) -> None:
 
     _check_outputs(options, tuple(report.FORMATS))
     scene = scene_from(options)
+    point = scene.recipe.operating_point
     scene, chosen = contenders(scene, classifiers(options, scene), methods(options, scene))
-    ranking = rank(scene, chosen, _protocol(scene, options), options.jobs)
+    if options.method and options.threshold is not None:
+        chosen = [replace(chosen[0], operating_point=point), *chosen]
+    protocol = _protocol(scene, options)
+    announce(scene, chosen, protocol.n_splits)
+    ranking = rank(scene, chosen, protocol, options.jobs, options.metric)
     sys.stdout.write(report.as_json(ranking) if options.json else report.as_text(ranking))
     for path in options.output:
         write_file(path, report.FORMATS[Path(path).suffix.lower()](ranking))
 
 
+def curves(options: Namespace) -> None:
+    """Judge the probabilities on held-out rows: ROC, precision and recall, reliability, and rejection."""
+    _check_outputs(options, (".csv", ".png", ".svg", ".pdf"))
+    scene = _styled(scene_from(options), options)
+    scene, chosen = lineup(options, scene, curve_recipes(scene))
+    announce(scene, chosen, plan(scene, repeats=1).n_splits)
+    found = probability_curves(scene, chosen)
+    say([Note(f"“{title}” could not be fitted: {reason}") for title, reason in found.failures])
+    summary = curve_summary(found, LIGHT)
+    lines = [["Method", *summary.columns], *([title, *cells] for title, cells in zip(summary.rows, summary.cells))]
+    print(found.describe(), "", *aligned(lines), sep="\n")
+    if scene.reject:
+        tally = score(scene, chosen[:1], with_training=False).first_test
+        label = scene.in_question.label
+        answers = f"“{summary.rows[0]}” answers {tally.coverage[label]:.1%} of the rows"
+        print(
+            f"\n{answers}, and is right on {tally.kept_accuracy[label]:.1%} of those."
+            if tally.kept[0, label]
+            else answers
+        )
+    for path in options.output:
+        if path.lower().endswith(".csv"):
+            write_file(path, found.as_csv())
+        else:
+            from ...core.export.charts import probability_figure
+            from ...core.export.page import kind_of
+
+            write_file(path, probability_figure(scene, found, kind_of(path)))
+
+
 def predict(options: Namespace) -> None:
-    """Fit to SOURCE, then write a label and probabilities for every row of TABLE, in order, with its id."""
+    """Fit to SOURCE, then write a label and probabilities for every row of the new TABLE, in order, with its id."""
     from ...core.export.tables import predictions_csv
 
     _check_outputs(options)
+    split_off_new_files(options)
     scene = one_recipe(options, scene_from(options))
-    content = predictions_csv(scene, further_table(options.table, options, scene))
-    if is_same_file(options.table, options.source):
+    table = further_table(options.new, options, scene)
+    say(table.notes)
+    announce(scene, [scene.recipe])
+    content = predictions_csv(scene, table)
+    if any(is_same_file(new, old) for new in options.new for old in options.sources):
         say([Note("These are the training rows, so the model has seen them. `classifuse evaluate` tests it fairly.")])
     for path in options.output:
         write_file(path, content)
@@ -123,17 +171,19 @@ def sweep(options: Namespace) -> None:
     scene = _styled(scene_from(options), options)
     scene, chosen = lineup(options, scene, sweeping.usual_recipes(scene))
     values = parse_numbers(options.values)
-    curves = sweeping.sweep(scene, options.vary, values, chosen, _protocol(scene, options), options.jobs)
+    protocol = _protocol(scene, options)
+    announce(scene, chosen, protocol.n_splits)
+    errors = sweeping.sweep(scene, options.vary, values, chosen, protocol, options.jobs)
     if not options.output:
-        sys.stdout.write(curves.as_csv().decode("utf-8-sig"))
+        sys.stdout.write(errors.as_csv().decode("utf-8-sig"))
     for path in options.output:
         if path.lower().endswith(".csv"):
-            write_file(path, curves.as_csv())
+            write_file(path, errors.as_csv())
         else:
             from ...core.export.charts import curves_figure
             from ...core.export.page import kind_of
 
-            write_file(path, curves_figure(scene, curves, kind_of(path)))
+            write_file(path, curves_figure(scene, errors, kind_of(path)))
 
 
 def fit(options: Namespace) -> None:
@@ -144,6 +194,7 @@ def fit(options: Namespace) -> None:
     scene = one_recipe(options, scene_from(options))
     if warning := rows_in_model(scene):
         say([Note(warning)])
+    announce(scene, [scene.recipe])
     content = model_file(scene)
     for path in options.output:
         write_file(path, content)

@@ -1,10 +1,9 @@
 """From the common options to a scene and its recipes."""
 
-import sys
+import math
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace as changed
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,22 +11,19 @@ from msgspec.structs import replace
 from ...core.base.errors import ClassifuseError
 from ...core.base.names import find_names, look_up
 from ...core.base.params import Param
+from ...core.fitting.effort import effort_warning
 from ...core.fitting.lineup import Lineup, classifier_for, cross, own_method
-from ...core.fitting.new_rows import usual_decimal
-from ...core.fitting.sources import open_source
 from ...core.models.classifiers.catalogue import CLASSIFIERS
 from ...core.models.registry import METHODS, method_choice
 from ...core.models.specification import Choice
-from ...core.scene.columns import choose_columns
 from ...core.scene.recipes import options_of, switched
-from ...core.scene.scene import Recipe, Scene
-from ...core.scene.structure import change_label, new_views, with_views
+from ...core.scene.scene import Focus, OperatingPoint, Recipe, Scene
+from ...core.scene.structure import change_label
 from ...core.scene.validation import validated
-from ...core.tables.roles import QUESTIONS
-from ...core.tables.table import SEPARATORS, Note, Table, TableFile
+from ...core.tables.table import Note
+from .inputs import source_scene
+from .notes import say
 
-SEPARATOR_NAMES = {name: mark for mark, name in SEPARATORS.items()}
-DECIMAL_NAMES = {"point": ".", "comma": ","}
 TRUTHS = {
     "true": True,
     "yes": True,
@@ -38,26 +34,6 @@ TRUTHS = {
     "off": False,
     "0": False,
 }
-
-
-HINTS = {
-    "source": "`classifuse examples` lists the examples.",
-    "decimal": "Use --decimal point or --decimal comma.",
-    "group": "Use --group to choose another column, or none.",
-    **{name: "Use " + " or ".join(f"--{name} {answer}" for answer in QUESTIONS[name]) + "." for name in QUESTIONS},
-}
-
-
-def with_option(message: str, setting: str) -> str:
-    """A message from the core, with the option for the setting that it concerns."""
-    if not setting:
-        return message
-    return f"{message} {HINTS.get(setting, f'Use --{setting}.')}"
-
-
-def say(notes: Iterable[Note]) -> None:
-    for note in notes:
-        print(with_option(note.text, note.setting), file=sys.stderr)
 
 
 def _member(scene: Scene, param: Param, text: str) -> Any:
@@ -111,7 +87,23 @@ def methods(options: Namespace, scene: Scene) -> list[Recipe]:
 def lineup(options: Namespace, scene: Scene, usual: Sequence[Recipe] = ()) -> Lineup:
     """Every given method with every given classifier. With no method given, the usual ones or the scene's own."""
     given = classifiers(options, scene)
-    return cross(scene, methods(options, scene) or usual or [own_method(scene, given)], given)
+    scene, recipes = cross(scene, methods(options, scene) or usual or [own_method(scene, given)], given)
+    if options.threshold is None:
+        return Lineup(scene, recipes)
+    first = replace(recipes[0], operating_point=_operating_point(options, scene))
+    return Lineup(validated(replace(scene, recipe=first)), [first, *recipes[1:]])
+
+
+def _operating_point(options: Namespace, scene: Scene) -> OperatingPoint:
+    if not 0 < options.threshold < 1:
+        raise ClassifuseError(f"--threshold must lie between 0 and 1, unlike {options.threshold:g}.")
+    return OperatingPoint(scene.in_question, math.log(options.threshold) - math.log1p(-options.threshold))
+
+
+def announce(scene: Scene, recipes: Sequence[Recipe], n_splits: int = 1) -> None:
+    """Before a job that will take many minutes or gigabytes."""
+    if warning := effort_warning(scene, recipes, n_splits):
+        say([Note(f"{warning} Ctrl-C stops it.")])
 
 
 def one_recipe(options: Namespace, scene: Scene) -> Scene:
@@ -142,82 +134,28 @@ def _with_priors(scene: Scene, texts: list[str]) -> Scene:
     return scene
 
 
-def _read(file: TableFile, options: Namespace) -> Table:
-    from ...core.tables.reader import read_table
-
-    marks: dict[str, Any] = {
-        "separator": SEPARATOR_NAMES.get(options.separator),
-        "decimal": DECIMAL_NAMES.get(options.decimal),
+def _with_focus(scene: Scene, text: str) -> Scene:
+    """A class by its name, or as LABEL=NAME."""
+    choices = {
+        f"{label.name}={class_.name}" if "=" in text else class_.name: Focus(index, class_.id)
+        for index, label in reversed(list(enumerate(scene.labels)))
+        for class_ in label.classes
     }
-    return read_table(changed(file, encoding=options.encoding, header=options.header, **marks))
-
-
-def further_table(path: str, options: Namespace, scene: Scene) -> Table:
-    """A table besides SOURCE. --sheet is for SOURCE if that is a table, and else for this one."""
-    opened = open_source(path)
-    if isinstance(opened, Scene):
-        raise ClassifuseError(f"{path} is a scene, but a table is needed here.")
-    opened = changed(opened, usual_decimal=usual_decimal(scene.features))
-    return _read(opened if options.source_is_table else changed(opened, sheet=options.sheet), options)
-
-
-def _import(file: TableFile, options: Namespace) -> Scene:
-    from ...core.fitting.importing import import_table
-    from ...core.tables.roles import guess_roles
-
-    table = _read(changed(file, sheet=options.sheet), options)
-    given = (
-        options.labels,
-        options.features,
-        options.group,
-        options.split,
-        options.view,
-        options.case,
-        options.na,
-    )
-    roles = guess_roles(table, *given)
-    imported = import_table(table, roles)
-
-    def listed(columns: Iterable[int]) -> str:
-        names = [table.names[column] for column in columns]
-        return ", ".join(names) if len(names) <= 12 else f"{len(names)} columns, {names[0]} to {names[-1]}"
-
-    how = f"sheet “{table.file.sheet}”" if table.sheets else f"{table.file.encoding}"
-    guesses = f"Read {file.name} ({how}). Labels: {listed(roles.labels)}. Features: {listed(roles.features)}."
-    unused = set(range(len(table.columns))) - {*roles.labels, *roles.features, roles.group, roles.split, roles.id}
-    if roles.id is not None:
-        guesses += f" Id: {table.names[roles.id]}."
-    if unused and not options.features:
-        guesses += f" Not used: {listed(sorted(unused))}."
-    say([Note(guesses), *imported.notes])
-    return imported.scene
-
-
-def _adapt(scene: Scene, options: Namespace) -> Scene:
-    own_group = scene.points.group_name if scene.points else ""
-    if options.split or (options.group or "none").casefold() not in ("none", own_group.casefold()):
-        raise ClassifuseError("--group and --split name a table's columns. A scene keeps those it was imported with.")
-    if options.group == "none" and scene.points:
-        scene = replace(scene, points=replace(scene.points, groups=None, group_name=""))
-    scene = choose_columns(scene, options.labels, options.features)
-    if options.view:
-        names = [feature.name for feature in scene.features]
-        groups = [(" + ".join(view), tuple(find_names(names, view, "feature"))) for view in options.view]
-        scene = with_views(scene, new_views(scene, groups))
-    return scene
+    return replace(scene, focus=list(choices.values())[find_names(list(choices), text, "class", patterns=False)[0]])
 
 
 def scene_from(options: Namespace) -> Scene:
-    """SOURCE with the table options, priors and test table applied; not yet the methods."""
-    opened = open_source(options.source)
-    options.source_is_table = isinstance(opened, TableFile)
-    scene = _import(opened, options) if isinstance(opened, TableFile) else _adapt(opened, options)
-    if options.test:
-        from ...core.fitting.new_rows import with_test_table
-
-        if options.split:
-            raise ClassifuseError("Give --split or --test, not both.")
-        imported = with_test_table(scene, further_table(options.test, options, scene))
-        scene = imported.scene
-        say(imported.notes)
-    return validated(_with_priors(scene, options.priors) if options.priors else scene)
+    """SOURCE with every option applied, except those that choose the methods."""
+    scene = source_scene(options)
+    if options.priors:
+        scene = _with_priors(scene, options.priors)
+    if options.focus is not None:
+        scene = _with_focus(scene, options.focus)
+    if options.reject is not None:
+        scene = replace(scene, reject=options.reject)
+    scene = validated(scene)
+    if options.threshold is not None:
+        scene = validated(
+            replace(scene, recipe=replace(scene.recipe, operating_point=_operating_point(options, scene)))
+        )
+    return scene

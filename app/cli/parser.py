@@ -3,18 +3,20 @@
 import argparse
 import csv
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ... import __version__
+from ...core.evaluation.metric import RANKED_BY
 from ...core.evaluation.protocol import PARAMS
 from ...core.evaluation.quantities import QUANTITIES
 from ...core.models.classifiers.catalogue import CLASSIFIERS
 from ...core.models.registry import METHODS
 from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS
 from . import commands
-from .options import DECIMAL_NAMES, SEPARATOR_NAMES
+from .inputs import DECIMAL_NAMES, SEPARATOR_NAMES
 
-SOURCE = "an example's name, a scene file, a table or a PNG exported from Classifuse"
+SOURCE = "an example's name, a scene file, an exported PNG, a table, or the truth and a table for each model or sensor"
 
 OVERVIEW = """\
 commands (each has its own --help):
@@ -22,6 +24,7 @@ commands (each has its own --help):
   classifuse examples                       list the examples
   classifuse render SOURCE -o FILE          draw a .png, .svg or .pdf
   classifuse evaluate SOURCE                rank every method that applies
+  classifuse curves SOURCE -o FILE          ROC, precision-recall, reliability and rejection
   classifuse predict SOURCE TABLE -o FILE   label new rows
   classifuse sweep SOURCE --vary NAME       error curves over repeated draws
   classifuse fit SOURCE -o FILE             save a fitted scikit-learn pipeline
@@ -29,11 +32,13 @@ commands (each has its own --help):
 examples:
   classifuse matrix
   classifuse birds.csv --labels species,sex
+  classifuse evaluate truth.csv resnet.csv vit.csv
 """
 
 COMMANDS = {
     "render": commands.render,
     "evaluate": commands.evaluate,
+    "curves": commands.curves,
     "predict": commands.predict,
     "sweep": commands.sweep,
     "fit": commands.fit,
@@ -49,8 +54,13 @@ EXAMPLES = {
     "evaluate": """\
   classifuse evaluate vowels
   classifuse evaluate mfeat.csv.gz --labels digit --json
+  classifuse evaluate truth.csv resnet.csv vit.csv --id image --metric log_loss
   classifuse evaluate speech.xlsx --labels vowel --group speaker --classifier lda,qda,knn:k=9 -o table.tex""",
+    "curves": """\
+  classifuse curves models --class 8 -o curves.pdf -o curves.csv
+  classifuse curves truth.csv resnet.csv vit.csv --method learned-product,sum --reject 0.9 -o curves.png""",
     "predict": """\
+  classifuse predict truth.csv resnet.csv vit.csv --new test/resnet.csv test/vit.csv -o answers.csv
   classifuse predict penguins new_birds.csv -o answers.csv
   classifuse predict train.csv new.csv --labels species --method sum -o answers.csv""",
     "sweep": """\
@@ -77,15 +87,21 @@ def _source_options(parser: argparse.ArgumentParser) -> None:
     model.add_argument("--method", metavar="NAME", help=", ".join(METHODS), **several)
     model.add_argument("--classifier", metavar="NAME", help=", ".join(CLASSIFIERS), **several)
     model.add_argument("--priors", metavar="P", action="append", help="observed, equal, or A=0.9,B=0.1; once a label")
+    model.add_argument("--class", dest="focus", metavar="NAME", help="the class in question, for curves and thresholds")
+    model.add_argument("--threshold", type=float, metavar="P", help="choose that class where it is this probable")
+    model.add_argument("--reject", type=float, metavar="P", help="give no class where none is this probable")
     table = parser.add_argument_group("tables (what is not given is guessed, and reported on standard error)")
     table.add_argument("--labels", metavar="A,B", help="the columns to predict", **several)
     table.add_argument(
         "--features", metavar="X,Y", help="the columns to predict from; patterns such as 'f*'", **several
     )
     table.add_argument("--view", metavar="X,Y", type=_names, action="append", help="one view's columns; repeat it")
+    table.add_argument("--id", metavar="COLUMN", help="names the rows, and joins several files; none: by position")
     table.add_argument("--group", metavar="COLUMN", help="rows that stay together in every split, or none")
     table.add_argument("--split", metavar="COLUMN", help="a column of train and test, instead of folds")
-    table.add_argument("--test", metavar="TABLE", help="a second table to test on, instead of folds")
+    table.add_argument(
+        "--test", metavar="TABLE", action="append", help="to test on, instead of folds; once for each file"
+    )
     table.add_argument("--sheet", metavar="NAME", help="of a workbook; by default the largest")
     table.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     table.add_argument("--separator", choices=SEPARATOR_NAMES)
@@ -112,10 +128,10 @@ def _figure_options(parser: argparse.ArgumentParser) -> None:
 def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
     parser = _Parser(f"classifuse {name}", None, run.__doc__, f"examples:\n{EXAMPLES[name]}", formatter_class=layout)
-    parser.set_defaults(run=run, table=None)
+    parser.set_defaults(run=run, new=[])
     if name == "examples":
         return parser
-    parser.add_argument("source", metavar="SOURCE", help=SOURCE)
+    parser.add_argument("sources", metavar="SOURCE", nargs="+", help=SOURCE)
     outputs: dict[str, Any] = {"metavar": "FILE", "action": "append", "default": []}
     if name == "render":
         parser.add_argument("-o", "--output", required=True, help=".png, .svg or .pdf", **outputs)
@@ -125,10 +141,15 @@ def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.A
         parser.add_argument("--show", choices=("single", "compare", "confusion"), help="by default, as saved")
     elif name == "evaluate":
         parser.add_argument("--json", action="store_true", help="print JSON and not a table")
+        parser.add_argument("--metric", choices=RANKED_BY.options, default=RANKED_BY.default, help=RANKED_BY.help)
         parser.add_argument("-o", "--output", help="also write .csv, .md, .tex, .json or .txt", **outputs)
         _protocol_options(parser)
+    elif name == "curves":
+        parser.add_argument("-o", "--output", help=".csv, .png, .svg or .pdf; may be repeated", **outputs)
+        _figure_options(parser)
     elif name == "predict":
-        parser.add_argument("table", metavar="TABLE", help="new rows; columns are matched by name")
+        new_rows = "the new rows, if they are not simply the last file, or the last one for each model"
+        parser.add_argument("--new", metavar="TABLE", nargs="+", action="extend", help=new_rows)
         parser.add_argument("-o", "--output", help="a CSV file; by default standard output", **outputs)
     elif name == "sweep":
         parser.add_argument("--vary", choices=QUANTITIES, default="samples", help="by default, samples per class")
@@ -148,13 +169,13 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     layout = argparse.RawDescriptionHelpFormatter
     usage = "classifuse [COMMAND] [SOURCE] [options]"
     parser = _Parser("classifuse", usage, "See how classifiers combine.\n\n" + OVERVIEW, formatter_class=layout)
-    parser.add_argument("source", metavar="SOURCE", nargs="?", help=SOURCE)
+    parser.add_argument("sources", metavar="SOURCE", nargs="*", help=SOURCE)
     parser.add_argument(
         "--version", action="version", version=f"classifuse {__version__}", help="show the version and exit"
     )
-    parser.set_defaults(run=commands.window)
+    parser.set_defaults(run=commands.window, new=[])
     _source_options(parser)
-    options, extra = parser.parse_known_args(arguments)
-    if extra and not extra[0].startswith("-"):
-        parser.error(f"there is no command “{options.source}”; choose from {', '.join(EXAMPLES)}")
-    return parser.parse_args(arguments) if extra else options
+    options = parser.parse_intermixed_args(arguments)
+    if len(options.sources) > 1 and not Path(options.sources[0]).suffix and not Path(options.sources[0]).exists():
+        parser.error(f"there is no command “{options.sources[0]}”; choose from {', '.join(EXAMPLES)}")
+    return options

@@ -49,19 +49,30 @@ def choose(parent: QWidget, question: str, answers: Sequence[str]) -> str | None
     return next((answer for answer, button in buttons.items() if button is box.clickedButton()), None)
 
 
-def _run(dialog: QFileDialog) -> Path | None:
+def may_start(parent: QWidget, warning: str) -> bool:
+    """True at once without a warning, and otherwise if the user wants the job all the same."""
+    return not warning or choose(parent, warning, ["Go ahead"]) is not None
+
+
+def _run(dialog: QFileDialog) -> list[Path]:
     dialog.setDirectory(str(QSettings().value("folder", str(Path.cwd()))))
-    chosen = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    chosen = list(map(Path, dialog.selectedFiles())) if dialog.exec() else []
     dialog.deleteLater()
     if chosen:
-        QSettings().setValue("folder", str(chosen.parent))
+        QSettings().setValue("folder", str(chosen[0].parent))
     return chosen
 
 
-def ask_open_path(parent: QWidget, folder: bool = False) -> Path | None:
-    dialog = QFileDialog(parent, "Choose a folder of scenes" if folder else "Open", "", "" if folder else OPENABLE)
-    dialog.setFileMode(QFileDialog.FileMode.Directory if folder else QFileDialog.FileMode.ExistingFile)
+def ask_open_paths(parent: QWidget) -> list[Path]:
+    dialog = QFileDialog(parent, "Open", "", OPENABLE)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
     return _run(dialog)
+
+
+def ask_folder(parent: QWidget) -> Path | None:
+    dialog = QFileDialog(parent, "Choose a folder of scenes")
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return next(iter(_run(dialog)), None)
 
 
 def ask_save_path(
@@ -74,7 +85,7 @@ def ask_save_path(
     dialog.setDefaultSuffix(next(iter(kinds)))  # added before the dialog asks about overwriting
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
     dialog.selectFile("".join(c if c.isalnum() or c in " -_" else "" for c in name) + next(iter(kinds)))
-    if path := _run(dialog):
+    if path := next(iter(_run(dialog)), None):
         try:
             refuse_to_overwrite(inputs, path)
         except ClassifuseError as error:

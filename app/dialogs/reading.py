@@ -1,5 +1,6 @@
 """Reading a file without holding up the window."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.base.files import stamp_of
 from ...core.base.process import in_process
-from ...core.fitting.sources import open_source
+from ...core.fitting.sources import open_source, table_file
 from ...core.scene.file import SUFFIX
 from ...core.scene.plane import data_extent, frames
 from ...core.scene.scene import Scene
@@ -40,3 +41,8 @@ def _read(path: Path) -> State | TableFile:
 def read_source(parent: QWidget, path: Path) -> State | TableFile | None:
     """None if the user cancels. Raises `ClassifuseError`."""
     return wait_for(parent, f"Opening {path.name}…", partial(_read, path))
+
+
+def read_table_files(parent: QWidget, paths: Sequence[Path]) -> list[TableFile] | None:
+    """None if the user cancels. Raises `ClassifuseError`."""
+    return wait_for(parent, f"Opening {len(paths)} files…", lambda: list(map(table_file, paths)))

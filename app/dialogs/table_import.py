@@ -1,6 +1,7 @@
 """The import dialog: a preview of the table, how it is read, and what each column is for."""
 
 import textwrap
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -13,11 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from ...core.base.errors import ClassifuseError
+from ...core.base.names import listing
 from ...core.base.process import in_process
 from ...core.fitting.importing import Imported, import_table
 from ...core.tables.roles import Roles, guess_roles
 from ...core.tables.table import SEPARATORS, Table, TableFile
-from ..fields import Picker, ProgressBar, named, row, text_label
+from ..fields import Picker, ProgressBar, Text, named, row, text_label
 from ..worker import Worker
 from .column_grid import ColumnGrid
 from .prompts import Dialog
@@ -49,16 +51,17 @@ ANSWERS = {
 }
 
 
-def _table_and_roles(file: TableFile) -> tuple[Table, Roles]:
+def _table_and_roles(files: Sequence[TableFile], id_name: str | None) -> tuple[Table, Roles]:
+    from ...core.tables.joining import join_tables
     from ...core.tables.reader import read_table
 
-    table = read_table(file)
+    table = join_tables(list(map(read_table, files)), id_name)
     return replace(table, file=replace(table.file, content=b"")), guess_roles(table)
 
 
-def _read(file: TableFile) -> tuple[Table, Roles]:
-    work = partial(_table_and_roles, file)
-    return in_process(work) if len(file.content) > LARGE_TABLE_BYTES else work()
+def _read(files: Sequence[TableFile], id_name: str | None) -> tuple[Table, Roles]:
+    work = partial(_table_and_roles, files, id_name)
+    return in_process(work) if sum(len(file.content) for file in files) > LARGE_TABLE_BYTES else work()
 
 
 def _import(table: Table, roles: Roles) -> Imported | ClassifuseError:
@@ -71,9 +74,9 @@ def _import(table: Table, roles: Roles) -> Imported | ClassifuseError:
 
 
 class ImportDialog(Dialog):
-    def __init__(self, parent: QWidget, file: TableFile) -> None:
-        super().__init__(parent, f"Import {file.name}", "Import")
-        self.file = file
+    def __init__(self, parent: QWidget, files: Sequence[TableFile]) -> None:
+        super().__init__(parent, f"Import {listing([file.name for file in files], 4)}", "Import")
+        self.files = list(files)
         self.table: Table | None = None
         self.imported: Imported | None = None
         self.reading = {
@@ -96,6 +99,11 @@ class ImportDialog(Dialog):
         for name in self.reading:
             top.addWidget(self.holders[name])
             self.reading[name].edited.connect(partial(self._reread, name))
+        self.id = named(Text(), "Match rows by", "The id column that the files share, or none to go by position")
+        self.id.edited.connect(lambda _: self._read_files())
+        self.id.setFixedWidth(138)
+        if len(files) > 1:
+            top.addWidget(row(text_label("Match rows by", wrap=False), self.id))
         top.addStretch()
         top.setSpacing(22)
         layout.addLayout(top)
@@ -120,7 +128,7 @@ class ImportDialog(Dialog):
         self.worker.progressed.connect(self.progress.show_progress)
         self.worker.finished.connect(self.progress.hide)
         self.resize(1080, 580)
-        self._submit(partial(_read, file))
+        self._read_files()
 
     @staticmethod
     def _picker(title: str, options: dict[Any, str]) -> Picker:
@@ -137,9 +145,13 @@ class ImportDialog(Dialog):
         self.worker.submit(work)
 
     def _reread(self, name: str, value: Any) -> None:
-        self.file, self.table = replace(self.file, **{name: value}), None
+        self.files = [replace(file, **{name: value}) for file in self.files]
+        self._read_files()
+
+    def _read_files(self) -> None:
+        self.table = None
         self.grid.clear()
-        self._submit(partial(_read, self.file))
+        self._submit(partial(_read, self.files, self.id.text().strip() or None))
 
     def _fail(self, message: str) -> None:
         self.summary.setText("")
@@ -181,6 +193,7 @@ class ImportDialog(Dialog):
         for name, picker in self.reading.items():
             picker.show_value(detected[name])
             self.holders[name].setVisible(name not in irrelevant)
+        self.id.setPlaceholderText("position" if table.id is None else table.names[table.id])
         self.grid.show_table(table, roles)
 
     def _try(self) -> None:

@@ -1,6 +1,7 @@
 """The palette: a chip for each class, or a grid with one for each combination."""
 
 import itertools
+import math
 from collections import Counter
 from typing import Any
 
@@ -9,7 +10,9 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableWidget, QTableWidgetItem
 
-from ...core.scene.scene import Class, Scene
+from ...core.base.limits import CLASSES
+from ...core.scene.scene import Class, Label, Scene
+from ...core.scene.structure import put
 from ..canvas.sprites import sprite, stamp
 from ..fields import plain_tip
 from ..theme import Theme
@@ -17,6 +20,7 @@ from ..theme import Theme
 HEADING = 24
 ROW = 28
 MOST_ROWS = 10
+MOST_COMBINATIONS = CLASSES.most
 
 
 def class_icon(class_: Class) -> QIcon:
@@ -50,7 +54,7 @@ class _Chip(QStyledItemDelegate):
         painter.setBrush(QColor(theme.wash if current else theme.look.paper))
         painter.drawRoundedRect(box, 6, 6)
         alone, ratio = len(classes) == 1, chips.devicePixelRatioF()
-        step = 11.0
+        step = min(11.0, (box.width() - 10) / len(classes))
         start = box.left() + 13 if alone else box.center().x() - step * (len(classes) - 1) / 2
         painter.setOpacity(1 if count or alone else 0.35)
         for slot, class_ in enumerate(classes):
@@ -121,7 +125,7 @@ class Chips(QTableWidget):
         several = len(scene.labels) > 1
         self._across = min(reversed(range(len(scene.labels))), key=scene.sizes.__getitem__) if several else None
         down = [label for index, label in enumerate(scene.labels) if index != self._across]
-        self._rows = list(itertools.product(*(label.ids for label in down)))
+        self._rows = self._combinations(down)
         columns = scene.labels[self._across].classes if self._across is not None else ()
         self.setRowCount(len(self._rows))
         self.setColumnCount(len(columns) or 1)
@@ -148,6 +152,14 @@ class Chips(QTableWidget):
         if len(columns) > 4:
             extra += 16  # for a scroll bar
         self.setFixedHeight(min(len(self._rows), MOST_ROWS) * ROW + extra + 2)
+
+    def _combinations(self, down: list[Label]) -> list[tuple[int, ...]]:
+        """A row for each combination of these labels' classes; or, of very many, for the commonest."""
+        if math.prod(len(label.ids) for label in down) <= MOST_COMBINATIONS:
+            return list(itertools.product(*(label.ids for label in down)))
+        assert self._across is not None
+        cells = [self.chosen, *(cell for cell, _ in self.counts.most_common(MOST_COMBINATIONS))]
+        return sorted({put(cell, self._across) for cell in cells})
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index = self.indexAt(event.position().toPoint())

@@ -1,14 +1,14 @@
 """The Compare section: which methods the grid shows, and in what order."""
 
 from collections.abc import Callable, Sequence
-from itertools import chain, groupby
+from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from ...core.base.limits import PANELS
-from ...core.display.panels import panels_of, tiles_of
+from ...core.display.panels import panels_of, tiles_of, with_tile, with_tiles
 from ...core.scene.recipes import titles_of, variants
 from ...core.scene.scene import Recipe, Tile
 from ...core.scene.structure import put
@@ -74,31 +74,13 @@ class CompareSection(Section):
         if 0 <= index < len(tiles := tiles_of(self.document.scene)):
             self.label.show_value(tiles[index].label)
 
-    def _use(self, tiles: Sequence[Tile], columns: int | None = None) -> None:
-        if not tiles:
-            self.document.refused.emit("Compare needs at least one panel.")
-        else:
-            changes = {
-                "tiles": tuple(tiles),
-                "columns": self.document.scene.columns if columns is None else columns,
-            }
-            self.document.edit("Change the panels", lambda scene: replace(scene, **changes))
+    def _use(self, tiles: Sequence[Tile]) -> None:
+        self.document.edit("Change the panels", lambda scene: with_tiles(scene, tiles, scene.columns))
         self.reload()
 
     def _tick(self, recipe: Recipe | None, ticked: bool) -> None:
-        """A method gets a column: a panel in each row, for that row's label."""
-        tiles, columns = tiles_of(self.document.scene), self.document.scene.columns
-        if columns and len(tiles) % columns == 0:
-            rows = [tiles[start : start + columns] for start in range(0, len(tiles), columns)]
-        else:
-            rows = [tuple(run) for _, run in groupby(tiles, lambda tile: tile.label)]
-        changed = []
-        for old in rows:
-            kept = [tile for tile in old if tile.recipe != recipe]
-            new = [Tile(recipe, old[0].label)] if ticked else []
-            changed.append(kept + new if recipe else new + kept)
-        lengths = {len(cells) for cells in changed}
-        self._use(list(chain(*changed)), lengths.pop() if columns and len(lengths) == 1 else columns)
+        self.document.edit("Change the panels", partial(with_tile, recipe=recipe, shown=ticked))
+        self.reload()
 
     def _swap(self, change: Callable[[Tile], list[Tile]]) -> None:
         tiles, index = tiles_of(self.document.scene), self.order.currentRow()

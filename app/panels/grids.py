@@ -12,6 +12,7 @@ from ..fields import plain_tip
 from ..theme import Theme
 
 Align = Qt.AlignmentFlag
+KEY = 22  # the room for a row's line of colour
 
 
 def _heading(grid: Grid) -> str:
@@ -46,7 +47,7 @@ class Grids(QWidget):
         return round(1.5 * self.theme.text)
 
     def _step(self, grid: Grid) -> float:
-        return min(self._line, 14 * self._line / len(grid.rows))
+        return min(self._line, 14 * self._line / len(grid.rows)) if grid.heat else self._line
 
     def _height(self, grid: Grid) -> float:
         headings = [text for text in (grid.title, grid.columns) if text]
@@ -55,6 +56,7 @@ class Grids(QWidget):
     def _bodies(self) -> list[tuple[Grid, QRectF]]:
         """Each grid with the box of its cells."""
         widest = max((self.fontMetrics().horizontalAdvance(name) for g in self.grids for name in g.rows), default=0)
+        widest += KEY * any(grid.keys for grid in self.grids)
         left, top, bodies = (
             min(widest + 8, (0.4 if any(len(g.cells[0]) > 1 for g in self.grids) else 0.7) * self.width()),
             0.0,
@@ -95,7 +97,10 @@ class Grids(QWidget):
                         body.top() + row * step,
                         self.theme.accent if row == grid.strong else look.ink,
                     )
-                    write(QRectF(0, top, body.left() - 4, step), name, colour, Align.AlignLeft)
+                    indent = KEY if grid.keys else 0
+                    if grid.keys:
+                        painter.fillRect(QRectF(0, top + step / 2 - 1.5, KEY - 6, 3), QColor(grid.keys[row]))
+                    write(QRectF(indent, top, body.left() - 4 - indent, step), name, colour, Align.AlignLeft)
                     for column, text in enumerate(cells):
                         box = QRectF(body.left() + column * width, top, width - 1, step - 1)
                         if grid.heat:

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 from ...core.base.arrays import Array
 from ...core.base.limits import LABELS, ROWS
 from ...core.scene import contents
-from ...core.scene.plane import Frame, frames
+from ...core.scene.frame import Frame
+from ...core.scene.plane import frames
 from ...core.scene.scene import Blob, Scene
 from ..document import Document
 from ..fields import Number, Picker, form_layout, link, named, row, text_label
@@ -129,8 +130,8 @@ class Inspector(Section):
         self.document.edit(f"{verb} {what}", change)
 
     def _move(self, axis: int, value: float) -> None:
-        shift = (value - self._middle()[axis]) * self.frame.basis[axis]
-        self._edit("Move", partial(contents.move, selection=self.document.selection, shift=shift))
+        step = (value - self._middle()[axis]) * np.eye(2)[axis]
+        self._edit("Move", lambda scene: contents.move(scene, self.document.selection, self.frame.shift(step)))
 
     def _reshape(self, change: Callable[[Array], Array]) -> None:
         def reshape(scene: Scene) -> Scene:

@@ -10,15 +10,25 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.display.panels import with_recipe
 from ...core.models.classifiers.catalogue import CLASSIFIERS, SHRINKAGE
+from ...core.models.fit import FittedModel
 from ...core.models.registry import METHODS, method_of
 from ...core.models.specification import Choice, with_params
 from ...core.scene import structure
-from ...core.scene.recipes import applicable, can_use_truth, classifiers_of, switched, switched_classifier, uses_truth
+from ...core.scene.recipes import (
+    applicable,
+    can_use_truth,
+    classifiers_of,
+    switched,
+    switched_classifier,
+    uses_own_classifier,
+    uses_truth,
+)
 from ...core.scene.scene import Recipe, Scene
 from ..document import Document
 from ..fields import Picker, form_layout, named, text_label
 from ..forms import Form
 from ..theme import Theme
+from .exponents import ExponentBars
 from .section import Section
 
 GAUSSIANS_TIP = (
@@ -81,7 +91,8 @@ class MethodSection(Section):
         self.rows = form_layout(more)
         self.rows.addRow(text_label("Gaussians", wrap=False), self.gaussians)
         self.rows.addRow(text_label("Priors", wrap=False), self.priors)
-        self.add(self.picker, self.summary, self.formula, self.form, self.classifier, more)
+        self.exponents = ExponentBars(theme)
+        self.add(self.picker, self.summary, self.formula, self.exponents, self.form, self.classifier, more)
         self.picker.edited.connect(lambda name: self._use("Change the method", switched(document.scene.recipe, name)))
         self.form.edited.connect(self._set)
         self.classifier.edited.connect(lambda c, gesture: self._change("the classifier", gesture, classifier=c))
@@ -105,24 +116,26 @@ class MethodSection(Section):
             model.item(index).setEnabled(isinstance(key, str))
         self.picker.show_value(method.name)
         self.summary.setText(method.summary)
-        self.formula.setText(
-            method.prior_term + method.formula if recipe.method.params.get("prior") else method.formula
-        )
+        # The priors in saved outputs are not known, so no term takes them out.
+        saved = {choice.name for choice in classifiers_of(scene, recipe)} == {"given"}
+        counts_priors = recipe.method.params.get("prior") and not saved
+        self.formula.setText(method.prior_term + method.formula if counts_priors else method.formula)
         for label in (self.summary, self.formula):  # a plugin may give neither
             label.setVisible(bool(label.text()))
         self.form.show_values(method.params, recipe.method.params, scene)
         self.form.setVisible(bool(method.params))
         self.classifier.show_choice(recipe.classifier)
-        self.classifier.setVisible(recipe.classifier in classifiers_of(scene, recipe))
+        self.classifier.setVisible(uses_own_classifier(scene, recipe))
         self._show_gaussians(scene)
         kinds = {label.priors for label in scene.labels}
         self.priors.show_value(kinds.pop() if len(kinds) == 1 else None)
 
+    def show_model(self, fitted: FittedModel | None) -> None:
+        self.exponents.show_exponents(fitted.model.exponents() if fitted else [], self.theme)
+
     def _show_gaussians(self, scene: Scene) -> None:
         recipe, options = scene.recipe, {"estimated": "Estimated"}
-        shrinkage = (
-            recipe.classifier.params.get("shrinkage") if recipe.classifier in classifiers_of(scene, recipe) else None
-        )
+        shrinkage = recipe.classifier.params.get("shrinkage") if uses_own_classifier(scene, recipe) else None
         if shrinkage:
             options = {"auto": "Estimated, shrunk", "none": "Estimated, textbook"}
         if can_use_truth(scene, recipe) and not method_of(recipe.method).needs_truth:

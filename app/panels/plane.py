@@ -5,14 +5,17 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from ...core.scene.frame import Frame
+from ...core.scene.odds import odds_frame, output_views, with_odds_plane
 from ...core.scene.plane import frames, with_projection, with_through
 from ...core.scene.scene import Plane, Scene
 from ...core.scene.structure import put
 from ..document import Document
 from ..fields import Picker, Slider, form_layout, link, named, row, text_label
 from ..theme import Theme
+from .focus import FocusPicker
 from .section import Section
 
 KINDS = {
@@ -20,12 +23,15 @@ KINDS = {
     "linked": "Two linked plots",
     "principal": "Principal plane",
     "discriminant": "Discriminant plane",
+    "odds": "Two models' log-odds",
 }
 SLIDERS = 4  # with more hidden features, a list picks the one to move
 
 
 def _with_kind(scene: Scene, kind: Any) -> Scene:
     first, size = scene.plane.axes[0], len(scene.features)
+    if kind == "odds":
+        return with_odds_plane(scene)
     if kind not in ("features", "linked"):
         return with_projection(scene, kind)
     rest = [feature for feature in range(size) if feature not in first] + list(first)
@@ -33,10 +39,18 @@ def _with_kind(scene: Scene, kind: Any) -> Scene:
     return replace(scene, plane=Plane(axes, None, scene.plane.through))
 
 
-def _with_axis(scene: Scene, plot: int, axis: int, feature: int) -> Scene:
-    pair = list(scene.plane.axes[plot])
-    pair[1 - axis], pair[axis] = pair[axis] if pair[1 - axis] == feature else pair[1 - axis], feature
-    return replace(scene, plane=replace(scene.plane, axes=put(scene.plane.axes, plot, (pair[0], pair[1]))))
+def _with_one(pair: tuple[int, int], axis: int, value: int) -> tuple[int, int]:
+    """Choosing what the other axis has swaps the two."""
+    other = pair[axis] if pair[1 - axis] == value else pair[1 - axis]
+    return (other, value) if axis else (value, other)
+
+
+def _with_axis(scene: Scene, plot: int, axis: int, value: int) -> Scene:
+    """`value` is a feature, or among log-odds a view's id."""
+    plane = scene.plane
+    if plane.odds and odds_frame(scene):
+        return replace(scene, plane=replace(plane, odds=_with_one(plane.odds, axis, value)))
+    return replace(scene, plane=replace(plane, axes=put(plane.axes, plot, _with_one(plane.axes[plot], axis, value))))
 
 
 def _span(scene: Scene, feature: int) -> tuple[float, float]:
@@ -75,19 +89,54 @@ class PlaneSection(Section):
             slider.edited.connect(partial(self._slide, slot))
         self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapLongRows)
         self.centre = link("Through the mean", "Centre the slice", self._centre)
-        self.add(self.kind, *self.pairs, text_label("The plot is a slice at:", "faint"), self.feature, holder)
-        self.add(row(self.centre, stretch=True))
+        self.slice = QWidget()
+        layout = QVBoxLayout(self.slice)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for widget in (
+            text_label("The plot is a slice at:", "faint"),
+            self.feature,
+            holder,
+            row(self.centre, stretch=True),
+        ):
+            layout.addWidget(widget)
+        self.focus = FocusPicker(document)
+        self.question = row(text_label("Class", wrap=False), self.focus)
+        self.add(self.kind, *self.pairs, self.question, self.slice)
 
     def applies(self) -> bool:
-        return len(self.document.scene.features) > 2
+        return len(self.document.scene.features) > 2 or len(output_views(self.document.scene)) > 1
 
     def watched(self) -> object:
         scene = self.document.scene
-        return scene.plane, scene.features, scene.data_key
+        return (
+            scene.plane,
+            scene.features,
+            scene.data_key,
+            scene.views,
+            scene.labels,
+            scene.focus,
+            scene.recipe.classifier,
+        )
 
     def refresh(self) -> None:
         scene = self.document.scene
-        plane, frame = scene.plane, frames(scene)[0]
+        frame, models = frames(scene)[0], {view.id: view.name for view in output_views(scene)}
+        self.kind.set_options({kind: title for kind, title in KINDS.items() if kind != "odds" or len(models) > 1})
+        self.question.setVisible(not frame.flat)
+        self.slice.setVisible(frame.flat and len(scene.features) > 2)
+        if frame.flat:
+            self._show_slice(scene, frame)
+            return
+        self.kind.show_value("odds")
+        self.focus.show_scene(scene)
+        for plot, pair in enumerate(self.pairs):
+            pair.setVisible(plot == 0)
+        for picker, view_id in zip(self.axes[0], scene.plane.odds or ()):
+            picker.set_options(models)
+            picker.show_value(view_id)
+
+    def _show_slice(self, scene: Scene, frame: Frame) -> None:
+        plane = scene.plane
         names = dict(enumerate(feature.name for feature in scene.features))
         self.kind.show_value(plane.projection.kind if plane.projection else list(KINDS)[len(plane.axes) - 1])
         for plot, (pickers, pair) in enumerate(zip(self.axes, self.pairs)):
@@ -113,7 +162,7 @@ class PlaneSection(Section):
         self.centre.setEnabled(plane.through is not None)
 
     def _pick_axis(self, plot: int, axis: int, feature: int) -> None:
-        self.document.edit("Change the plane", partial(_with_axis, plot=plot, axis=axis, feature=feature))
+        self.document.edit("Change the plane", partial(_with_axis, plot=plot, axis=axis, value=feature))
 
     def _slide(self, slot: int, value: float) -> None:
         point = frames(self.document.scene)[0].through.copy()

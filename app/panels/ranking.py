@@ -8,15 +8,19 @@ from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QPushButton, QTableWi
 
 from ...core.display.panels import with_recipe
 from ...core.evaluation import report
+from ...core.evaluation.findings import findings, protocol_lines, recall_text, shown_rows
+from ...core.evaluation.metric import RANKED_BY
 from ...core.evaluation.protocol import plan
 from ...core.evaluation.ranking import Ranking, contenders, rank
-from ...core.fitting.lineup import classifier_for
-from ...core.models.classifiers.catalogue import CLASSIFIERS
+from ...core.fitting.lineup import Lineup, classifier_for
+from ...core.models.classifiers.catalogue import CLASSIFIERS, is_given
+from ...core.models.specification import Choice
 from ...core.scene.recipes import specification_of
 from ...core.scene.scene import Scene
 from ...core.scene.structure import with_priors_of, without_view_classifiers
 from ..document import Document
 from ..fields import TickList, named, plain_tip, row, text_label
+from ..forms import Form
 from .studies import StudyPage, inputs_of
 
 
@@ -28,6 +32,7 @@ class RankingPage(StudyPage):
         self._overrides = False  # the ranking ran with the ticked classifiers in every view
         self.mixed = text_label("With none ticked, each view keeps its own.", "faint")
         self.classifiers = named(TickList(), "Classifiers to try", "Each is tried with every method")
+        self.ranked_by = Form([RANKED_BY])
         self.table = named(QTableWidget(), "Ranking", "The methods, best first")
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
@@ -52,7 +57,7 @@ class RankingPage(StudyPage):
         hint = text_label("Then take it away: File ▸ Copy as Python, or File ▸ Export ▸ Model.", "faint")
         self.results.addWidget(row(self.use, hint))
         self.use.setFixedWidth(self.use.sizeHint().width() + 16)
-        self.add_settings(text_label("Classifiers"), self.classifiers, self.mixed)
+        self.add_settings(text_label("Classifiers"), self.classifiers, self.mixed, self.ranked_by)
         self.receive(None)
 
     def follow(self) -> None:
@@ -68,10 +73,16 @@ class RankingPage(StudyPage):
             self.classifiers.show_values(titles, ticked, 10)
             self._own = own
 
+    def _ticked(self, scene: Scene) -> list[Choice]:
+        return [classifier_for(scene, name) for name in self.classifiers.ticked()]
+
+    def lineup(self, scene: Scene) -> Lineup:
+        return contenders(scene, self._ticked(scene))
+
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
-        classifiers = [classifier_for(scene, name) for name in self.classifiers.ticked()]
-        self._overrides = bool(classifiers)
-        return lambda: rank(*contenders(scene, classifiers), plan(scene, **protocol))
+        classifiers, metric = self._ticked(scene), self.ranked_by.values["metric"]
+        self._overrides = not all(map(is_given, classifiers))
+        return lambda: rank(*contenders(scene, classifiers), plan(scene, **protocol), metric=metric)
 
     def covers(self, scene: Scene) -> bool:
         if self.ranking and inputs_of(scene) == inputs_of(self.ranking.scene):
@@ -84,28 +95,28 @@ class RankingPage(StudyPage):
     def receive(self, result: Ranking | None) -> None:
         self.ranking = result
         header, *rows = report.table(result) if result else [[]]
-        verdict, *findings = report.findings(result) if result else [""]
+        verdict, *rest = findings(result) if result else [""]
         self.verdict.setText(verdict)
-        self.findings.setPlainText("\n".join(findings))
+        self.findings.setPlainText("\n".join(rest))
         self.use.setEnabled(bool(result))
         self.table.setColumnCount(len(header))
         self.table.setRowCount(len(rows))
         self.table.setHorizontalHeaderLabels(header)
         if result:
-            self.status.setText(" ".join(report.protocol_lines(result)))
-            for number, (cells, entry) in enumerate(zip(rows, result.rows)):
+            self.status.setText(" ".join(protocol_lines(result)))
+            for number, (cells, entry) in enumerate(zip(rows, shown_rows(result))):
                 for column, text in enumerate(cells):
                     item = QTableWidgetItem(text)
                     side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
                     item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-                    item.setToolTip(plain_tip(f"Recall. {report.recall_text(result.scene, entry.tally)}"))
+                    item.setToolTip(plain_tip(f"Recall. {recall_text(result.scene, entry.tally)}"))
                     self.table.setItem(number, column, item)
-            self.table.selectRow([entry.standing for entry in result.rows].index("best"))
+            self.table.selectRow([entry.standing for entry in shown_rows(result)].index("best"))
 
     def _use(self) -> None:
         if self.ranking is None or self.table.currentRow() < 0:
             return
-        recipe, ranked = self.ranking.rows[self.table.currentRow()].recipe, self.ranking.scene
+        recipe, ranked = shown_rows(self.ranking)[self.table.currentRow()].recipe, self.ranking.scene
 
         def change(scene: Scene) -> Scene:
             """To the model that was ranked, with its priors and its classifier in every view."""

@@ -1,15 +1,16 @@
 """The Scores section. It follows a drag a few times a second, on a worker of its own."""
 
+import math
 from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 
 from ...core.display.charts import Grid, confusion_grids
-from ...core.display.panels import panels_of
+from ...core.display.panels import panels_of, shown_recipes
 from ...core.evaluation.engine import Scorecard, score
 from ...core.evaluation.tally import Tally
-from ...core.scene.scene import Recipe, Scene
+from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import Switch, named, text_label
 from ..theme import Theme
@@ -19,14 +20,11 @@ from .section import Section
 
 EVERY_MS = 200
 STALE_MS = 900
-
-
-def _recipes(scene: Scene) -> list[Recipe]:
-    return list(dict.fromkeys([scene.recipe, *(panel.recipe for panel in panels_of(scene) if panel.recipe)]))
+MOST_COLUMNS = 3  # with more labels, each gets a row
 
 
 def _work(scene: Scene) -> tuple[Scene, Scorecard]:
-    return scene, score(scene, _recipes(scene))
+    return scene, score(scene, shown_recipes(scene))
 
 
 class ScoresSection(Section):
@@ -65,7 +63,7 @@ class ScoresSection(Section):
 
     def watched(self) -> object:
         scene = self.document.scene
-        return scene.data_key, scene.labels, scene.views, scene.recipe, scene.comparing and scene.tiles
+        return scene.data_key, scene.labels, scene.views, scene.recipe, scene.reject, scene.comparing and scene.tiles
 
     def follow(self) -> None:
         """Compare needs the scores even when this section is folded."""
@@ -112,7 +110,7 @@ class ScoresSection(Section):
         if self.result is None:
             return
         scene, card = self.result
-        test, tests = card.tests[0], dict(zip(_recipes(scene), card.tests))
+        test, tests = card.tests[0], dict(zip(shown_recipes(scene), card.tests))
         if isinstance(test, str):
             self._show_message(test)
         else:
@@ -129,10 +127,13 @@ class ScoresSection(Section):
         word = {"draws": "Fresh test", "folds": "Cross-validated", "held-out": "Held-out test"}[card.protocol.kind]
 
         def percents(values: Iterable[float]) -> list[str]:
-            return [f"{value:.1%}" for value in values]
+            return ["–" if math.isnan(value) else f"{value:.1%}" for value in values]
 
         # With several labels there is one more column, for the rows that have every label right.
         rows = {word: percents([*test.accuracy, test.joint_accuracy])}
+        if scene.reject:
+            rows["Answered"] = [*percents(test.coverage), ""]
+            rows["Right when answered"] = [*percents(test.kept_accuracy), ""]
         if card.bayes:
             rows["Bayes optimum"] = [*percents(card.bayes.accuracy), ""]
         if card.training:
@@ -140,12 +141,15 @@ class ScoresSection(Section):
         if not scene.designed:
             rows["Balanced"] = [*percents(test.balanced_accuracy), ""]
         rows["Log loss"] = [*(f"{value:.3f}" for value in test.log_loss), ""]
-        if len(scene.labels) == 1:
-            columns, cells = [], [row[:1] for row in rows.values()]
+        names = [label.name for label in scene.labels]
+        if len(names) == 1:
+            grid = Grid("", [], list(rows), [row[:1] for row in rows.values()], strong=0)
+        elif len(names) <= MOST_COLUMNS:
+            grid = Grid("", [*names, "both" if len(names) == 2 else "all"], list(rows), list(rows.values()), strong=0)
         else:
-            columns = [*(label.name for label in scene.labels), "both" if len(scene.labels) == 2 else "all"]
-            cells = list(rows.values())
-        self.grids.show_grids([Grid("", columns, list(rows), cells, strong=0)], self.theme)
+            kept = list(rows)[: 3 if scene.reject else 2]
+            grid = Grid("", kept, [*names, "all"], list(zip(*(rows[name] for name in kept))))
+        self.grids.show_grids([grid], self.theme)
         protocol = card.protocol.describe()
         if scene.designed:
             noise = 196 * max(share * (1 - share) / test.n for share in test.accuracy) ** 0.5

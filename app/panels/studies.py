@@ -5,9 +5,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from ...core.evaluation.protocol import PARAMS
+from ...core.base.errors import ClassifuseError
+from ...core.evaluation.protocol import PARAMS, plan
+from ...core.fitting.effort import effort_warning
+from ...core.fitting.lineup import Lineup
 from ...core.scene.recipes import variants
 from ...core.scene.scene import Scene
+from ..dialogs.prompts import may_start
 from ..document import Document
 from ..fields import ProgressBar, named, row, text_label
 from ..forms import Form
@@ -79,6 +83,8 @@ class StudyPage(QWidget):
             self.worker.cancel()
             self.status.setText(f"Cancelled. {self.status.text()}" if self.has_results() else "Cancelled.")
             return
+        if not may_start(self, self._warning(self.document.scene)):
+            return
         self.receive(None)
         self.tested = self.document.scene
         self.status.setText("Running…")
@@ -86,6 +92,16 @@ class StudyPage(QWidget):
         self.worker.submit(self.work(self.tested, dict(self.protocol.values)))
         self._buttons()
         self.follow()
+
+    def _warning(self, scene: Scene) -> str:
+        try:
+            return effort_warning(*self.lineup(scene), plan(scene, **self.protocol.values).n_splits)
+        except ClassifuseError:  # the study will stop at once, and say why
+            return ""
+
+    def lineup(self, scene: Scene) -> Lineup:
+        """The methods that the present settings would run."""
+        raise NotImplementedError
 
     def _buttons(self) -> None:
         self.start.setText("Cancel" if self.worker.busy else "Run")

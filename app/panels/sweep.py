@@ -8,6 +8,7 @@ from ...core.display.charts import error_chart
 from ...core.evaluation.protocol import plan
 from ...core.evaluation.quantities import QUANTITIES
 from ...core.evaluation.sweep import Curves, sweep_steps, usual_recipes
+from ...core.fitting.lineup import Lineup
 from ...core.scene.recipes import titles_of, variants
 from ...core.scene.scene import Scene
 from ..document import Document
@@ -48,6 +49,9 @@ class SweepPage(StudyPage):
 
     def _suggest(self, name: str) -> None:
         self.values.show_value(", ".join(f"{value:g}" for value in QUANTITIES[name].values))
+
+    def lineup(self, scene: Scene) -> Lineup:
+        return Lineup(scene, self.methods.ticked())
 
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
         name, text, recipes = self.quantity.value(), self.values.text(), self.methods.ticked()

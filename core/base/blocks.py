@@ -43,6 +43,8 @@ class Piece:
         key = np.zeros(len(self.rows), np.int64)
         for column in self.rows.T:
             distinct = np.unique(column)
+            if key.max(initial=0) > 1 << 40:  # renumber, or many columns would overflow
+                key = np.unique(key, return_inverse=True)[1]
             key = key * len(distinct) + distinct.searchsorted(column)
         _, first, counts = np.unique(key, return_index=True, return_counts=True)
         return Counter(dict(zip(map(tuple, self.rows[first].tolist()), counts.tolist())))

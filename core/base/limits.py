@@ -1,6 +1,5 @@
 """The sizes past which the product refuses."""
 
-import math
 from dataclasses import dataclass
 
 from .errors import ClassifuseError
@@ -20,12 +19,16 @@ class Limit:
 
 
 ROWS = Limit("rows or samples", 2_000_000)
-FEATURES = Limit("features", 2_000)
+FEATURES = Limit("features", 10_000)
 COLUMNS = Limit("columns", 20_000)
 CELLS = Limit("cells (rows × columns)", 100_000_000)
-CLASSES = Limit("classes", 40)
-LABELS = Limit("labels", 6)
-COMBINATIONS = Limit("class combinations for three or more labels", 64)
+CLASSES = Limit("classes", 200)
+CROSSED_CLASSES = Limit("classes for one of several labels", 40)
+LABELS = Limit("labels", 20)
+# These make a method unavailable, and never a table.
+CHAIN_STATES = Limit("linked class combinations for a chain of three or more labels", 64)
+FIT_BYTES = Limit("bytes for one classifier's covariances", 16_000_000_000)
+UNSEEN = Limit("class combinations to predict unseen ones", 10_000)
 IMAGE_SIDE = Limit("pixels along a side of an image", 8_192)
 BLOBS = Limit("blobs", 4_000)
 VIEWS = Limit("views", 2_000)
@@ -43,6 +46,4 @@ def check_shape(n_rows: int, n_features: int, sizes: dict[str, int]) -> None:
     CELLS.check(n_rows * n_features)
     LABELS.check(len(sizes))
     for name, size in sizes.items():
-        CLASSES.check(size, f"the label “{name}”")
-    if len(sizes) > 2:
-        COMBINATIONS.check(math.prod(sizes.values()))
+        (CLASSES if len(sizes) == 1 else CROSSED_CLASSES).check(size, f"the label “{name}”")

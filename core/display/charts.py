@@ -22,6 +22,7 @@ class Axis:
     title: str
     ticks: tuple[tuple[float, str], ...] = ()  # values and their words; if there are none, the drawer picks them
     logarithmic: bool = False
+    limits: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,11 @@ class Series:
     title: str
     x: Array
     y: Array
-    band: tuple[Array, Array]  # its low and high edges
+    band: tuple[Array, Array] | None  # its low and high edges
     colour: str
     symbol: str | None  # one of `SYMBOLS`, drawn at each point
     dashed: bool = False
+    strong: bool = False  # it is drawn thicker, and on top
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Chart:
     y: Axis
     series: list[Series]
     note: str
+    handle: tuple[float, float] | None = None  # a point that is marked, and that the window lets the user drag
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +58,7 @@ class Grid:
     cells: Sequence[Sequence[str]]
     heat: tuple[Array, Array] | None = None  # as from `heat_colours`
     strong: int | None = None  # a row to emphasise
+    keys: Sequence[str] = ()  # a colour for each row, shown as a line before its name
     meanings: tuple[str, str] | None = None  # what the rows and the columns stand for
 
 

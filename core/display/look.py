@@ -44,7 +44,9 @@ class Look:
     def _hues(self, label: Label) -> list[str]:
         if not self.grey:
             return [class_.colour for class_ in label.classes]
-        return [to_hex(np.full(3, level)) for level in np.linspace(10, 215, len(label.classes))]
+        ids = list(dict.fromkeys(label.ids))  # classes that are drawn alike share an id
+        levels = dict(zip(ids, np.linspace(10, 215, len(ids))))
+        return [to_hex(np.full(3, levels[class_id])) for class_id in label.ids]
 
     def fills(self, label: Label) -> Array:
         """(classes, 3) the colours of sure regions, 0 to 255."""

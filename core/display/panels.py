@@ -1,20 +1,28 @@
 """Which plots a scene has, and the samples and outlines that they show. Quick enough for every frame."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, groupby
 
 import numpy as np
 from msgspec.structs import replace
 
 from ..base.arrays import Array
-from ..scene.plane import Frame, slice_note
+from ..base.errors import ClassifuseError
+from ..fitting.effort import effort_warning
+from ..scene.frame import Frame
+from ..scene.odds import OddsFrame, odds_frame
+from ..scene.palette import COLOURS
+from ..scene.plane import slice_note
 from ..scene.recipes import title_of, titles_of, variants
 from ..scene.sampling import blob_classes, blob_samples, point_classes
-from ..scene.scene import Blob, Recipe, Scene, Tile
+from ..scene.scene import Blob, Class, Label, Recipe, Scene, Tile
 from .look import ELLIPSE
 
 MARKERS = 4_000  # over all the panels; past this a fair sample is drawn
+OTHERS = Class(-1, "any other class", "#7f8a94", "circle")
 USUAL_TILES = (
     "product",
     "sum",
@@ -51,10 +59,43 @@ def with_recipe(scene: Scene, recipe: Recipe) -> Scene:
     return replace(scene, recipe=recipe, tiles=tiles_of(scene) if scene.comparing else scene.tiles)
 
 
+def with_tile(scene: Scene, recipe: Recipe | None, shown: bool) -> Scene:
+    """A method gets a column of Compare, or loses it: a panel in each row, for that row's label."""
+    tiles, columns = tiles_of(scene), scene.columns
+    if columns and len(tiles) % columns == 0:
+        rows = [tiles[start : start + columns] for start in range(0, len(tiles), columns)]
+    else:
+        rows = [tuple(run) for _, run in groupby(tiles, lambda tile: tile.label)]
+    changed = []
+    for old in rows:
+        kept = [tile for tile in old if tile.recipe != recipe]
+        new = [Tile(recipe, old[0].label)] if shown else []
+        changed.append(kept + new if recipe else new + kept)
+    lengths = {len(cells) for cells in changed}
+    return with_tiles(scene, list(chain(*changed)), lengths.pop() if columns and len(lengths) == 1 else columns)
+
+
+def with_tiles(scene: Scene, tiles: Sequence[Tile], columns: int) -> Scene:
+    if not tiles:
+        raise ClassifuseError("Compare needs at least one panel.")
+    return replace(scene, tiles=tuple(tiles), columns=columns)
+
+
+def shown_label(scene: Scene, label: int, frame: Frame) -> Label:
+    """The label as a plane draws it. Among log-odds, the classes that are not in question are all one grey."""
+    own = scene.labels[label]
+    if not isinstance(frame, OddsFrame) or len(own.classes) == 2:
+        return own
+    asked = own.classes[frame.position]
+    colour = COLOURS[0] if asked.colour == OTHERS.colour else asked.colour
+    classes = [replace(asked, colour=colour) if class_ is asked else OTHERS for class_ in own.classes]
+    return replace(own, classes=tuple(classes))
+
+
 def panels_of(scene: Scene) -> list[Panel]:
     names = [label.name if len(scene.labels) > 1 else "" for label in scene.labels]
     if not scene.comparing:
-        planes = range(1 if scene.plane.projection else len(scene.plane.axes))
+        planes = range(1 if scene.plane.projection or odds_frame(scene) else len(scene.plane.axes))
         return [Panel(scene.recipe, label, plane, name) for plane in planes for label, name in enumerate(names)]
     tiles = tiles_of(scene)
     recipes = [tile.recipe for tile in tiles if tile.recipe]
@@ -69,6 +110,16 @@ def panels_of(scene: Scene) -> list[Panel]:
         )
         for tile in tiles
     ]
+
+
+def shown_recipes(scene: Scene) -> list[Recipe]:
+    """The scene's own, and then those of the other panels."""
+    return list(dict.fromkeys([scene.recipe, *(panel.recipe for panel in panels_of(scene) if panel.recipe)]))
+
+
+def showing_warning(scene: Scene) -> str:
+    """If drawing and scoring the scene is a large job."""
+    return effort_warning(scene, shown_recipes(scene), n_splits=2 if scene.designed else 6)
 
 
 def shared_notes(scene: Scene, frame: Frame, markers: "Markers") -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
@@ -20,7 +21,9 @@ from ..models.specification import View
 from ..regions.edges import Crossings, Tracer, find_crossings
 from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
-from ..scene.plane import Frame, frames
+from ..scene.frame import Frame
+from ..scene.odds import OddsFrame
+from ..scene.plane import frames
 from ..scene.recipes import BAYES, cost_of, title_of
 from ..scene.sampling import fresh_test, held_out_mask, samples
 from ..scene.scene import Recipe, Scene
@@ -67,6 +70,10 @@ def strip_views(scene: Scene, frame: Frame) -> dict[int, View]:
         return {}
     owners = {view.features: view for view in reversed(scene.views)}
     return {axis: owners[feature,] for axis, feature in enumerate(frame.axes) if (feature,) in owners}
+
+
+def reject_text(reject: float) -> str:
+    return f"{reject:.2f}" if reject < 0.985 else f"1 − {1 - reject:.1g}" if reject < 1 else "1"
 
 
 def strip_title(view: str) -> str:
@@ -147,10 +154,14 @@ class _PlanePictures:
                 ties = found.tied[label]
                 if (ties[1:, 1:] & ties[:-1, :-1] & ties[1:, :-1]).any():  # an area, and not a boundary's own pixels
                     picture.hatches["ties"] = ties
+            if scene.reject:
+                picture.notes.append(f"Blank where no class reaches {reject_text(scene.reject)}")
             if scene.rival and scene.rival != recipe:
                 self._disagreement(scene.rival, label, picture)
             if layers.bayes and scene.designed and recipe.method.name != "bayes":
-                self.bayes = self.bayes or self._trace(field_of(scene, BAYES, self.frame, self.coarse))
+                self.bayes = self.bayes or self._trace(
+                    field_of(replace(scene, reject=0.0), BAYES, self.frame, self.coarse)
+                )
                 picture.boundaries.append(Boundary("bayes", self.bayes[label]))
             if layers.experts:
                 self._experts(model.model.experts(label), source, picture)
@@ -198,7 +209,8 @@ class _PlanePictures:
             return [Decision.of(expert(query)) for expert in shown]
 
         if shown:
-            source = DecisionField(decide, self.frame, self.coarse, combined.chunk, combined.thread_safe)
+            most_classes = max(self.scene.sizes)
+            source = DecisionField(decide, self.frame, self.coarse, combined.chunk, combined.thread_safe, most_classes)
             picture.boundaries += [Boundary("expert", line, index) for index, line in enumerate(self._trace(source))]
         if len(shown) < len(experts):
             picture.notes.append(f"Showing {len(shown)} of {len(experts)} experts")
@@ -237,4 +249,7 @@ class _PlanePictures:
             if errors:
                 picture.rings["errors"] = drawn[own[:, label] != truth[:, label]]
             if behind is not None:
-                picture.rings["elsewhere"] = drawn[own[:, label] != behind[label]]
+                differs = own[:, label] != behind[label]
+                if isinstance(self.frame, OddsFrame):  # it tells only the class in question from the rest
+                    differs = (own[:, label] == self.frame.position) != (behind[label] == self.frame.position)
+                picture.rings["elsewhere"] = drawn[differs & (behind[label] < self.scene.sizes[label])]

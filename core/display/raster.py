@@ -24,11 +24,10 @@ def _packed(rgb: Array) -> Array:
 
 @lru_cache(maxsize=16)
 def _palette(label: Label, look: Look, heat: bool) -> Array:
-    """(classes × levels) packed colours."""
+    """(classes × levels) packed colours, and then the blank of a rejected pixel."""
     hidden = np.linspace(0, 1, LEVELS)[:, None]
-    return _packed(
-        look.fills(label)[:, None] * (1 - hidden) + to_rgb(look.heat if heat else look.paper) * hidden
-    ).ravel()
+    colours = look.fills(label)[:, None] * (1 - hidden) + to_rgb(look.heat if heat else look.paper) * hidden
+    return np.append(_packed(colours), np.repeat(_packed(to_rgb(look.paper)), LEVELS))
 
 
 def _blend(pixels: Array, where: Array, colour: str, opacity: Array | int) -> None:

@@ -11,8 +11,9 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
-from ..base.limits import LARGEST_VALUE, check_shape
+from ..base.limits import LARGEST_VALUE
 from ..base.names import look_up
+from ..models.classifiers.class_columns import with_outputs_matched
 from ..models.data import Data
 from ..models.fit import FittedModel, Prediction, classifiers_in, fit_model
 from ..models.registry import method_of
@@ -96,14 +97,15 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
             raise ClassifuseError(f"y has {len(columns)} label(s), but classes were listed for {len(order)}.")
         values, codes = zip(*map(encode_classes, columns, [None] * len(columns) if order is None else order))
         sizes = tuple(map(len, values))
-        if len(sizes) > 2:
-            check_shape(0, 0, {str(label): size for label, size in enumerate(sizes)})
         self.classes_ = values[0] if self._flat else list(values)
         return Data(x, np.column_stack(codes), sizes, values=values, source=source)
 
     def _fit(self, data: Data) -> Self:
         assert data.values and data.source
         specification = self._specify(data.values)
+        if hasattr(self, "feature_names_in_") and len(data.values) == 1:
+            classes = list(map(str, data.values[0].tolist()))
+            specification = with_outputs_matched(specification, list(self.feature_names_in_), classes)
         self._numeric = _numeric_columns(specification, data.x.shape[1])
         self._check_numeric(data.source)
         self._own_estimators = any(isinstance(choice, EstimatorChoice) for choice in classifiers_in(specification))
@@ -122,6 +124,8 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
     def _keep(self, model: FittedModel) -> Self:
         self.model_ = model
         self.estimators_ = [classifier.estimator for classifier in model.model.classifiers()]
+        if exponents := model.model.exponents():
+            self.exponents_ = np.array([exponent for _, exponent in exponents])
         return self
 
     def fit(

@@ -60,11 +60,12 @@ class FusionClassifier(MethodEstimator):
     estimator : str, estimator or list, optional
         By default Fisher's linear discriminant. A name such as "qda", a `BuiltIn`, any scikit-learn classifier
         with probabilities, or a list with one for each view. Wrap a fitted one in `FrozenEstimator`.
+        "given" takes a view's columns as a model's saved probabilities or logits.
     views : list of lists, optional
         Each view's columns, by position or name. They may overlap. By default each feature is a view.
     rule : str, default="product"
-        "product", "sum", "max", "min", "median", "vote", "weighted-distance", "concatenation", "stacking", or
-        a registered rule.
+        "product", "sum", "max", "min", "median", "vote", "learned-product", "auto", "weighted-distance",
+        "concatenation", "stacking", or a registered rule.
     weights : array-like of shape (n_views,), optional
         A view with weight 0 abstains, as does one whose features are all NaN in a row.
     reports : {"posterior", "density", "kernel"}, default="posterior"
@@ -79,6 +80,8 @@ class FusionClassifier(MethodEstimator):
     classes_ : ndarray of shape (n_classes,)
     estimators_ : list
         The fitted classifier of each view whose weight is not 0.
+    exponents_ : ndarray
+        For a learned product, the exponent of each of `estimators_`.
     n_features_in_ : int
 
     Examples
@@ -228,6 +231,8 @@ class MethodClassifier(MethodEstimator):
     classes_ : ndarray, or a list with one for each label
     estimators_ : list
         The fitted classifiers that the method combines.
+    exponents_ : ndarray
+        For a learned product, the exponent of each.
     n_features_in_ : int
     """
 
@@ -269,6 +274,8 @@ class SpecifiedClassifier(MethodEstimator):
     classes_ : ndarray, or a list with one for each label
     estimators_ : list
         The fitted classifiers that the method combines.
+    exponents_ : ndarray
+        For a learned product, the exponent of each.
     n_features_in_ : int
     """
 

@@ -2,28 +2,33 @@
 
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
-from ..fitting.new_rows import feature_rows
+from ..fitting.new_rows import feature_rows, joined_like, usual_decimal
+from ..fitting.sources import tables_of
 from ..scene.scene import Feature
-from ..tables.column import Column
-from ..tables.table import Table, TableFile
+from ..tables.table import Table
 
 
 class ColumnsByName(TransformerMixin, BaseEstimator):
-    """Picks features out of a data frame, in any order and letter case. Gaps become NaN.
+    """Picks features out of a data frame or a file, in any order and letter case. Gaps become NaN.
+
+    For a scene that was joined from several files, X is a list of new files or frames, or a dictionary of them
+    by the names of the views. `ids` gives the order of the rows.
 
     Parameters
     ----------
     features : tuple of Feature
         A scene's `features`.
+    id : str, optional
+        The column on which several files are joined. By default it is guessed.
     """
 
-    def __init__(self, features: tuple[Feature, ...] = ()) -> None:
+    def __init__(self, features: tuple[Feature, ...] = (), id: str = "") -> None:
         self.features = features
+        self.id = id
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -33,9 +38,15 @@ class ColumnsByName(TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         return self
 
+    def _table(self, X: Any) -> Table:
+        return joined_like(self.features, tables_of(X, usual_decimal(self.features)), self.id)
+
     def transform(self, X: Any) -> Array:
-        if not hasattr(X, "columns"):
-            names = ", ".join(dict.fromkeys(feature.column or feature.name for feature in self.features[:8]))
-            raise ClassifuseError(f"This model matches columns by name, so it needs a data frame with {names}.")
-        columns = [Column.of(str(name).strip(), series, None) for name, series in X.items()]
-        return feature_rows(self.features, Table(TableFile("the data frame", b""), columns, np.arange(1, len(X) + 1)))
+        return feature_rows(self.features, self._table(X))
+
+    def ids(self, X: Any) -> list[str]:
+        """The id of each row that several files give when they are joined."""
+        table = self._table(X)
+        if table.id is None:
+            raise ClassifuseError("These rows were not joined on an id, so they keep their own order.")
+        return list(map(table.columns[table.id].cell, range(len(table.rows))))

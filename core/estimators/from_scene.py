@@ -72,7 +72,7 @@ def scene_pipeline(scene: Scene) -> Pipeline:
         It takes a data frame of raw rows, and matches its columns by name.
     """
     model = scene_estimator(scene).adopt(fitted(scene, scene.recipe))
-    return Pipeline([("columns", ColumnsByName(scene.features)), ("model", model)])
+    return Pipeline([("columns", ColumnsByName(scene.features, scene.id_name)), ("model", model)])
 
 
 def model_file(scene: Scene) -> bytes:

@@ -15,6 +15,7 @@ from ..scene.recipes import BAYES
 from ..scene.sampling import training
 from ..scene.scene import Recipe, Scene
 from .held_out import Entry, split_predictions
+from .metric import Metric
 from .protocol import Protocol, Split, make_split, plan
 from .tally import Tally
 
@@ -26,15 +27,15 @@ TRAINING_ROWS = 20_000  # training accuracy is measured on at most this many
 @dataclass(frozen=True, eq=False)
 class SplitScore:
     tally: Tally
-    hits: Array  # (n_labels, n) which labels of which test rows were right
+    merits: Array  # (n_labels, n) what each test row adds to the metric; for an accuracy, whether it was right
 
 
-def score_split(entries: Sequence[Entry], split: Split) -> list[SplitScore | str]:
+def score_split(entries: Sequence[Entry], split: Split, metric: Metric | None = None) -> list[SplitScore | str]:
     """For each entry, how it did on the test rows, or why it could not be fitted."""
-    truth = split.test.y
+    judge, truth = (metric or Metric()).judge, split.test.y
     return [
-        found if isinstance(found, str) else SplitScore(Tally.of(found, truth), found.labels.T == truth.T)
-        for found in split_predictions(entries, split)
+        found if isinstance(found, str) else SplitScore(*judge(found, truth, scene.reject))
+        for (scene, _), found in zip(entries, split_predictions(entries, split))
     ]
 
 
@@ -80,7 +81,7 @@ def _training_tally(scene: Scene, recipe: Recipe) -> Tally:
     rows = training(scene)
     if len(rows) > TRAINING_ROWS:
         rows = rows.take(np.random.RandomState(0).randint(len(rows), size=TRAINING_ROWS))
-    return Tally.of(fitted(scene, recipe).predict(rows.x, probabilities=True), rows.y)
+    return Tally.of(fitted(scene, recipe).predict(rows.x, probabilities=True), rows.y, scene.reject)
 
 
 def score(scene: Scene, recipes: Sequence[Recipe], with_training: bool = True) -> Scorecard:

@@ -42,7 +42,7 @@ def split_margin(values: Array, protocol: Protocol, comparisons: int = 1) -> flo
     correction.
     """
     if len(values) < 2:
-        return 1.0
+        return math.inf
     return _t(len(values) - 1, comparisons) * math.sqrt(values.var(ddof=1) * (1 / len(values) + _overlap(protocol)))
 
 
@@ -59,7 +59,7 @@ class RowSampling:
     """How a score would vary if the tested rows, or their groups, were drawn anew."""
 
     def __init__(self, tested: Data, metric: Metric, protocol: Protocol) -> None:
-        self.protocol = protocol
+        self.protocol, self.counts_hits = protocol, metric.counts_hits
         n, n_labels = tested.y.shape
         self.groups = None if tested.groups is None else np.unique(tested.groups, return_inverse=True)[1]
         # A score is a weighted mean of means: one for each label and class, or with plain accuracy for each label.
@@ -87,20 +87,21 @@ class RowSampling:
         return values if self.groups is None else np.bincount(self.groups, values)
 
     def margin(self, gains: Array, comparisons: int, unsteady: float = 0.0) -> float:
-        """`gains` is (n_labels, n): how much more often one method is right than the other, from −1 to 1.
+        """`gains` is (n_labels, n): each row's merit under one method, less that under the other.
 
         The variance is the jackknife's. In folds the rows also train the methods, so it gets the same correction
         as over the splits, and more by their `instability`. What one row does to another's answer the other does
         to it, so that can at most double the variance.
         """
         if self.freedom < 0.5:
-            return 1.0
+            return math.inf
         residuals = np.zeros(gains.shape[1])
         for gain, stratum, weights, own_share in zip(gains, self.strata, self.weights, self.own_shares):
             means = np.bincount(stratum, gain) / np.maximum(np.bincount(stratum), 1)
             alone = own_share == 1  # a stratum within one unit has no other mean to be compared with
             residuals += weights * np.where(alone, gain, (gain - means[stratum]) / np.where(alone, 1, 1 - own_share))
         # One more disagreement than was seen keeps a handful of one-sided ones from looking certain.
-        unseen = self.weights.sum(axis=0).max() ** 2 if gains.any() else 0
+        disagreement = gains.any() if self.counts_hits else np.abs(gains).max()
+        unseen = (self.weights.sum(axis=0).max() * disagreement) ** 2
         variance = (self._by_unit(residuals) ** 2).sum() + unseen
         return _t(self.freedom, comparisons) * math.sqrt(variance * min(2, 1 + _overlap(self.protocol) + unsteady))

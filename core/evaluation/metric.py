@@ -1,5 +1,7 @@
 """What a study ranks by, and the priors with which its methods decide for that very measure."""
 
+import dataclasses
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,30 +9,81 @@ import numpy as np
 from msgspec.structs import replace
 
 from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.params import Param
 from ..models.data import Data
+from ..models.fit import Prediction
 from ..scene.sampling import held_out_mask, samples, training
 from ..scene.scene import Label, Scene
-from .tally import Tally
+from .auc import placements
+from .tally import LEAST_PROBABILITY, Tally, row_losses
 
 SKEW = 3  # a table is skewed when one class is this many times as common as another
 ENOUGH_ROWS = 10  # a recall measured on fewer is mostly noise
 FEWEST_ROWS = 5  # the second commonest class is tested with as few as this, or nothing could be balanced
 
 
+RANKED_BY = Param(
+    "metric",
+    "Rank by",
+    "auto",
+    "Automatic is accuracy, or balanced accuracy on a skewed table. AUC and log loss judge the probabilities.",
+    options={
+        "auto": "Automatic",
+        "accuracy": "Accuracy",
+        "balanced_accuracy": "Balanced accuracy",
+        "auc": "AUC",
+        "log_loss": "Log loss",
+    },
+)
+
+
 @dataclass(frozen=True, eq=False)
 class Metric:
-    """A weighted mean of each label's recalls, averaged over the labels."""
+    """A weighted mean of each label's recalls, or its AUC or log loss, averaged over the labels."""
 
-    name: Literal["accuracy", "balanced_accuracy", "weighted_accuracy"] = "accuracy"
+    name: Literal["accuracy", "balanced_accuracy", "weighted_accuracy", "auc", "log_loss"] = "accuracy"
     class_weights: tuple[Array, ...] = ()  # for each label, summing to 1; none for plain accuracy
     too_small: tuple[str, ...] = ()  # the classes that have no weight, in words
     skewed: bool = False  # it was chosen because of the skew, and not by the scene's priors
 
     @property
     def title(self) -> str:
-        return self.name.replace("_", " ")
+        return "AUC" if self.name == "auc" else self.name.replace("_", " ")
+
+    @property
+    def sign(self) -> int:
+        """−1 if less is better."""
+        return -1 if self.name == "log_loss" else 1
+
+    @property
+    def widest(self) -> float:
+        """The most by which two scores can differ."""
+        return -math.log(LEAST_PROBABILITY) if self.name == "log_loss" else 1.0
+
+    @property
+    def counts_hits(self) -> bool:
+        return self.name not in ("auc", "log_loss")
+
+    def judge(self, prediction: Prediction, truth: Array, reject: float = 0.0) -> tuple[Tally, Array]:
+        """The tally, and (n_labels, n) what each row adds to this metric."""
+        tally, by_label = Tally.of(prediction, truth, reject), zip(prediction.log_proba, truth.T)
+        if self.counts_hits:
+            return tally, prediction.labels.T == truth.T
+        if self.name == "log_loss":
+            return tally, np.stack([row_losses(*pair) for pair in by_label])
+        areas, merits = zip(*(placements(*pair) for pair in by_label))
+        rows = np.array([len(truth) * np.isfinite(own).any() for own in areas])
+        means = np.array([np.nanmean(own) if count else 0 for own, count in zip(areas, rows)])
+        return dataclasses.replace(tally, areas=np.stack([means * rows, rows])), np.stack(merits)
 
     def of(self, tally: Tally) -> float:
+        if self.name == "log_loss":
+            return float(tally.log_loss.mean())
+        if self.name == "auc":
+            if np.isnan(tally.auc).any():
+                raise ClassifuseError("AUC needs two classes among the rows that are tested together. Use fewer folds.")
+            return float(tally.auc.mean())
         if not self.class_weights:
             return float(tally.accuracy.mean())
         means = []
@@ -66,22 +119,32 @@ def _with_equal_priors(label: Label, testable: Array, frequencies: Array) -> Lab
     return replace(label, priors="typed", classes=classes)
 
 
-def choose_metric(scene: Scene) -> tuple[Metric, Scene]:
+def _unweighted(scene: Scene, name: str) -> Metric:
+    if name != "auc":
+        return Metric("log_loss" if name == "log_loss" else "accuracy")
+    tested = tested_rows(scene)
+    present = [tested.frequencies(label) > 0 for label in range(len(scene.labels))]
+    return Metric("auc", tuple(mask / mask.sum() for mask in present))
+
+
+def choose_metric(scene: Scene, name: str = "auto") -> tuple[Metric, Scene]:
     """The metric for a scene, and the scene with the priors that suit it.
 
     Plain accuracy goes with the observed priors. On a skewed table it would reward ignoring the rare classes,
     so there balanced accuracy goes with equal priors. Typed priors weight the recalls. A designed scene's
-    proportions are meant, so it is always ranked by plain accuracy.
+    proportions are meant, so by default it is ranked by plain accuracy.
     """
-    if scene.designed:
-        return Metric(), scene
+    RANKED_BY.checked(name)
+    automatic = name == "auto"
+    if name in ("accuracy", "auc", "log_loss") or (automatic and scene.designed):
+        return _unweighted(scene, name), scene
     tested, everything = tested_rows(scene), samples(scene)
     testable = [_testable(scene, label, tested) for label in range(len(scene.labels))]
     frequencies = [everything.frequencies(label) for label in range(len(scene.labels))]
     shares = [share[mask] for share, mask in zip(frequencies, testable) if mask.any()]
     skewed = any(share.max() >= SKEW * share.min() * (1 - 1e-12) for share in shares)
     kinds = {label.priors for label in scene.labels}
-    if kinds == {"observed"} and not skewed:
+    if automatic and kinds == {"observed"} and not skewed:
         return Metric(), scene
 
     labels, weights, too_small = [], [], []
@@ -89,7 +152,7 @@ def choose_metric(scene: Scene) -> tuple[Metric, Scene]:
         counts = np.bincount(tested.y[:, index], minlength=len(mask))
         if mask.sum() < 2:
             mask = counts > 0
-        wanted = np.where(mask, label.class_weights or 1.0, 0)
+        wanted = np.where(mask, (automatic and label.class_weights) or 1.0, 0)
         weights.append(wanted / wanted.sum())
         too_small += [f"“{label.names[slot]}”" for slot in np.flatnonzero(~mask & (counts > 0))]
         labels.append(_with_equal_priors(label, mask, frequencies[index]) if label.priors == "observed" else label)
@@ -98,6 +161,6 @@ def choose_metric(scene: Scene) -> tuple[Metric, Scene]:
         "balanced_accuracy" if balanced else "weighted_accuracy",
         tuple(weights),
         tuple(too_small),
-        skewed=skewed and "observed" in kinds,
+        skewed=automatic and skewed and "observed" in kinds,
     )
     return metric, replace(scene, labels=tuple(labels))

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..base.errors import ClassifuseError
+from ..fitting.effort import effort_of
 from ..fitting.lineup import Lineup, cross
 from ..models.fusion.rules import RULES
 from ..models.registry import METHODS, method_choice
 from ..models.specification import Choice
-from ..scene.recipes import titles_of, variants
+from ..scene.recipes import titles_of, variants, without_operating_point
 from ..scene.scene import Recipe, Scene
 from ..scene.structure import change_view
+from .agreement import Agreement, view_agreement
 from .intervals import Difference
 from .metric import Metric
 from .protocol import Protocol, plan
@@ -20,6 +22,7 @@ from .tally import Tally
 from .views import Correlation, view_correlation
 
 MOST_VIEWS_LEFT_OUT = 50
+QUICK_SECONDS = 60  # `auto` joins a ranking unasked if it is expected to take less than this
 
 Standing = Literal["best", "tie", "worse", "optimum"]
 
@@ -40,6 +43,7 @@ class FusionSummary:
     rivals: list[tuple[RankedMethod, Difference]]  # the best rule minus concatenation, and minus the best single view
     correlation: Correlation | None
     costs: list[tuple[str, Difference]]  # what the best rule loses without each view
+    agreement: Agreement | None
 
 
 @dataclass(frozen=True)
@@ -50,18 +54,32 @@ class Ranking:
     rows: list[RankedMethod]
     failures: list[tuple[str, str]]  # title and reason
     fusion: FusionSummary | None
+    auto_seconds: float = 0.0  # how long `auto` would have taken, if that is why it is not here
+
+
+def _auto_seconds(scene: Scene) -> float:
+    if len(scene.labels) > 1:
+        return 0.0
+    return effort_of(scene, [Recipe(method_choice("auto"))], plan(scene).n_splits).seconds
 
 
 def contenders(scene: Scene, classifiers: Sequence[Choice] = (), methods: Sequence[Recipe] = ()) -> Lineup:
     """The methods (by default all that apply) crossed with the classifiers, and the majority baseline."""
-    methods = list(methods) or [*variants(scene, scene.recipe), scene.recipe]
+    if not methods:
+        slow = _auto_seconds(scene) > QUICK_SECONDS
+        methods = [recipe for recipe in variants(scene, scene.recipe) if not (slow and recipe.method.name == "auto")]
+        methods.append(scene.recipe)
     if not any(recipe.method.name == "majority" for recipe in methods):
         methods = [*methods, Recipe(method_choice("majority"))]
     return cross(scene, methods, classifiers)
 
 
 def rank(
-    scene: Scene, recipes: Sequence[Recipe] = (), protocol: Protocol | None = None, n_jobs: int | None = None
+    scene: Scene,
+    recipes: Sequence[Recipe] = (),
+    protocol: Protocol | None = None,
+    n_jobs: int | None = None,
+    metric: str = "auto",
 ) -> Ranking:
     """Rank methods on the same splits, and say which differences are more than noise.
 
@@ -75,6 +93,8 @@ def rank(
         The splits, from `plan`.
     n_jobs : int, optional
         joblib's workers. The result does not depend on them.
+    metric : {"auto", "accuracy", "balanced_accuracy", "auc", "log_loss"}, default="auto"
+        What to rank by. "auto" is accuracy, or balanced accuracy on a skewed table.
 
     Returns
     -------
@@ -82,13 +102,13 @@ def rank(
         `report.as_text` puts it in words.
     """
     recipes = list(recipes) or contenders(scene).recipes
-    study = Study(scene, protocol or plan(scene), n_jobs)
+    study = Study(scene, protocol or plan(scene), n_jobs, metric)
     scene = study.scene
     records = dict(zip(recipes, study.run([(scene, recipe) for recipe in recipes], "Testing the methods")))
     titles = dict(zip(recipes, titles_of(scene, recipes)))
     failures = [(titles[recipe], record.problem) for recipe, record in records.items() if record.problem]
     working = [recipe for recipe in recipes if not records[recipe].problem]
-    working.sort(key=lambda recipe: -round(study.score(records[recipe]), 12))
+    working.sort(key=lambda recipe: -round(study.metric.sign * study.score(records[recipe]), 12))
     rivals = [recipe for recipe in working if not METHODS[recipe.method.name].needs_truth]
     if not rivals or (failures and len(working) == 1):
         raise ClassifuseError(failures[0][1] if failures else "There is no method to rank.")
@@ -100,7 +120,11 @@ def rank(
         standing = "optimum" if recipe not in rivals else "best" if recipe == rivals[0] else standing
         assert record.tally
         rows.append(RankedMethod(recipe, titles[recipe], record.tally, study.score(record), gap, standing))
-    return Ranking(scene, study.protocol, study.metric, rows, failures, _fusion_summary(study, rows, records))
+    seconds = 0.0 if any(recipe.method.name == "auto" for recipe in recipes) else _auto_seconds(scene)
+    fusion = _fusion_summary(study, rows, records)
+    return Ranking(
+        scene, study.protocol, study.metric, rows, failures, fusion, seconds if seconds > QUICK_SECONDS else 0
+    )
 
 
 def _fusion_summary(study: Study, rows: list[RankedMethod], records: dict[Recipe, Record]) -> FusionSummary | None:
@@ -123,4 +147,5 @@ def _fusion_summary(study: Study, rows: list[RankedMethod], records: dict[Recipe
         for view, without in zip(speaking, study.run(entries, "Leaving out each view")):
             if not without.problem:
                 costs.append((view.name, study.difference(record, without, len(speaking))))
-    return FusionSummary(best, rivals, view_correlation(scene), costs)
+    agreement = view_agreement(scene, without_operating_point(best.recipe), study.protocol)
+    return FusionSummary(best, rivals, view_correlation(scene), costs, agreement)

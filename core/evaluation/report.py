@@ -8,112 +8,53 @@ from typing import Any
 
 import numpy as np
 
-from ..base.names import listing
-from ..scene.recipes import BAYES, classifiers_of, title_of, uses_truth
+from ..models.classifiers.catalogue import is_given
+from ..scene.recipes import BAYES, title_of, uses_own_classifier, uses_truth
 from ..scene.scene import Scene
 from ..tables.writing import rows_csv
 from .engine import score
+from .findings import difference_text, findings, fusion_lines, protocol_lines, shown_rows, verdict
 from .intervals import LEVEL, Difference
-from .ranking import FusionSummary, RankedMethod, Ranking
+from .ranking import Ranking
 from .tally import Tally
 
-
-def _points(difference: Difference, sign: str = "+") -> str:
-    return f"{round(100 * difference.value, 1) + 0:{sign}.1f} ± {100 * difference.margin:.1f}"
-
-
-def protocol_lines(ranking: Ranking) -> list[str]:
-    metric, measure = ranking.metric, ranking.metric.title
-    if len(ranking.scene.labels) > 1:
-        measure += ", averaged over the labels"
-    lines = [f"{ranking.protocol.describe()}; seed {ranking.protocol.seed}. Ranked by {measure}."]
-    if metric.skewed:
-        lines.append(
-            "The classes are skewed, so plain accuracy would reward ignoring the rare ones. "
-            "Every method decides with equal priors, and a model needs those to score as it does here."
-        )
-    else:
-        labels = [label for label in ranking.scene.labels if label.priors != "observed"]
-        lines += [f"Priors of {label.name}: {label.priors}." for label in labels]
-    if metric.too_small:
-        lines.append(f"Too small to test, and left out of that score: {listing(metric.too_small, 8)}.")
-    lines.append(f"Differences are paired, in points, with {LEVEL:.0%} intervals corrected for the number of methods.")
-    return lines
-
-
-def verdict(ranking: Ranking) -> str:
-    best = next(row for row in ranking.rows if row.standing == "best")
-    ties = [row for row in ranking.rows if row.standing == "tie"]
-    if any(row.recipe.method.name == "majority" for row in (best, *ties)):
-        return "No method does reliably better than always picking the commonest class."
-    if not ties:
-        return f"“{best.title}” wins: every other method is worse by more than the noise."
-    others = f"“{ties[0].title}” is" if len(ties) == 1 else f"{len(ties)} other methods are"
-    return f"No clear winner. “{best.title}” scores highest, but {others} within the noise."
-
-
-def fusion_lines(summary: FusionSummary) -> list[str]:
-    def against(row: RankedMethod, gap: Difference) -> str:
-        verb = "ties with" if gap.within_noise else "beats" if gap.value > 0 else "loses to"
-        view = row.title.partition(", ")[2]
-        name = "concatenation" if row.recipe.method.name == "concatenation" else f"the best single view, {view}"
-        return f"{verb} {name} ({_points(gap)} points)"
-
-    lines = []
-    if summary.rivals:
-        clauses = " and ".join(against(*rival) for rival in summary.rivals)
-        lines.append(f"The best fixed rule, “{summary.best.title}”, {clauses}.")
-    if found := summary.correlation:
-        lines.append(
-            f"Within a class, features of different views correlate by {found.mean:.2f} on average, most between "
-            f"{found.between[0]} and {found.between[1]} ({found.strongest:.2f}). Independent views, which the "
-            f"product rule assumes, would show about {found.by_chance:.2f}."
-        )
-    if summary.costs:
-        costs = "; ".join(f"{name} {_points(cost, '-')}" for name, cost in summary.costs)
-        lines.append(f"Points that this rule loses without each view: {costs}.")
-    return lines
-
-
-def recall_text(scene: Scene, tally: Tally) -> str:
-    return "; ".join(
-        f"{label.name}: " + ", ".join(f"{n} {r:.1%}" for n, r in zip(label.names, recalls) if not np.isnan(r))
-        for label, recalls in zip(scene.labels, tally.recalls)
-    )
-
-
-def findings(ranking: Ranking) -> list[str]:
-    best = next(row for row in ranking.rows if row.standing == "best")
-    lines = [verdict(ranking), *(fusion_lines(ranking.fusion) if ranking.fusion else [])]
-    lines.append(f"Recall of “{best.title}”. {recall_text(ranking.scene, best.tally)}.")
-    return lines + [f"“{title}” could not be fitted: {reason}" for title, reason in ranking.failures]
+MOST_LABEL_COLUMNS = 4
 
 
 def table(ranking: Ranking) -> list[list[str]]:
     """The header and the rows, as shown."""
     names = [label.name for label in ranking.scene.labels]
-    several = len(names) > 1
-    first = f"{ranking.metric.title.split()[0].capitalize()} %"
-    rows = []
-    for row in ranking.rows:
+    metric, rows = ranking.metric, []
+    first = (
+        f"{metric.title.split()[0].capitalize()} %"
+        if metric.counts_hits
+        else metric.title[0].upper() + metric.title[1:]
+    )
+    for row in shown_rows(ranking):
         tally = row.tally
-        shares = {"Accuracy %": tally.accuracy.mean(), "Balanced %": tally.balanced_accuracy.mean()}
-        rest = [(name, share) for name, share in shares.items() if name != first]
-        if several:
-            rest += [*zip((f"{name} %" for name in names), tally.accuracy), ("All right %", tally.joint_accuracy)]
-        rest.append(("Worst recall %", min(np.nanmin(recalls) for recalls in tally.recalls)))
-        gap = "" if row.standing == "best" else _points(row.difference)
-        cells = [f"{100 * share:.1f}" for _, share in rest] + [f"{tally.log_loss.mean():.3f}"]
-        rows.append([row.title, f"{100 * row.score:.1f}", gap, row.standing, *cells])
-    return [["Method", first, "Against the best", "Standing", *(name for name, _ in rest), "Log loss"], *rows]
+        shares = [("Accuracy %", tally.accuracy.mean()), ("Balanced %", tally.balanced_accuracy.mean())]
+        if 1 < len(names) <= MOST_LABEL_COLUMNS:
+            shares += zip((f"{name} %" for name in names), tally.accuracy)
+        if len(names) > 1:
+            shares.append(("All right %", tally.joint_accuracy))
+        shares.append(("Worst recall %", min(np.nanmin(recalls) for recalls in tally.recalls)))
+        rest = [(name, f"{100 * share:.1f}") for name, share in shares] + [("Log loss", f"{tally.log_loss.mean():.3f}")]
+        rest = [(name, text) for name, text in rest if name != first]
+        own = f"{100 * row.score:.1f}" if metric.counts_hits else f"{row.score:.3f}"
+        gap = "" if row.standing == "best" else difference_text(metric, row.difference)
+        rows.append([row.title, own, gap, row.standing, *(text for _, text in rest)])
+    return [["Method", first, "Against the best", "Standing", *(name for name, _ in rest)], *rows]
+
+
+def aligned(rows: list[list[str]]) -> list[str]:
+    """Lines of plain text, with the first column to the left and the others to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
 
 
 def as_text(ranking: Ranking) -> str:
     """The protocol, the table and the findings, as the command line prints them."""
-    rows = table(ranking)
-    widths = [max(map(len, column)) for column in zip(*rows)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
-    return "\n".join([*protocol_lines(ranking), "", *lines, "", *findings(ranking), ""])
+    return "\n".join([*protocol_lines(ranking), "", *aligned(table(ranking)), "", *findings(ranking), ""])
 
 
 def as_markdown(ranking: Ranking) -> str:
@@ -170,11 +111,15 @@ def measures(scene: Scene, tally: Tally) -> dict[str, Any]:
         }
         for label, a, b, loss, recall in by_label
     }
+    extra = {"auc": tally.auc.mean()} if tally.areas.any() else {}
+    if scene.reject:
+        extra |= {"coverage": tally.coverage.mean(), "accuracy_when_not_rejected": tally.kept_accuracy.mean()}
     return {
         "accuracy": tally.accuracy.mean(),
         "balanced_accuracy": tally.balanced_accuracy.mean(),
         "joint_accuracy": tally.joint_accuracy,
         "log_loss": tally.log_loss.mean(),
+        **extra,
         "labels": labels,
     }
 
@@ -205,7 +150,7 @@ def as_json(ranking: Ranking) -> str:
             "method": row.recipe.method.name,
             "title": row.title,
             "params": dict(row.recipe.method.params),
-            "classifier": row.recipe.classifier.name if classifiers_of(scene, row.recipe) else None,
+            "classifier": row.recipe.classifier.name if uses_own_classifier(scene, row.recipe) else None,
             "true_parameters": uses_truth(scene, row.recipe),
             "score": row.score,
             "standing": row.standing,
@@ -217,6 +162,7 @@ def as_json(ranking: Ranking) -> str:
     result: dict[str, Any] = {"protocol": protocol, "labels": [label.name for label in scene.labels]}
     if len(scene.labels) == 1:
         result["views"] = {view.name: [scene.features[i].name for i in view.features] for view in scene.views}
+        result["given"] = [view.name for view in scene.views if is_given(view.classifier or scene.recipe.classifier)]
     result |= {"verdict": verdict(ranking), "methods": methods, "failures": dict(ranking.failures)}
     if fusion:
         result["fusion"] = {
@@ -224,7 +170,9 @@ def as_json(ranking: Ranking) -> str:
             "against": {row.title: _interval(gap) for row, gap in fusion.rivals},
             "correlation": fusion.correlation and asdict(fusion.correlation),
             "cost_of_leaving_out": {name: _interval(gap) for name, gap in fusion.costs},
-            "summary": " ".join(fusion_lines(fusion)),
+            "oracle_accuracy": fusion.agreement and fusion.agreement.oracle,
+            "errors_together": fusion.agreement and list(map(asdict, fusion.agreement.pairs)),
+            "summary": " ".join(fusion_lines(fusion, ranking.metric)),
         }
     return json.dumps(_rounded(result), indent=2) + "\n"
 

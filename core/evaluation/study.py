@@ -13,7 +13,7 @@ from ..scene.scene import Scene
 from .engine import SplitScore, run_all, score_split
 from .held_out import Entry
 from .intervals import Difference, RowSampling, instability, split_margin
-from .metric import choose_metric, tested_rows
+from .metric import Metric, choose_metric, tested_rows
 from .protocol import Protocol, Split, make_split
 from .tally import Tally
 
@@ -26,32 +26,32 @@ class Record:
 
     tally: Tally | None = None
     problem: str | None = None
-    by_draw: list[float] = field(default_factory=list)  # for fresh draws: the accuracy in each
-    by_row: Array | None = None  # for a table: (n_labels, samples) in how many repeats each was right
-    on_training: list[tuple[Array, Array]] = field(default_factory=list)  # some training rows of a fold, and its hits
+    by_draw: list[float] = field(default_factory=list)  # for fresh draws: the score in each
+    by_row: Array | None = None  # for a table: (n_labels, samples) each one's merit, summed over the repeats
+    on_training: list[tuple[Array, Array]] = field(default_factory=list)  # some training rows of a fold, and its merits
 
 
 Outcome = tuple[Array | None, list[SplitScore | str]]  # the rows, and each entry's score on them
 
 
 def _one_split(
-    scene: Scene, protocol: Protocol, entries: Sequence[Entry], index: int
+    scene: Scene, protocol: Protocol, metric: Metric, entries: Sequence[Entry], index: int
 ) -> tuple[Outcome, Outcome | None]:
     """On the test rows; and, in the first round of folds, on some of the training rows."""
     split = make_split(scene, protocol, index)
-    on_test = split.rows, score_split(entries, split)
+    on_test = split.rows, score_split(entries, split, metric)
     if protocol.kind != "folds" or index >= protocol.folds:
         return on_test, None
     assert split.rows is not None
     trained_on = np.delete(np.arange(scene.n_samples), split.rows)
     rows = np.random.RandomState(index).permutation(trained_on)[: min(RETESTED_ROWS // protocol.folds, len(split.rows))]
     own = Split(split.training, samples(scene).take(rows), split.training.cache.within("some training rows"), rows)
-    return on_test, (rows, score_split(entries, own))
+    return on_test, (rows, score_split(entries, own, metric))
 
 
 class Study:
-    def __init__(self, scene: Scene, protocol: Protocol, n_jobs: int | None) -> None:
-        self.metric, self.scene = choose_metric(scene)  # that scene has the priors for the metric
+    def __init__(self, scene: Scene, protocol: Protocol, n_jobs: int | None, metric: str = "auto") -> None:
+        self.metric, self.scene = choose_metric(scene, metric)  # that scene has the priors for the metric
         self.protocol, self.n_jobs = protocol, n_jobs
         self.tested = held_out_mask(scene)
         self.sampling = None if protocol.kind == "draws" else RowSampling(tested_rows(scene), self.metric, protocol)
@@ -63,7 +63,7 @@ class Study:
     def run(self, entries: Sequence[Entry], stage: str) -> list[Record]:
         records, total = [Record() for _ in entries], self.protocol.n_splits
         checkpoint(stage)
-        task = partial(_one_split, self.scene, self.protocol, entries)
+        task = partial(_one_split, self.scene, self.protocol, self.metric, entries)
         for done, ((rows, scores), on_training) in enumerate(run_all(task, range(total), self.n_jobs), 1):
             checkpoint(stage, done / total)
             for record, found in zip(records, scores):
@@ -78,12 +78,13 @@ class Study:
             return
         record.tally = record.tally + found.tally if record.tally else found.tally
         if rows is None:
-            record.by_draw.append(float(found.hits.mean()))
+            record.by_draw.append(self.metric.of(found.tally))
             return
         if record.by_row is None:
             shape = (len(self.scene.labels), self.scene.n_samples)
-            record.by_row = np.zeros(shape, np.min_scalar_type(self.protocol.repeats))
-        record.by_row[:, rows] += found.hits
+            counter = np.min_scalar_type(self.protocol.repeats)
+            record.by_row = np.zeros(shape, counter if self.metric.counts_hits else np.float32)
+        record.by_row[:, rows] += found.merits
 
     def _add_training(self, records: list[Record], rows: Array | None, scores: list[SplitScore | str]) -> None:
         assert rows is not None
@@ -91,7 +92,7 @@ class Study:
             if isinstance(found, str):
                 record.problem = found
             else:
-                record.on_training.append((rows, found.hits))
+                record.on_training.append((rows, found.merits))
 
     def difference(self, one: Record, other: Record, comparisons: int = 1) -> Difference:
         """One minus the other. `comparisons` is how many such differences the conclusion is picked from."""
@@ -104,7 +105,7 @@ class Study:
                 margin = self.sampling.margin(gains[:, self.tested], comparisons)
             else:
                 rows = np.concatenate([rows for rows, _ in one.on_training])
-                hits = [np.hstack([hits for _, hits in record.on_training]) for record in (one, other)]
-                unsteady = instability(gains[:, rows], np.subtract(*hits, dtype=float))
+                merits = [np.hstack([merits for _, merits in record.on_training]) for record in (one, other)]
+                unsteady = instability(gains[:, rows], np.subtract(*merits, dtype=float))
                 margin = self.sampling.margin(gains, comparisons, unsteady)
-        return Difference(self.score(one) - self.score(other), min(1.0, margin))
+        return Difference(self.score(one) - self.score(other), min(self.metric.widest, margin))

@@ -9,8 +9,14 @@ import numpy as np
 from ..base.arrays import Array
 from ..models.fit import Prediction
 from ..models.model import pick
+from ..models.threshold import doubtful
 
 LEAST_PROBABILITY = 1e-15  # log loss counts anything smaller as this, so that one zero is not infinite
+
+
+def row_losses(log_proba: Array, truth: Array) -> Array:
+    """(n,) from (n, classes)."""
+    return np.asarray(-np.maximum(pick(log_proba.T, truth), np.log(LEAST_PROBABILITY)))
 
 
 @dataclass(frozen=True)
@@ -20,21 +26,26 @@ class Tally:
     confusions: tuple[Array, ...]  # [true class, predicted class]
     losses: Array
     all_right: int
+    kept: Array  # (2, n_labels): the rows that were not rejected, and how many of those were right
+    areas: Array  # (2, n_labels): AUC × rows, and those rows. Zeros unless a study ranks by it
 
     @classmethod
-    def of(cls, prediction: Prediction, truth: Array) -> Tally:
+    def of(cls, prediction: Prediction, truth: Array, reject: float = 0.0) -> Tally:
         """`truth` is (n, n_labels) class positions."""
-        confusions, losses = [], []
+        confusions, losses, kept = [], [], []
         for true, chosen, log_proba in zip(truth.T, prediction.labels.T, prediction.log_proba):
             size = log_proba.shape[1]
             confusions.append(np.bincount(true * size + chosen, minlength=size**2).reshape(size, size))
-            losses.append(-np.maximum(pick(log_proba.T, true), np.log(LEAST_PROBABILITY)).sum())
+            losses.append(row_losses(log_proba, true).sum())
+            hits = (true == chosen)[~doubtful(log_proba.T, reject)] if reject else true == chosen
+            kept.append((len(hits), np.count_nonzero(hits)))
         all_right = np.count_nonzero((prediction.labels.T == truth.T).all(axis=0))
-        return cls(tuple(confusions), np.array(losses), int(all_right))
+        return cls(tuple(confusions), np.array(losses), int(all_right), np.array(kept).T, np.zeros((2, len(kept))))
 
     def __add__(self, other: Tally) -> Tally:
         confusions = tuple(a + b for a, b in zip(self.confusions, other.confusions))
-        return Tally(confusions, self.losses + other.losses, self.all_right + other.all_right)
+        losses, all_right = self.losses + other.losses, self.all_right + other.all_right
+        return Tally(confusions, losses, all_right, self.kept + other.kept, self.areas + other.areas)
 
     @property
     def n(self) -> int:
@@ -56,6 +67,20 @@ class Tally:
     @property
     def log_loss(self) -> Array:
         return self.losses / self.n
+
+    @property
+    def auc(self) -> Array:
+        """Each class against the rest, averaged over the classes and then over the splits."""
+        return np.asarray(self.areas[0] / np.where(self.areas[1] > 0, self.areas[1], np.nan))
+
+    @property
+    def coverage(self) -> Array:
+        return np.asarray(self.kept[0] / self.n)
+
+    @property
+    def kept_accuracy(self) -> Array:
+        """NaN where every row was rejected."""
+        return np.asarray(self.kept[1] / np.where(self.kept[0] > 0, self.kept[0], np.nan))
 
     @property
     def joint_accuracy(self) -> float:

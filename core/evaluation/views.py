@@ -8,6 +8,8 @@ from ..models.imputation import impute
 from ..scene.sampling import training
 from ..scene.scene import Scene
 
+MOST_FEATURES = 1_000  # past this, each view is represented by an even selection of its own
+
 
 @dataclass(frozen=True)
 class Correlation:
@@ -20,8 +22,10 @@ class Correlation:
 
 
 def view_correlation(scene: Scene) -> Correlation | None:
-    data = impute(training(scene))[0]
-    size = data.x.shape[1]
+    data, step = impute(training(scene))[0], -(-len(scene.features) // MOST_FEATURES)
+    chosen = {feature for view in scene.views for feature in view.features[::step]}
+    slots = {feature: slot for slot, feature in enumerate(sorted(chosen))}
+    data, size = data if len(slots) == len(scene.features) else data.features(list(slots)), len(slots)
     total, weight, chance, rows = np.zeros((size, size)), np.zeros((size, size)), 0.0, 0.0
     for _, count, _, residuals in data.centred_cells():
         if count > 2:
@@ -32,7 +36,7 @@ def view_correlation(scene: Scene) -> Correlation | None:
             chance, rows = chance + count * np.sqrt(2 / (np.pi * (count - 1.5))), rows + count
     member = np.zeros((len(scene.views), size))
     for row, view in zip(member, scene.views):
-        row[list(view.features)] = view.weight > 0
+        row[[slots[feature] for feature in view.features[::step]]] = view.weight > 0
     sums, weights = (np.triu(member @ table @ member.T, 1) for table in (total, weight))
     if not weights.any():
         return None

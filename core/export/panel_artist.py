@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
+from msgspec.structs import replace
 
 from ..base.arrays import Array
 from ..display.look import HOLE, OVERLAYS, RING, STRIP_TINT, Look, mix
-from ..display.panels import Markers, Panel, outline_of
+from ..display.panels import OTHERS, Markers, Panel, outline_of, shown_label
 from ..display.picture import Picture, strip_title
+from ..scene.frame import Frame
 from ..scene.palette import SYMBOLS
-from ..scene.plane import Extent, Frame
+from ..scene.plane import Extent, frames
 from .page import PIXEL, Page
 from .regions_artist import draw_regions, hatch_style
 
@@ -49,7 +51,7 @@ def _within(places: Array, extent: Extent) -> Array:
 
 def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Picture, markers: Markers) -> None:
     scene, look = page.scene, page.look
-    label, radius = scene.labels[panel.label], look.marker_radius(len(markers.x))
+    label, radius = shown_label(scene, panel.label, frame), look.marker_radius(len(markers.x))
     colours, extent = look.colours(label), picture.viewport.extent
 
     def plot(places: Array, **style: Any) -> None:
@@ -64,7 +66,7 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
         shown.append((frame.project(markers.x), markers.y[:, panel.label], radius))
     for places, classes, size in shown:
         inside = _within(places, extent)
-        for position, class_ in enumerate(label.classes):
+        for position, class_ in sorted(enumerate(label.classes), key=lambda pair: pair[1].id != OTHERS.id):
             plot(places[inside & (classes == position)], **marker_style(class_.symbol, colours[position], size, look))
     for name, rows in picture.rings.items() if panel.with_samples else ():
         places = frame.project(markers.x[rows])
@@ -88,7 +90,9 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
 
 def legend_entries(page: Page, panels: Sequence[Panel], pictures: Sequence[Picture]) -> list[tuple[Any, str]]:
     scene, look, entries = page.scene, page.look, list[tuple[Any, str]]()
-    for label in (scene.labels[index] for index in sorted({panel.label for panel in panels})):
+    frame = frames(scene)[0]
+    for label in (shown_label(scene, index, frame) for index in sorted({panel.label for panel in panels})):
+        label = replace(label, classes=tuple(dict.fromkeys(label.classes)))
         prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
         for class_, colour, fill in zip(label.classes, look.colours(label), look.fills(label) / 255):
             handle = Patch(facecolor=tuple(fill)), Line2D([], [], **marker_style(class_.symbol, colour, 4.2, look))

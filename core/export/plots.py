@@ -10,7 +10,8 @@ from ..base.errors import ClassifuseError
 from ..display.panels import columns_of, markers_of, panels_of, shared_notes
 from ..display.picture import Picture, Quality, compute_pictures, strip_views
 from ..regions.grid import Viewport
-from ..scene.plane import Extent, Frame, data_extent, frames, keeps_shape, widened
+from ..scene.frame import Frame
+from ..scene.plane import Extent, data_extent, frames, keeps_shape, widened
 from ..scene.scene import Scene
 from ..scene.settings import parse_limits
 from .page import Page, render

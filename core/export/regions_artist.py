@@ -86,6 +86,8 @@ def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: s
         return
     tracer, fills = Tracer(picture.labels, picture.crossings), look.fills(label) / 255
     for position, (vertices, codes) in tracer.fills().items():
+        if position == len(fills):  # rejected
+            continue
         # A hairline of its own colour closes the seams that antialiasing leaves between neighbours.
         colour = tuple(fills[position])
         _add(axes, vertices, codes, viewport, color=colour, linewidth=0.3, gid=f"region-{name}-{position}")

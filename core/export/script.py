@@ -39,6 +39,8 @@ def python_script(scene: Scene, source: str | None) -> str:
         raise ClassifuseError("A scene made from imported rows is never written into a script. Save it first.")
     if specification.views:
         names.add("View")
+    if specification.threshold:
+        names.add("Threshold")
     if source is None:
         names.add("decode_scene")
         opening = [
@@ -68,7 +70,9 @@ def python_script(scene: Scene, source: str | None) -> str:
         ")",
         f"classifier = SpecifiedClassifier(specification, classes={[list(label.names) for label in scene.labels]})",
         f"classifier.{fitting}",
-        "model = make_pipeline(ColumnsByName(scene.features), classifier)",
+        "model = make_pipeline(ColumnsByName(scene.features, scene.id_name), classifier)",
         "print(model.predict(X[:5]))  # it takes any data frame that has the table's columns",
     ]
+    if files := list(dict.fromkeys(f"{feature.file}.csv" for feature in scene.features if feature.file)):
+        lines.append(f"# It also takes new files like these: model.predict({files!r})")
     return "\n".join(lines) + "\n"

@@ -7,6 +7,7 @@ from ..evaluation.held_out import held_out_predictions
 from ..fitting.models import fitted
 from ..fitting.new_rows import feature_rows, id_column_for
 from ..models.fit import Prediction
+from ..models.threshold import doubtful
 from ..scene.sampling import held_out_mask, samples
 from ..scene.scene import Scene
 from ..tables.table import Table
@@ -39,7 +40,11 @@ def _prediction_columns(scene: Scene, found: Prediction, prefix: str) -> Columns
     ]
     for label, log_proba in zip(scene.labels, found.log_proba):
         columns += [(f"P({label.name}={name})", np.exp(values)) for name, values in zip(label.names, log_proba.T)]
-    return [*columns, ("tied", found.tied.any(axis=1).astype(int))]
+    columns.append(("tied", found.tied.any(axis=1).astype(int)))
+    if scene.reject:
+        rejected = np.any([doubtful(log_proba.T, scene.reject) for log_proba in found.log_proba], axis=0)
+        columns.append(("rejected", rejected.astype(int)))
+    return columns
 
 
 def samples_csv(scene: Scene) -> bytes:

@@ -1,9 +1,9 @@
 """From a table to a scene."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Literal
 
 import numpy as np
@@ -13,16 +13,18 @@ from ..base.arrays import Array
 from ..base.blocks import Block, IntBlock, TextBlock
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
-from ..base.limits import CLASSES, check_shape
+from ..base.limits import CLASSES, CROSSED_CLASSES, check_shape
 from ..base.names import listing
 from ..models.registry import method_choice
 from ..models.specification import View
+from ..scene.odds import output_views, with_odds_plane
 from ..scene.plane import with_projection, with_telling_axes
 from ..scene.scene import Feature, Points, Recipe, Scene
 from ..scene.structure import make_labels
 from ..scene.validation import validated
 from ..tables.classes import compacted, read_classes
 from ..tables.column import Column
+from ..tables.outputs import OutputFinder, SavedOutputs, holds_votes
 from ..tables.roles import Roles
 from ..tables.table import Note, Table
 
@@ -49,8 +51,20 @@ def filled_rows(table: Table) -> Array:
     return np.asarray(~np.logical_and.reduce([column.gaps for column in table.columns]))
 
 
+def _refuse_measurement(label: Column) -> None:
+    """Numbers can be the names of many classes, but then those classes recur."""
+    if label.numeric and label.n_distinct > CROSSED_CLASSES.most:
+        n_lone = int((np.bincount(label.classes[0] + 1)[1:] == 1).sum())
+        if n_lone > label.n_distinct / 10:
+            raise ClassifuseError(
+                f"“{label.name}” looks like a measurement, and not a class: it has {label.n_distinct} different "
+                f"values, and {n_lone} of them occur only once.",
+                "labels",
+            )
+
+
 def import_table(table: Table, roles: Roles) -> Imported:
-    columns, notes = table.columns, list[Note]()
+    columns, notes = table.columns, list(table.notes)
     choices = f"The columns of {table.file.name} are: {listing(table.names, 12)}."
     if not roles.labels:
         raise ClassifuseError(f"Choose a label column, with 2 to {CLASSES.most} classes. {choices}", "labels")
@@ -59,9 +73,11 @@ def import_table(table: Table, roles: Roles) -> Imported:
     classes = {}
     for column in (columns[index] for index in roles.labels):
         CLASSES.check(column.n_distinct, f"the label “{column.name}”")
+        _refuse_measurement(column)
         classes[column.name] = read_classes(table, column, roles, notes)
         leave_out(table, keep, classes[column.name][0] < 0, f"no value for “{column.name}”", notes)
-    features, values, views = _read_features(table, roles, keep, notes)
+    outputs = _find_outputs(table, roles, *next(iter(classes.values())), notes) if len(classes) == 1 else {}
+    features, values, views = _read_features(table, roles, outputs, keep, notes)
     if len(features) < 2:
         raise ClassifuseError(f"Choose at least two feature columns. {choices}", "features")
     check_shape(int(keep.sum()), len(features), {})
@@ -70,7 +86,7 @@ def import_table(table: Table, roles: Roles) -> Imported:
     empty[keep] = np.isnan(x).all(axis=1)
     x = x[~empty[keep]] if empty.any() else x
     leave_out(table, keep, empty, "no feature has a value", notes)
-    if gaps := int(np.isnan(x).any(axis=1).sum()):
+    if gaps := int(_partly_filled(x, views if table.files else ()).sum()):
         filling = "A gap gets its feature's mean, unless its whole view is empty."
         notes.append(Note(f"{gaps:,} rows have gaps and are kept. {filling}"))
     classes = {name: compacted(codes[keep], names) for name, (codes, names) in classes.items()}
@@ -91,39 +107,81 @@ def import_table(table: Table, roles: Roles) -> Imported:
     if (id_column := roles.group if roles.id is None else roles.id) is not None:
         points = replace(points, id_name=columns[id_column].name, ids=TextBlock(columns[id_column].encoded()[keep]))
     labels = make_labels({name: names for name, (_, names) in classes.items()})
-    recipe = Recipe(method_choice("product" if len(labels) == 1 else "shared-structure"))
-    title = PurePath(table.file.name.removesuffix(".gz")).stem
+    recipe = Recipe(method_choice("learned-product" if len(labels) == 1 else "shared-structure"))
+    title = table.file.stem
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
     with suppress(ClassifuseError):  # rows that cannot be fitted, or span no plane, keep the first two features
-        if len(features) > MANY_FEATURES:
+        if len(output_views(scene)) > 1:
+            scene = with_odds_plane(scene)
+        elif len(features) > MANY_FEATURES:
             scene = validated(with_projection(scene, "discriminant"))
         elif len(features) > 2 and not roles.ordered:
             scene = with_telling_axes(scene)
     return Imported(scene, notes)
 
 
+def _partly_filled(x: Array, views: Sequence[View]) -> Array:
+    """A mask of the rows with a gap, other than where one of the views is wholly empty."""
+    gaps = np.isnan(x)
+    for columns in (list(view.features) for view in views):
+        gaps[:, columns] &= ~gaps[:, columns].all(axis=1, keepdims=True)
+    return np.asarray(gaps.any(axis=1))
+
+
+def _view_columns(table: Table, roles: Roles) -> dict[str, list[int]]:
+    views = defaultdict(list)
+    for index in roles.features:
+        views[roles.views.get(index) or table.columns[index].name].append(index)
+    return views
+
+
+def _find_outputs(
+    table: Table, roles: Roles, classes: Array, names: list[str], notes: list[Note]
+) -> dict[str, SavedOutputs]:
+    found = OutputFinder(table, classes, names, roles.features).among(_view_columns(table, roles))
+    kinds = [
+        f"{listing([name for name, outputs in found.items() if outputs.meaning == meaning], 12)} ({meaning})"
+        for meaning in dict.fromkeys(outputs.meaning for outputs in found.values())
+    ]
+    if kinds:
+        notes.append(Note(f"Taken as saved outputs, and not refitted: {'; '.join(kinds)}.", "classifier"))
+    return found
+
+
 def _read_features(
-    table: Table, roles: Roles, keep: Array, notes: list[Note]
+    table: Table, roles: Roles, outputs: dict[str, SavedOutputs], keep: Array, notes: list[Note]
 ) -> tuple[list[Feature], list[Array], tuple[View, ...]]:
     """A column of names becomes one 0-or-1 feature for each name, all in the same view."""
-    features, values, views = list[Feature](), list[Array](), defaultdict[str, list[int]](list)
+    features, values, positions = list[Feature](), list[Array](), dict[int, range]()
+    on_a_log_scale = [saved for saved in outputs.values() if saved.classifier.params["scale"] != "probabilities"]
+    logarithms = {index for saved in on_a_log_scale for index in saved.columns}
+    class_names = table.columns[roles.labels[0]].classes[1]
     for done, index in enumerate(roles.features):
         checkpoint("Reading features", done / len(roles.features))
         column, start = table.columns[index], len(features)
-        if column.numeric:
-            features.append(Feature(column.name, unit=column.unit, decimal=_MARKS.get(column.decimal_mark)))
-            values.append(column.numbers(table.rows, keep))
+        source = Feature(column.name, file=column.file or None, logarithm=index in logarithms)
+        if column.numeric and not holds_votes(table, column, class_names):
+            features.append(replace(source, unit=column.unit, decimal=_MARKS.get(column.decimal_mark)))
+            values.append(column.numbers(table.rows, keep, source.logarithm))
         else:
             CLASSES.check(column.n_distinct, f"the feature “{column.name}”, which holds names")
             codes, names = read_classes(table, column, roles, notes)
             codes, names = compacted(codes[keep], names)
             check_shape(len(codes), len(features) + len(names), {})
-            features += [Feature(f"{column.name}: {name}", column.name, name) for name in names]
+            features += [
+                replace(source, name=f"{column.name}: {name}", column=column.name, level=name) for name in names
+            ]
             values += [np.where(codes < 0, np.nan, codes == slot) for slot in range(len(names))]
         if keep.any() and (len(features) == start or np.isnan(values[-1]).all()):
             raise ClassifuseError(f"The feature “{column.name}” has no values.")
-        views[roles.views.get(index) or column.name] += range(start, len(features))
-    return features, values, tuple(View(number, name, tuple(views[name])) for number, name in enumerate(views))
+        positions[index] = range(start, len(features))
+
+    views = []
+    for number, (name, columns) in enumerate(_view_columns(table, roles).items()):
+        saved = outputs.get(name)
+        own = tuple(position for index in (saved.columns if saved else columns) for position in positions[index])
+        views.append(View(number, name, own, saved.classifier if saved else None))
+    return features, values, tuple(views)
 
 
 def _with_groups(points: Points, table: Table, column: Column, roles: Roles, keep: Array, notes: list[Note]) -> Points:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from ..models.classifiers.catalogue import resolved_classifier
+from ..models.classifiers.catalogue import is_given, resolved_classifier
 from ..models.registry import method_of
 from ..models.specification import Choice, with_params
 from ..scene.recipes import default_method, switched_classifier
@@ -35,7 +35,7 @@ def cross(scene: Scene, methods: Sequence[Recipe], classifiers: Sequence[Choice]
     """Every method with every classifier, which then serves in every view. With none, the scene's own stay."""
     recipes = list(methods)
     if classifiers:
-        scene = without_view_classifiers(scene)
+        scene = without_view_classifiers(scene, keep_given=all(map(is_given, classifiers)))
         recipes = [
             replace(recipe, classifier=classifier if method_of(recipe.method).uses_classifier else classifiers[0])
             for classifier in classifiers

@@ -1,7 +1,7 @@
 """Reading a further table for a scene that exists, in the way that its own table was read."""
 
 import dataclasses
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +16,7 @@ from ..scene.validation import validated
 from ..tables.cells import class_name, is_gap
 from ..tables.column import Column
 from ..tables.roles import guess_id
-from ..tables.table import Note, Table
+from ..tables.table import Table
 from .importing import Imported, filled_rows, leave_out
 
 GAP, STRANGER = -1, -2
@@ -77,7 +77,7 @@ def feature_rows(features: Sequence[Feature], table: Table) -> Array:
         column = columns[feature.column or feature.name]
         if feature.level is None:
             column = dataclasses.replace(column, known_unit=feature.unit, decimal=column.decimal or feature.decimal)
-            x[:, index] = column.numbers(table.rows)
+            x[:, index] = column.numbers(table.rows, logarithms=feature.logarithm)
             continue
         levels = [other.level for other in features if other.column == feature.column and other.level is not None]
         if feature.column not in slots:
@@ -88,8 +88,23 @@ def feature_rows(features: Sequence[Feature], table: Table) -> Array:
     return x
 
 
+def joined_like(
+    features: Sequence[Feature], tables: Sequence[Table], id_name: str, labels: Sequence[str] = ()
+) -> Table:
+    """New files as one table, each standing for one of the files that the features came from."""
+    from ..tables.joining import join_new_tables
+
+    wanted = defaultdict(list)
+    for feature in features:
+        if feature.file:
+            wanted[feature.file].append(feature.column or feature.name)
+    return join_new_tables(tables, wanted, id_name or None, labels)
+
+
 def id_column_for(scene: Scene, table: Table) -> Column | None:
-    """The table's id column: the one that the scene's own table had, or else a guess."""
+    """The table's id column: the one that its files were joined on, or that the scene's table had, or a guess."""
+    if table.id is not None:
+        return table.columns[table.id]
     columns, points = _ByName(table), scene.points
     own = points.id_name if points and points.ids else ""
     if own in columns and points and own != points.group_name:
@@ -111,7 +126,7 @@ def _stacked_ids(old: Array, new: Array) -> TextBlock:
 
 def with_test_table(scene: Scene, table: Table) -> Imported:
     """The scene with a second table's rows as its only test rows."""
-    columns, keep, notes, classes = _ByName(table), filled_rows(table), list[Note](), []
+    columns, keep, notes, classes = _ByName(table), filled_rows(table), list(table.notes), []
     for label in scene.labels:
         slots = _slots(table, columns[label.name], label.names, "class")
         leave_out(table, keep, slots == GAP, f"no value for “{label.name}” in {table.file.name}", notes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +14,8 @@ from ..base.arrays import Array
 from .source import Source
 
 RAKING_ROUNDS = 50
+RARE_ROWS = 100
+MOST_COUNTED = 1 << 20  # up to this many possible combinations, counting them all beats sorting the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,18 @@ class Data:
             source=self.source and self.source.take(rows),
         )
 
+    def sample_rows(self, most: int) -> Array:
+        """The positions of about `most` rows, always the same ones. A rare cell keeps more than its share."""
+        if len(self) <= most:
+            return np.arange(len(self))
+        cell = self.cells[1]
+        sizes = np.bincount(cell)
+        chances = np.maximum(most / len(self), min(RARE_ROWS, most / len(sizes)) / sizes)
+        return np.flatnonzero(np.random.RandomState(0).random_sample(len(self)) < chances[cell])
+
+    def sample(self, most: int) -> Data:
+        return self if len(self) <= most else self.take(self.sample_rows(most))
+
     def features(self, columns: Sequence[int]) -> Data:
         index = list(columns)
         return replace(
@@ -103,10 +118,7 @@ class Data:
     @cached_property
     def cells(self) -> tuple[Array, Array]:
         """The class combinations that have rows, (m, n_labels), and each row's position among them."""
-        flat = np.ravel_multi_index(tuple(self.y.T), self.sizes)
-        occupied = np.bincount(flat, minlength=1) > 0
-        cells = np.stack(np.unravel_index(np.flatnonzero(occupied), self.sizes), axis=1)
-        return cells, (np.cumsum(occupied) - 1)[flat]
+        return combinations_of(self.y, self.sizes)
 
     def by_cell(self) -> Data:
         """One label whose classes are the occupied cells."""
@@ -147,6 +159,17 @@ class Data:
                 shares = _shares(classes, observed * factors, self.sizes[label])[classes]
                 factors = factors * (target / target.sum())[classes] / np.maximum(shares, 1e-300)
         return replace(self, prior_factors=factors[position])
+
+
+def combinations_of(classes: Array, sizes: tuple[int, ...]) -> tuple[Array, Array]:
+    """The distinct rows of (n, n_labels) class positions, sorted, and each row's position among them."""
+    if math.prod(sizes) > MOST_COUNTED:
+        cells, position = np.unique(classes, axis=0, return_inverse=True)
+        return cells, position.ravel()
+    flat = np.ravel_multi_index(tuple(classes.T), sizes)
+    occupied = np.bincount(flat, minlength=1) > 0
+    cells = np.stack(np.unravel_index(np.flatnonzero(occupied), sizes), axis=1)
+    return cells, (np.cumsum(occupied) - 1)[flat]
 
 
 def _shares(classes: Array, weights: Array | None, size: int) -> Array:

@@ -1,5 +1,6 @@
 """The one function that fits a model."""
 
+import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,13 +11,15 @@ from ..base.arrays import Array
 from ..base.cache import UNCACHED, Scope
 from ..base.errors import ClassifuseError
 from ..base.jobs import in_chunks
+from ..base.limits import CHAIN_STATES
 from .classifiers.catalogue import classifier_kind
 from .data import Data
 from .model import Model
 from .query import Query
 from .registry import method_of, resolved_method
 from .source import Source
-from .specification import Choice, Specification
+from .specification import Choice, Specification, View
+from .threshold import Thresholded
 from .training import TrainingSet
 
 SUMMARY_FEATURES = 64  # up to this width, one pass for all the covariances beats one for each classifier
@@ -88,14 +91,20 @@ def predict_together(
     return results
 
 
+def expert_views(specification: Specification) -> Sequence[View]:
+    """The views to which a method for one label fits a classifier each."""
+    method = method_of(specification.method)
+    if method.expert_views:
+        return method.expert_views(replace(specification, method=resolved_method(specification.method)))
+    return specification.views if method.uses_views and method.uses_classifier else ()
+
+
 def classifiers_in(specification: Specification) -> list[Choice]:
     """The classifiers that the method will fit."""
     method = method_of(specification.method)
-    if not method.uses_classifier:
-        return []
-    if method.uses_views:
-        return [specification.classifier_of(view) for view in specification.views]
-    return [specification.classifier, *specification.label_classifiers]
+    if method.expert_views or method.uses_views:
+        return [specification.classifier_of(view) for view in expert_views(specification)]
+    return [specification.classifier, *specification.label_classifiers] if method.uses_classifier else []
 
 
 def takes_moments(specification: Specification) -> bool:
@@ -109,12 +118,16 @@ def _chunk_size(data: Data, n_views: int) -> int:
     n_cells, n_labels = len(data.cells[0]), len(data.sizes)
     width = max(n_cells, sum(data.sizes)) * (max(n_views, 1) if n_labels == 1 else n_labels)
     if n_labels > 2:
-        width = max(width, n_cells**2 // 2)
+        width = max(width, min(n_cells, CHAIN_STATES.most) ** 2 // 2)
     return int(np.clip(400_000 // width, min(1024, 4_000_000 // width + 1), 24_576))
 
 
 def fit_model(specification: Specification, training: TrainingSet) -> FittedModel:
     """Fit a specification. Gaps are imputed from these rows alone."""
+    if threshold := specification.threshold:
+        plain = replace(specification, threshold=None)
+        inner = training.cache.get(plain, lambda: fit_model(plain, training))  # moving a threshold refits nothing
+        return dataclasses.replace(inner, model=Thresholded(inner.model, threshold))
     method = method_of(specification.method)
     method.check_labels(len(training.data.sizes))
     specification = replace(specification, method=resolved_method(specification.method))

@@ -1,6 +1,7 @@
 """Stratified folds, in which every group stays whole. Each function gives every row's fold."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -27,6 +28,13 @@ def assign_folds(data: Data, n_folds: int, random: np.random.RandomState) -> Arr
     stratum = np.zeros(group.max() + 1, int)
     stratum[group[rarest_last]] = cell[rarest_last]  # the last write, the group's rarest cell, stays
     return np.asarray(_deal(stratum, n_folds, random)[group])
+
+
+def inner_folds(data: Data, n_folds: int, random: np.random.RandomState | None = None) -> Array:
+    """For learning from held-out rows. One group alone cannot be held out, so then its rows are."""
+    if data.groups is not None and (data.groups == data.groups[0]).all():
+        data = replace(data, groups=None)
+    return assign_folds(data, n_folds, random or np.random.RandomState(0))
 
 
 def _cells_in_order_of_rows(data: Data) -> Array:

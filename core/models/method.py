@@ -7,7 +7,7 @@ from ..base.errors import ClassifuseError
 from ..base.limits import LABELS
 from ..base.params import Param
 from .model import Model
-from .specification import Specification
+from .specification import Specification, View
 from .training import TrainingSet
 
 # For a method whose estimate has been improved. Only a scene that was saved before then shows it.
@@ -34,6 +34,8 @@ class Method:
     prior_term: str = ""  # goes before the formula while the parameter "prior" is on
     uses_views: bool = False  # each view has a classifier of its own
     uses_classifier: bool = True
+    expert_views: Callable[[Specification], list[View]] | None = None  # if they are not simply the views
+    holds_out: bool = False  # it also fits each expert to inner folds
     takes_moments: bool = True  # false if it needs the samples themselves
     needs_truth: bool = False  # applies to designed scenes alone
     variant: str | None = None  # a parameter that titles name, and whose options are ranked one by one

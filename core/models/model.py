@@ -114,6 +114,10 @@ class Model(ABC):
         """The classifiers whose opinions on this label are combined."""
         return []
 
+    def exponents(self) -> list[tuple[str, float]]:
+        """Each expert's name and exponent, for methods that learn them."""
+        return []
+
     def inconsistency(self, query: Query) -> Array | None:
         """(n,) how far the experts are from any one joint model, for methods that have such experts."""
         return None

@@ -67,6 +67,22 @@ class View(Frozen, frozen=True):
     weight: float = 1.0
 
 
+class Threshold(Frozen, frozen=True):
+    """An operating point.
+
+    Parameters
+    ----------
+    label, position : int
+        The label, and the class's position among its classes.
+    log_odds : float
+        The class is chosen where log(p / (1 − p)) reaches this. Elsewhere the best of the other classes is.
+    """
+
+    label: int
+    position: int
+    log_odds: float
+
+
 ClassWeights = tuple[float, ...] | None
 
 
@@ -85,6 +101,8 @@ class Specification(Frozen, frozen=True):
         For each label, a weight for each of its classes, or None for the observed frequencies.
     label_classifiers : tuple of Choice, optional
         For a chain, each label's own classifier.
+    threshold : Threshold, optional
+        Decide for one class by its probability, instead of taking the most probable class.
     """
 
     method: Choice
@@ -92,6 +110,7 @@ class Specification(Frozen, frozen=True):
     views: tuple[View, ...] = ()
     priors: tuple[ClassWeights, ...] = ()
     label_classifiers: tuple[Choice, ...] = ()
+    threshold: Threshold | None = None
 
     def classifier_of(self, view: View) -> Choice:
         return view.classifier or self.classifier

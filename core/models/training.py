@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.cache import UNCACHED, Scope
 from ..base.errors import ClassifuseError
-from ..base.logspace import normalise
+from ..base.logspace import log, normalise
 from .classifiers.base import Constant, FittedClassifier
-from .classifiers.catalogue import make_classifier
+from .classifiers.catalogue import classifier_kind, make_classifier
 from .classifiers.moments import summarise
 from .data import Data
 from .folds import Splitter
@@ -28,6 +28,8 @@ INNER_FOLDS = 5
 class TrainingSet:
     data: Data
     cache: Scope = UNCACHED  # stands for these rows, and keeps what was fitted to them
+
+    _dealt: dict[Splitter, Array] = field(default_factory=dict, init=False)
 
     @cached_property
     def _imputation(self) -> tuple[Data, Array]:
@@ -53,6 +55,11 @@ class TrainingSet:
     def subset(self, name: Hashable, rows: Array) -> TrainingSet:
         return TrainingSet(self.data.take(rows), self.cache.within("subset", name))
 
+    def sample(self, most: int) -> TrainingSet:
+        if len(self.data) <= most:
+            return self
+        return self.subset(("sample", most), self.data.sample_rows(most))
+
     def fit_label(self, label: int, classifier: Choice) -> FittedClassifier:
         """A classifier of one label, on all the features."""
         key = ("label", label, classifier)
@@ -63,11 +70,14 @@ class TrainingSet:
         return self.cache.get(key, lambda: _fit_where_present(self.data.features(features), classifier))
 
     def held_out_reports(self, features: tuple[int, ...], classifier: Choice, folds: Splitter) -> Array:
-        """(classes, n): a view's log-posteriors for each row, from a fit to the other folds."""
+        """(classes, n): a view's log-posteriors for each row, from a fit that did not see it."""
 
         def compute() -> Array:
-            fold = self.cache.get(("inner folds", folds), lambda: self._inner_folds(folds))
             own = self.data.features(features)
+            needs_no_folds = classifier_kind(classifier).holds_out
+            if needs_no_folds and (reports := _own_reports(self.fit_view(features, classifier), own)) is not None:
+                return reports
+            fold = self._folds(folds)
             reports = np.empty((own.sizes[0], len(own)))
             for number in range(fold.max() + 1):
                 held = fold == number
@@ -76,6 +86,18 @@ class TrainingSet:
             return reports
 
         return self.cache.get(("held out", features, classifier, folds), compute)
+
+    def seen_when_held_out(self, folds: Splitter) -> Array:
+        """A mask of the rows whose class has rows in another fold too."""
+        fold, classes = self._folds(folds), self.data.y[:, 0]
+        filled = np.zeros((self.data.sizes[0], fold.max() + 1), bool)
+        filled[classes, fold] = True
+        return np.asarray(filled.sum(axis=1)[classes] > 1)
+
+    def _folds(self, folds: Splitter) -> Array:
+        if folds not in self._dealt:
+            self._dealt[folds] = self.cache.get(("inner folds", folds), lambda: self._inner_folds(folds))
+        return self._dealt[folds]
 
     def _inner_folds(self, folds: Splitter) -> Array:
         fold = folds(self.data, INNER_FOLDS, np.random.RandomState(0))
@@ -93,7 +115,22 @@ def _fit_where_present(data: Data, choice: Choice) -> FittedClassifier:
         priors = data.priors()
         if absent.all():
             return Constant(priors)
-        # A class that this view never saw keeps its imputed rows, or the view would veto it everywhere.
-        unseen = np.bincount(data.y[~absent, 0], minlength=len(priors)) == 0
-        data = replace(data.take(~absent | unseen[data.y[:, 0]]), prior_factors=None).with_priors([priors])
+        data = replace(data.take(_rows_to_learn_from(data)), prior_factors=None).with_priors([priors])
     return classifier.fit(data)
+
+
+def _rows_to_learn_from(data: Data) -> Array:
+    """A class that a view never saw keeps its imputed rows, or the view would veto it everywhere."""
+    absent = np.zeros(len(data), bool) if data.missing is None else data.missing.all(axis=1)
+    unseen = np.bincount(data.y[~absent, 0], minlength=data.sizes[0]) == 0
+    return np.asarray(~absent | unseen[data.y[:, 0]])
+
+
+def _own_reports(fitted: FittedClassifier, data: Data) -> Array | None:
+    """Held-out reports from a classifier that needs no folds for them. Rows without data get the priors."""
+    rows = _rows_to_learn_from(data)
+    if (posterior := fitted.held_out_posterior(data if rows.all() else data.take(rows))) is None:
+        return None
+    reports = np.repeat(log(fitted.priors)[:, None], len(data), axis=1)
+    reports[:, rows] = normalise(posterior)
+    return reports

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -19,12 +19,18 @@ from ..base.jobs import in_chunks
 from ..base.limits import IMAGE_SIDE
 from ..models.model import Decision
 from ..models.query import Query
-from ..scene.plane import Extent, Frame
+from ..models.threshold import doubtful
+from ..scene.frame import Frame
+from ..scene.plane import Extent
 
 T = TypeVar("T")
 
-TIED = 64  # added to a class's position to mark a tie
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
+
+
+def tie_mark(codes: Array) -> Any:
+    """The top bit of a code, which is added to a class's position to mark a tie."""
+    return codes.dtype.type(1 << (8 * codes.itemsize - 1))
 
 
 @dataclass(frozen=True)
@@ -65,22 +71,35 @@ class DecisionField:
     """A decision as a function of pixel coordinates, which need not be whole."""
 
     def __init__(
-        self, decide: Callable[[Query], list[Decision]], frame: Frame, viewport: Viewport, chunk: int, thread_safe: bool
+        self,
+        decide: Callable[[Query], list[Decision]],
+        frame: Frame,
+        viewport: Viewport,
+        chunk: int,
+        thread_safe: bool,
+        most_classes: int,
+        reject: float = 0.0,
     ) -> None:
+        self.frame, self.reject = frame, reject
+        self.code_type = np.uint8 if most_classes < 128 else np.uint16
         self.decide, self.viewport, self.chunk, self.thread_safe = decide, viewport, chunk, thread_safe
         self.plane = np.column_stack([frame.basis.T * viewport.pixel, frame.lift(viewport.first)])
 
     def query(self, across: Array, up: Array) -> Query:
         coords = np.empty((3, *np.broadcast_shapes(across.shape, up.shape)))
         coords[0], coords[1], coords[2] = across, up, 1
-        return Query(coords.reshape(3, -1), self.plane)
+        if self.frame.flat:
+            return Query(coords.reshape(3, -1), self.plane)
+        return Query(np.ascontiguousarray(self.frame.lift(self.viewport.to_places(coords[:2].reshape(2, -1).T)).T))
 
     def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:
         decisions = self.decide(self.query(across, up))
-        codes = np.empty((len(decisions), len(decisions[0].labels)), np.uint8)
+        codes = np.empty((len(decisions), len(decisions[0].labels)), self.code_type)
         confidence = np.empty(codes.shape if shaded else (0, 0), np.float32)
         for row, decision in enumerate(decisions):
-            codes[row] = decision.labels + decision.tied.view(np.uint8) * np.uint8(TIED)
+            codes[row] = decision.labels + decision.tied.view(np.uint8) * tie_mark(codes)
+            if self.reject:
+                codes[row, doubtful(decision.log_proba, self.reject)] = len(decision.log_proba)
             if shaded:
                 confidence[row] = decision.confidence
         return codes, confidence
@@ -93,7 +112,8 @@ class DecisionField:
         return in_chunks(work, total, size, "Drawing", alone=not self.thread_safe)
 
     def labels_at(self, across: Array, up: Array) -> Array:
-        return np.asarray(self.at(across, up)[0] & np.uint8(TIED - 1))
+        codes = self.at(across, up)[0]
+        return np.asarray(codes & ~tie_mark(codes))
 
     def lattice(self, columns: Array, rows: Array) -> tuple[Array, Array]:
         """Codes and confidence (labels, rows, columns)."""
@@ -124,12 +144,12 @@ class DecisionMap:
 
     @cached_property
     def labels(self) -> Array:
-        """Positions in each label's list of classes."""
-        return np.asarray(self.codes & np.uint8(TIED - 1))
+        """Positions in each label's list of classes. A rejected pixel has the position after the last."""
+        return np.asarray(self.codes & ~tie_mark(self.codes))
 
     @cached_property
     def tied(self) -> Array:
-        return np.asarray(self.codes >= TIED)
+        return np.asarray(self.codes >= tie_mark(self.codes))
 
     @cached_property
     def confidence(self) -> Array:
@@ -157,6 +177,8 @@ def doubled(values: Array) -> Array:
 
 def _repeated(codes: Array) -> Array:
     """Twice the rows and columns, by repetition. Multiplying by 257 writes each byte twice."""
+    if codes.dtype != np.uint8:
+        return codes.repeat(2, axis=1).repeat(2, axis=2)
     count, height, width = codes.shape
     result = np.empty((count, height, 2, width), np.uint16)
     np.multiply(codes, np.uint16(257), out=result[:, :, 0])
@@ -203,7 +225,7 @@ def _midpoints(masks: Array) -> tuple[Array, Array]:
 
 
 def classify(field: DecisionField, step: int, seeds: Array | None = None) -> DecisionMap:
-    """Refine from a lattice of every `step`th pixel, a power of two. WorkedStep 1 evaluates every pixel.
+    """Refine from a lattice of every `step`th pixel, a power of two. Step 1 evaluates every pixel.
 
     A sliver can hide between lattice points. `seeds` (n, 2) are pixels, such as those of samples,
     where that is checked.

@@ -6,7 +6,8 @@ from ..base.arrays import Array
 from ..fitting.cache import cache_for
 from ..fitting.models import fitted
 from ..models.data import Data
-from ..scene.plane import Extent, Frame, default_extent, frames
+from ..scene.frame import Frame
+from ..scene.plane import Extent, default_extent, frames
 from ..scene.recipes import cost_of
 from ..scene.sampling import training
 from ..scene.scene import Recipe, Scene
@@ -19,7 +20,7 @@ CHECK_SECONDS = 4  # the budget for checking every pixel
 def field_of(scene: Scene, recipe: Recipe, frame: Frame, viewport: Viewport) -> DecisionField:
     model = fitted(scene, recipe)
     chunk = min(model.chunk, 4_000_000 // len(scene.features))
-    return DecisionField(model.model.decide, frame, viewport, chunk, model.thread_safe)
+    return DecisionField(model.model.decide, frame, viewport, chunk, model.thread_safe, max(scene.sizes), scene.reject)
 
 
 def seeds_of(scene: Scene, frame: Frame, viewport: Viewport) -> Array:

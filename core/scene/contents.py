@@ -14,7 +14,7 @@ from ..base.limits import CELLS
 from ..models.classifiers.moments import moments
 from ..models.classifiers.shrinkage import FLOOR
 from ..models.imputation import impute
-from .plane import Frame
+from .frame import Frame
 from .sampling import training
 from .scene import Blob, Points, Scene
 
@@ -80,7 +80,7 @@ def add_blobs(scene: Scene, blobs: Iterable[Blob], aside: bool = False) -> Scene
 
 def place_blob(scene: Scene, classes: tuple[int, ...], frame: Frame, place: Array, spreads: Array) -> Scene:
     """A new blob at a place in the plot. It is like the last one, or else has these two spreads."""
-    centre = tuple(frame.lift(place).tolist())
+    centre = tuple((frame.lift(np.zeros(2)) + frame.shift(place)).tolist())
     if scene.blobs:
         last = scene.blobs[-1]
         covariance = Block(np.diag(last.covariance.array.diagonal()))

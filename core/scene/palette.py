@@ -3,6 +3,8 @@
 import colorsys
 import math
 
+from ..base.limits import CLASSES
+
 # The first eight are from Okabe and Ito's and from Tol's palettes for colour-blind readers.
 _SAFE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b5cc4", "#999933")
 
@@ -12,7 +14,7 @@ def _spaced(index: int) -> str:
     return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
 
 
-COLOURS = (*_SAFE, "#a62c54", "#7f8a94", *map(_spaced, range(2, 32)))
+COLOURS = (*_SAFE, "#a62c54", "#7f8a94", *map(_spaced, range(2, CLASSES.most)))
 
 Outline = list[tuple[float, float]]
 

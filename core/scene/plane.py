@@ -1,6 +1,5 @@
 """The plane being shown: from features to plot coordinates and back."""
 
-from dataclasses import dataclass
 from threading import Lock
 from typing import Literal
 
@@ -14,37 +13,12 @@ from ..base.errors import ClassifuseError
 from ..models.classifiers.gaussian import discriminants
 from ..models.classifiers.moments import moments
 from ..models.imputation import impute
+from .frame import Frame
+from .odds import OddsFrame, odds_frame
 from .sampling import training
-from .scene import Blob, Plane, Projection, Scene
+from .scene import Plane, Projection, Scene
 
 Extent = tuple[float, float, float, float]  # left, right, bottom, top
-
-
-@dataclass(frozen=True, eq=False)
-class Frame:
-    """One plot's plane. With more than two features it is a slice through `through`."""
-
-    directions: Array  # (2, d)
-    basis: Array  # (2, d)
-    centre: Array  # (d,) projects to (0, 0)
-    through: Array  # (d,)
-    titles: tuple[str, str]
-    axes: tuple[int, int] | None  # the two features, unless the plane mixes them
-
-    def project(self, x: Array) -> Array:
-        """(..., 2). On feature axes a gap stays NaN; on a mixed plane it counts as the centre."""
-        if self.axes:
-            return x[..., list(self.axes)]
-        offsets = x - self.centre
-        offsets[np.isnan(offsets)] = 0
-        return np.asarray(offsets @ self.directions.T)
-
-    def lift(self, places: Array) -> Array:
-        """(..., d): the points of the slice at these plot coordinates."""
-        return np.asarray(self.through - self.project(self.through) @ self.basis + places @ self.basis)
-
-    def covariance(self, blob: Blob) -> Array:
-        return np.asarray(self.directions @ blob.covariance.array @ self.directions.T)
 
 
 def mean_point(scene: Scene) -> Array:
@@ -57,6 +31,8 @@ def mean_point(scene: Scene) -> Array:
 
 
 def frames(scene: Scene) -> list[Frame]:
+    if odds := odds_frame(scene):
+        return [odds]
     plane, size = scene.plane, len(scene.features)
     through = np.zeros(2) if size == 2 else mean_point(scene) if plane.through is None else np.array(plane.through)
     if mixed := plane.projection:
@@ -75,6 +51,13 @@ def frames(scene: Scene) -> list[Frame]:
 def slice_note(scene: Scene, frame: Frame) -> str:
     """Says in words that the plot is a slice, and where. Empty with two features."""
     size = len(scene.features)
+    if isinstance(frame, OddsFrame):
+        names, notes = scene.labels[0].names, []
+        if len(names) > 2:
+            notes.append(f"{names[frame.position]} against its nearest rival, {names[frame.rival]}")
+        if len(scene.views) > 2:
+            notes.append("The other views say what they usually do here")
+        return ". ".join(notes)
     if size == 2:
         return ""
     hidden = [index for index in range(size) if frame.axes and index not in frame.axes]
@@ -94,7 +77,7 @@ def with_projection(scene: Scene, kind: Literal["principal", "discriminant"]) ->
     else:
         whole = moments(data.relabelled(np.zeros(len(data), int), 1), "pooled")
         scale = whole.inverse_scale()
-        directions = np.linalg.eigh(whole.pooled * scale * scale[:, None])[1][:, :-3:-1].T * scale
+        directions = whole.covariance.spectrum(scale)[1][:, :-3:-1].T * scale
     places = offsets @ directions.T
     signs = np.where((places**3).sum(axis=0) < 0, -1, 1)  # a sign that does not depend on the solver
     directions, places = directions * signs[:, None], places * signs
@@ -121,7 +104,7 @@ def with_through(scene: Scene, point: Array | None) -> Scene:
     return replace(scene, plane=replace(scene.plane, through=None if point is None else tuple(point.tolist())))
 
 
-@cached(LRUCache(2), key=lambda x, frame: (x.serial, frame.directions.tobytes(), frame.centre.tobytes()), lock=Lock())
+@cached(LRUCache(2), key=lambda x, frame: (x.serial, frame.key), lock=Lock())
 def _projected_ranges(x: Block, frame: Frame) -> Array:
     return Block(np.vstack([frame.project(piece.rows) for piece in x.pieces])).column_ranges
 

@@ -23,6 +23,8 @@ class Feature(Frozen, frozen=True):
     level: str | None = None  # this feature is 1 where the column has that value, and else 0
     unit: str | None = None  # what came with every number, such as "mm" or "%"; None if that is not known
     decimal: Literal[".", ","] | None = None  # the table's decimal mark, if it showed one
+    file: str | None = None  # which of several files it came from, by the stem of that one's name
+    logarithm: bool = False  # it is a model's log-probability or logit, which may be saved as −inf
 
 
 class Class(Frozen, frozen=True):
@@ -84,12 +86,27 @@ class Points(Frozen, frozen=True):
     ids: TextBlock | None = None  # the cells of the table's id column
 
 
+class Focus(Frozen, frozen=True):
+    """The class in question, which is set against all the others."""
+
+    label: int
+    class_id: int
+
+
+class OperatingPoint(Frozen, frozen=True):
+    """A class is chosen where its log-odds reach a threshold, and nowhere else."""
+
+    focus: Focus
+    log_odds: float
+
+
 class Recipe(Frozen, frozen=True):
     """A method with everything that can be set about it."""
 
     method: Choice
     classifier: Choice = classifier_choice("lda")
     true_parameters: bool = False
+    operating_point: OperatingPoint | None = None
 
 
 class Projection(Frozen, frozen=True):
@@ -105,6 +122,7 @@ class Plane(Frozen, frozen=True):
     axes: tuple[tuple[int, int], ...] = ((0, 1),)  # one pair of features, or two for linked plots
     projection: Projection | None = None  # shown instead of the axes
     through: tuple[float, ...] | None = None  # the point that the slice passes through; None: the mean
+    odds: tuple[int, int] | None = None  # two views of saved outputs, by id, whose log-odds are shown instead
 
 
 class Tile(Frozen, frozen=True):
@@ -147,6 +165,8 @@ class Scene(Frozen, frozen=True):
     columns: int = 0  # of Compare; 0: automatic
     comparing: bool = False
     figure: FigureStyle = FigureStyle()
+    focus: Focus | None = None  # for the log-odds plane and the curves; None: the first label's last class
+    reject: float = 0.0  # no class is given where none is this probable
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -160,6 +180,10 @@ class Scene(Frozen, frozen=True):
     @property
     def n_points(self) -> int:
         return self.points.x.shape[0] if self.points else 0
+
+    @property
+    def id_name(self) -> str:
+        return self.points.id_name if self.points else ""
 
     @property
     def n_samples(self) -> int:
@@ -177,6 +201,19 @@ class Scene(Frozen, frozen=True):
     @property
     def priors(self) -> tuple[ClassWeights, ...]:
         return tuple(label.class_weights for label in self.labels)
+
+    @property
+    def in_question(self) -> Focus:
+        return self.focus or Focus(0, self.labels[0].ids[-1])
+
+    def has_class(self, focus: Focus) -> bool:
+        return 0 <= focus.label < len(self.labels) and focus.class_id in self.labels[focus.label].ids
+
+    def position_of(self, focus: Focus) -> int:
+        return self.labels[focus.label].ids.index(focus.class_id)
+
+    def name_of(self, focus: Focus) -> str:
+        return self.labels[focus.label].by_id(focus.class_id).name
 
     def blob(self, blob_id: int) -> Blob:
         return next(blob for blob in self.blobs if blob.id == blob_id)

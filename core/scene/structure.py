@@ -2,7 +2,7 @@
 
 import itertools
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,12 +10,13 @@ from msgspec.structs import replace
 
 from ..base.blocks import Block, IntBlock
 from ..base.errors import ClassifuseError
+from ..models.classifiers.catalogue import is_given
 from ..models.registry import METHODS
 from ..models.specification import View
 from .contents import add_blobs, keep_points
 from .palette import COLOURS, SYMBOLS
-from .recipes import default_method, options_of
-from .scene import Class, Feature, Label, Plane, Recipe, Scene
+from .recipes import default_method, options_of, without_operating_point
+from .scene import Class, Feature, Focus, Label, Plane, Recipe, Scene
 
 T = TypeVar("T")
 
@@ -99,7 +100,24 @@ def delete_class(scene: Scene, label: int, class_id: int) -> Scene:
     if scene.points:
         scene = keep_points(scene, scene.points.classes.array[:, label] != class_id)
     scene = replace(scene, blobs=tuple(blob for blob in scene.blobs if blob.classes[label] != class_id))
-    return change_label(scene, label, classes=tuple(c for c in scene.labels[label].classes if c.id != class_id))
+    scene = change_label(scene, label, classes=tuple(c for c in scene.labels[label].classes if c.id != class_id))
+    return _with_focus_kept(scene, lambda focus: scene.has_class(focus) and scene.sizes[focus.label] > 1)
+
+
+def _with_focus_kept(scene: Scene, keeps: Callable[[Focus], bool]) -> Scene:
+    """Without the class in question and the operating points that fail a test."""
+
+    def kept(recipe: Recipe) -> Recipe:
+        point = recipe.operating_point
+        return recipe if point is None or keeps(point.focus) else without_operating_point(recipe)
+
+    return replace(
+        scene,
+        focus=scene.focus if scene.focus and keeps(scene.focus) else None,
+        recipe=kept(scene.recipe),
+        rival=scene.rival and kept(scene.rival),
+        tiles=tuple(replace(tile, recipe=tile.recipe and kept(tile.recipe)) for tile in scene.tiles),
+    )
 
 
 def _conformed(scene: Scene) -> Scene:
@@ -140,7 +158,8 @@ def delete_label(scene: Scene, label: int) -> Scene:
     blobs = tuple(replace(blob, classes=put(blob.classes, label)) for blob in scene.blobs)
     kept = put(range(len(scene.labels)), label)
     tiles = tuple(replace(tile, label=kept.index(tile.label)) for tile in scene.tiles if tile.label in kept)
-    return _conformed(replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles))
+    scene = replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles)
+    return _conformed(_with_focus_kept(scene, lambda focus: focus.label < label))
 
 
 def add_features(scene: Scene, count: int = 1, own_views: bool = True) -> Scene:
@@ -218,6 +237,7 @@ def delete_view(scene: Scene, view_id: int) -> Scene:
     return with_views(scene, [view for view in scene.views if view.id != view_id])
 
 
-def without_view_classifiers(scene: Scene) -> Scene:
-    """The scene with the recipe's classifier in every view."""
-    return replace(scene, views=tuple(replace(view, classifier=None) for view in scene.views))
+def without_view_classifiers(scene: Scene, keep_given: bool = False) -> Scene:
+    """The scene with the recipe's classifier in every view; or in all but those of saved outputs."""
+    views = [v if keep_given and is_given(v.classifier) else replace(v, classifier=None) for v in scene.views]
+    return replace(scene, views=tuple(views))

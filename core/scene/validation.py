@@ -115,6 +115,10 @@ def _recipe(recipe: Recipe, scene: Scene) -> Recipe:
     choice = resolved_method(recipe.method)
     method = method_of(choice)
     method.check_labels(len(scene.labels))
+    if point := recipe.operating_point:
+        has_rivals = scene.has_class(point.focus) and scene.sizes[point.focus.label] > 1
+        _require(has_rivals, "A threshold needs a class that exists, and another to set it against.")
+        _require(abs(point.log_odds) <= LARGEST_VALUE, "A threshold's log-odds must be within ±1e100.")
     for param in method.params:
         exists = not param.among or choice.params[param.name] in (options_of(scene, param) or ())
         _require(exists, f"“{method.title}” needs one of the scene's {param.among}, but the chosen one does not exist.")
@@ -146,6 +150,8 @@ def validated(scene: Scene) -> Scene:
     _check_plane(scene)
     _require(all(0 <= tile.label < len(ids) for tile in scene.tiles), "A panel shows a label that does not exist.")
     _check_figure(scene.figure)
+    _require(scene.has_class(scene.in_question), "The class in question does not exist.")
+    _require(0 <= scene.reject <= 1, "The reject threshold must be from 0 to 1.")
     return replace(
         scene,
         views=tuple(_view(view, size) for view in scene.views),

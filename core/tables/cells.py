@@ -48,8 +48,8 @@ def is_gap(text: str) -> bool:
 def read_number(text: str) -> CellNumber | None:
     if not _PLAIN.fullmatch(text):
         text = _SPACED.sub("", _DRESSING.sub("", text.replace("−", "-")))
-        if text.lower().lstrip("+-") in ("inf", "infinity"):
-            return CellNumber(math.inf, math.inf, "")
+        if re.fullmatch(r"[+-]?(inf|infinity)", text.lower()):
+            return CellNumber(float(text), float(text), "")
         if text.startswith("(") and text.endswith(")"):  # an accountant's minus
             text = "-" + text[1:-1]
     if _EITHER.fullmatch(text):

@@ -1,7 +1,7 @@
 """One column of a table, which can be read as numbers or as classes."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.limits import CELLS, LARGEST_VALUE
+from ..models.classifiers.given import NO_CHANCE
 from .cells import (
     CellNumber,
     class_name,
@@ -37,6 +38,8 @@ class Column:
     texts: tuple[str, ...] = ()
     decimal: str | None = None  # the file's decimal mark, if known
     known_unit: str | None = None  # what the same column had in training; None to find out from the cells
+    file: str = ""  # in a table joined from several files: the name of this column's
+    own_rows: Array | None = None  # and each cell's row number there
 
     @classmethod
     def of(cls, name: str, series: Any, decimal: str | None) -> "Column":
@@ -49,6 +52,13 @@ class Column:
             "",
         )  # code −1, an empty cell, reads the last
         return cls(name, None, codes % len(texts), texts, decimal)
+
+    def take(self, positions: Array, rows: Array) -> "Column":
+        """The cells at some positions, with a gap for each −1. `rows` numbers all the cells."""
+        if self.values is not None:
+            return replace(self, values=np.append(self.values, np.nan)[positions], own_rows=rows[positions])
+        assert self.codes is not None
+        return replace(self, codes=np.append(self.codes, len(self.texts) - 1)[positions], own_rows=rows[positions])
 
     def cell(self, row: int) -> str:
         if self.values is None:
@@ -114,16 +124,26 @@ class Column:
             kinds[self._number(text) is not None] += 0 if is_gap(text) else count
         return kinds[True] > kinds[False]
 
-    def numbers(self, rows: Array, used: Array | slice = slice(None)) -> Array:
+    @cached_property
+    def discrete(self) -> bool:
+        """Whether it holds names or whole numbers, and not measurements."""
+        if self.values is None:
+            return not self.numeric or not any("." in text or "," in text for text in self.texts[:SAMPLE])
+        return not (self.values[np.isfinite(self.values)] % 1).any()
+
+    def numbers(self, rows: Array, used: Array | slice = slice(None), logarithms: bool = False) -> Array:
         """The used cells as floats. `rows` numbers all the cells, for the error when one is not a number."""
+        rows = rows if self.own_rows is None else self.own_rows
         values = self.values if self.values is not None else self._parsed(rows, used)
         values = values[used]
+        if logarithms:
+            values = np.where(values == -np.inf, NO_CHANCE, values)
         if (huge := np.abs(values) > LARGEST_VALUE).any():
             raise ClassifuseError(f"{self._place(rows[used][huge][0])}: the value is infinite or beyond ±1e100.")
         return values
 
     def _place(self, row: int) -> str:
-        return f"Row {row}, column “{self.name}”"
+        return f"Row {row} of {self.file}, column “{self.name}”" if self.file else f"Row {row}, column “{self.name}”"
 
     def _parsed(self, rows: Array, used: Array | slice) -> Array:
         assert self.codes is not None

@@ -1,6 +1,7 @@
 """A table before and after reading."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from ..base.arrays import Array
 from .column import Column
@@ -20,6 +21,11 @@ class TableFile:
     usual_decimal: str | None = None  # taken if the file shows no decimal mark of its own
     header: bool | None = None
     sheet: str | None = None
+    folder: str = ""  # its name, which tells apart files that are called the same
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.name.removesuffix(".gz")).stem
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,10 @@ class Table:
     rows: Array  # (n,) each row's number in the file, from 1
     sheets: tuple[str, ...] = ()
     gap_spellings: frozenset[str] = frozenset()  # how its number columns mark gaps
+    # For a table that was joined from several files. The first of them gives the rows.
+    files: tuple[str, ...] = ()
+    id: int | None = None  # the column that they were matched by
+    notes: tuple[Note, ...] = ()
 
     @property
     def names(self) -> list[str]:

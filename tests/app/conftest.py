@@ -49,7 +49,7 @@ def choose_path(monkeypatch, tmp_path):
     """Stands in for the system's file dialog."""
 
     def choose(name):
-        monkeypatch.setattr(prompts, "_run", lambda dialog: dialog.deleteLater() or (name and tmp_path / name))
+        monkeypatch.setattr(prompts, "_run", lambda dialog: dialog.deleteLater() or ([tmp_path / name] if name else []))
         return name and tmp_path / name
 
     return choose

@@ -114,7 +114,7 @@ def test_sweep_writes_curves_and_long_work_shows_progress(cli, monkeypatch):
         (["render", "penguins", "-o", "a.png", "--method", "bayes"], "true distribution"),
         (["render", "matrix"], "-o"),
         (["evaluate", PENGUINS, "--labels", "specis"], "Did you mean “species”"),
-        (["evaluate", PENGUINS, "--labels", "body_mass_g"], "limit is 40"),
+        (["evaluate", PENGUINS, "--labels", "body_mass_g"], "looks like a measurement"),
         (["evaluate", "matrix", "--classifier", "knn:k=0"], "k must be"),
         (["evaluate", "matrix", "--folds", "1"], "folds must be"),
         (["evaluate", "product-rule", "--priors", "A=1"], "A=N,B=N,C=N"),

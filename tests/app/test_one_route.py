@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 
 import classifuse
+from classifuse.app.dialogs import prompts
 from classifuse.core.base.blocks import Block, IntBlock
 from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, classifier_choice
 from classifuse.core.models.registry import METHODS, method_choice
@@ -32,6 +33,8 @@ CHOICES = [
     classifier_choice("logistic", c=0.3),
     classifier_choice("knn", k=3),
     classifier_choice("svm"),
+    classifier_choice("kernel"),
+    classifier_choice("boosting", rounds=2),
     classifier_choice("tree", leaf=2),
     classifier_choice("forest", trees=3),
     classifier_choice("mlp", epochs=3),
@@ -126,7 +129,8 @@ def by_hand(scene, queries):
 
 
 @pytest.mark.parametrize("seeds", [range(start, SCENES, 4) for start in range(4)], ids=str)
-def test_every_route_gives_the_same_probabilities(user, cli, choose_path, seeds):
+def test_every_route_gives_the_same_probabilities(user, cli, choose_path, monkeypatch, seeds):
+    monkeypatch.setattr(prompts, "choose", lambda parent, question, answers: answers[0])  # a model may hold rows
     for seed in seeds:
         scene = random_scene(seed)
         rows = np.random.default_rng(seed).normal(0, 1.2, (40, len(scene.features)))

@@ -97,7 +97,7 @@ def test_every_method_can_be_picked_and_is_explained(user, name):
 def test_every_classifier_can_be_picked(user):
     user.open(design([(-2, 0), (2, 0)], 0.5, 12, views=[[0, 1]]))
     user.window.resize(900, 500)
-    for name in reversed(list(CLASSIFIERS)):
+    for name in reversed([name for name in CLASSIFIERS if name != "given"]):
         user.pick("Classifier", name)
         user.settle()
         labels = user.canvas.plots[0].drawing.picture.labels

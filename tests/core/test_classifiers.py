@@ -123,7 +123,7 @@ def test_a_black_box_keeps_its_tails():
     np.testing.assert_allclose(boxed, ours, rtol=1e-7, atol=1e-7)
 
 
-@pytest.mark.parametrize("name", [name for name, kind in CLASSIFIERS.items() if not kind.gaussian])
+@pytest.mark.parametrize("name", [name for name, kind in CLASSIFIERS.items() if not kind.gaussian and name != "given"])
 def test_every_black_box_copes_with_units_a_class_of_one_and_an_empty_class(name):
     x, y = rows((30, 1, 0, 40))
     x = x * [1e6, 1, 1e-6, 1, 1] + 1e3

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from classifuse.core import decision_map, load_scene
 from classifuse.core.fitting.facts import hypotheses
+from classifuse.core.fitting.models import fitted
 from classifuse.core.fitting.sources import examples
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.plane import frames, with_through
@@ -176,3 +177,13 @@ def test_digits():
         using(scene, "product"), [scene.recipe, *(recipe("single-view", view=v) for v in range(6))]
     )
     assert product > max(98, *alone)
+
+
+def test_models():
+    scene = load_scene("models")
+    alone = [recipe("single-view", view=view.id) for view in scene.views]
+    learned, product, *singles = accuracies(scene, [scene.recipe, recipe("product"), *alone])[:, 0]
+    assert product + 1 < max(singles) < learned - 1
+    exponents = dict(fitted(scene, scene.recipe).model.exponents())
+    assert exponents["naive-bayes"] < 0.1 < exponents["svm"]
+    assert np.isnan(scene.points.x.array[:, list(scene.views[-1].features)]).mean() == pytest.approx(0.3)

@@ -51,12 +51,14 @@ def test_deleting_the_middle_class_leaves_the_others_as_they_were():
     assert samples(scene).y[-1, 0] == 1
 
 
-def test_forty_classes_get_forty_colours_and_no_more_are_allowed():
+def test_two_hundred_classes_get_as_many_colours_and_no_more_are_allowed():
     scene = SCENE
-    for _ in range(37):
-        scene = validated(structure.add_class(scene, 0))
-    assert len({each.colour for each in scene.labels[0].classes}) == 40
+    for _ in range(197):
+        scene = structure.add_class(scene, 0)
+    assert len({each.colour for each in validated(scene).labels[0].classes}) == 200
     with pytest.raises(ClassifuseError, match="limit is 40"):
+        validated(structure.add_label(scene))
+    with pytest.raises(ClassifuseError, match="limit is 200"):
         validated(structure.add_class(scene, 0))
 
 

@@ -9,6 +9,7 @@ from scipy.stats import multivariate_normal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from classifuse import BuiltIn, FusionClassifier, SharedStructureClassifier
+from classifuse.core.models.classifiers.covariance import Covariance
 from classifuse.core.models.classifiers.shrinkage import class_strength, pooled_strength, shrunk_whitening
 
 
@@ -37,7 +38,7 @@ def test_the_pooled_covariance_is_shrunk_as_far_as_the_marginal_likelihood_says(
     assert pooled_strength(np.linalg.eigvalsh(correlation), freedom) == pytest.approx(strength, rel=0.04)
     spread = x.std(axis=0, ddof=1)
     expected = (freedom * correlation + strength * np.eye(size)) / (freedom + strength) * np.outer(spread, spread)
-    rows = shrunk_whitening(np.cov(x.T), freedom, 1 / spread).rows
+    rows = shrunk_whitening(Covariance(np.cov(x.T)), freedom, 1 / spread).rows
     np.testing.assert_allclose(rows @ expected @ rows.T, np.eye(size), atol=0.04)
 
 

@@ -233,15 +233,17 @@ def test_the_decimal_mark_can_be_given():
         (lambda: "x,y,k\n" + "1,2,a\n" * 2_000_001, "2,000,000"),
         (lambda: gzip.compress(b"1,2,a\n" * 3_000_000, 1) * 40, "2,000,000"),
         (
-            lambda: ",".join(f"c{i}" for i in range(2002)) + "\n" + ("0.5," * 2001 + "a\n" + "0.5," * 2001 + "b\n") * 2,
-            "2,000",
+            lambda: (
+                ",".join(f"c{i}" for i in range(10_002)) + "\n" + "".join("0.5," * 10_001 + c + "\n" for c in "abab")
+            ),
+            "10,000",
         ),
-        (lambda: "x,y,label\n" + "".join(f"0.5,1.5,c{i}\n" for i in range(41)) * 2, "limit is 40"),
+        (lambda: "x,y,label\n" + "".join(f"0.5,1.5,c{i}\n" for i in range(201)) * 2, "limit is 200"),
     ],
 )
 def test_input_past_the_limits_is_refused(make, words):
     with pytest.raises(ClassifuseError, match=words):
-        imported(make(), labels=["label"] if "40" in words else None)
+        imported(make(), labels=["label"] if "200" in words else None)
 
 
 def test_a_stray_far_cell_in_a_workbook_is_refused_before_it_is_allocated():

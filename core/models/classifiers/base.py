@@ -39,6 +39,10 @@ class FittedClassifier(ABC):
         """The posterior, and a mask (n,) of the points about which it has nothing to say, if there are any."""
         return self.posterior(query), None
 
+    def held_out_posterior(self, data: Data) -> Array | None:
+        """For each of its training rows, as if it had not seen that row's group. None if that takes folds."""
+        return None
+
     def without_priors(self, posterior: Array) -> Array:
         """The density."""
         return np.asarray(posterior - log(np.where(self.priors > 0, self.priors, 1))[:, None])

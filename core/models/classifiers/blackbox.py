@@ -91,6 +91,12 @@ class FittedBox(FittedClassifier):
         return self.answer(query)[0]
 
 
+def is_frozen(estimator: Any) -> bool:
+    from sklearn.frozen import FrozenEstimator
+
+    return isinstance(estimator, FrozenEstimator)
+
+
 def innermost(estimator: Any) -> Any:
     """The classifier inside any pipelines, searches and frozen wrappers."""
     from sklearn.frozen import FrozenEstimator

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from ...base.limits import CLASSES
 from ...base.params import Param, resolve
 from ...base.registry import Registry
 from ...base.values import Params
@@ -13,6 +14,8 @@ from . import trainers
 from .base import Classifier
 from .blackbox import BlackBox
 from .gaussian import Gaussian
+from .given import SCALES, Given
+from .kernel import KernelRidge
 from .users import UsersClassifier
 
 GAUSSIAN_COST = 8
@@ -29,6 +32,7 @@ class ClassifierKind:
     gaussian: bool = False  # needs only means and covariances, so it can take true parameters
     thread_safe: bool = True  # several threads may ask a fitted one for scores at once
     keeps_rows: bool = False  # a fitted one may hold training rows
+    holds_out: bool = False  # it reports on its training rows without inner folds
     plugin: str = ""
 
 
@@ -46,7 +50,7 @@ _L = Param(
     "Discriminant dimensions (L)",
     0,
     "Project onto this many of Fisher's leading directions first.",
-    high=39,
+    high=CLASSES.most - 1,
     symbol="L",
     zero="All",
 )
@@ -56,6 +60,15 @@ _GAMMA = Param("gamma", "Locality (γ)", 1.0, "Larger values give wigglier bound
 _DEPTH = Param("depth", "Greatest depth", 0, "The most splits on any path.", 0, 50, symbol="depth", zero="Any")
 _LEAF = Param("leaf", "Smallest leaf", 3, "The fewest samples in a leaf.", 1, 1000, symbol="leaf")
 _TREES = Param("trees", "Trees", 50, "How many trees vote.", 1, 1000, symbol="trees")
+_ROUNDS = Param("rounds", "Rounds", 100, "Each adds one small tree for every class.", 1, 2000, symbol="rounds")
+_SCALE = Param("scale", "Values", "auto", "What the columns hold.", options=SCALES)
+_LONE = Param(
+    "lone",
+    "A lone column",
+    "auto",
+    "With two classes, one column is enough. Unless its name says otherwise, it is for the second.",
+    options={"auto": "Judge by its name", "first": "Is for the first class", "second": "Is for the second class"},
+)
 _UNITS = Param("units", "Hidden units", 16, "The size of the one hidden layer.", 1, 512, symbol="units")
 _EPOCHS = Param("epochs", "Epochs", 100, "Passes over the samples.", 1, 5000, symbol="epochs")
 
@@ -102,6 +115,15 @@ CLASSIFIERS = Registry(
             keeps_rows=True,
         ),
         ClassifierKind(
+            "kernel",
+            "Kernel ridge",
+            "Smooth, curved boundaries, with nothing to tune.",
+            KernelRidge,
+            cost=500,
+            keeps_rows=True,
+            holds_out=True,
+        ),
+        ClassifierKind(
             "tree",
             "Decision tree",
             "Splits along one feature at a time.",
@@ -118,7 +140,23 @@ CLASSIFIERS = Registry(
             cost=500,
         ),
         ClassifierKind(
+            "boosting",
+            "Gradient boosting",
+            "Small trees, each correcting those before it.",
+            _trained_by(trainers.boosting),
+            (_ROUNDS, _DEPTH),
+            cost=1500,
+        ),
+        ClassifierKind(
             "mlp", "Neural network", "One hidden layer.", _trained_by(trainers.mlp), (_UNITS, _EPOCHS), cost=50
+        ),
+        ClassifierKind(
+            "given",
+            "Saved outputs",
+            "The view's columns already hold a model's probabilities or logits, one for each class.",
+            Given,
+            (_SCALE, _LONE),
+            holds_out=True,
         ),
     ),
 )
@@ -130,6 +168,11 @@ def classifier_kind(choice: Choice) -> ClassifierKind:
             choice.name, choice.name, "", partial(UsersClassifier, choice.estimator), thread_safe=False
         )
     return CLASSIFIERS.named(choice.name, choice.plugin)
+
+
+def is_given(choice: Choice | None) -> bool:
+    """Whether a view with this classifier holds a model's saved outputs."""
+    return choice is not None and choice.name == "given" and not isinstance(choice, EstimatorChoice)
 
 
 def classifier_choice(name: str, /, **params: Any) -> Choice:

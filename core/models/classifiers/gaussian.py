@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.limits import FIT_BYTES
 from ...base.logspace import log
 from ..data import Data
 from ..query import Query
@@ -31,6 +32,8 @@ class Gaussian(Classifier):
 
     def fit(self, data: Data) -> FittedClassifier:
         needs: Needs = "pooled" if self.covariance == "pooled" else "per class" if self.covariance == "full" else "none"
+        if needs == "per class":
+            FIT_BYTES.check(full_covariance_bytes(data.x.shape[1], data.sizes[0]))
         found, shrink = moments(data, needs), shrinks(self.shrinkage, data)
         if len(found.classes) == 1:
             return Constant(data.priors())
@@ -40,6 +43,11 @@ class Gaussian(Classifier):
         if 0 < self.dimensions < min(len(found.classes) - 1, len(whitener)):
             whitener = discriminants(found, whitener)[: self.dimensions]
         return Linear(found.classes, (found.means - centre) @ whitener.T, whitener, centre, data.priors())
+
+
+def full_covariance_bytes(n_features: int, n_classes: int) -> int:
+    """The most that a fit holds at once: about four matrices for each class."""
+    return 34 * n_classes * n_features**2
 
 
 def shrinks(shrinkage: str, data: Data) -> bool:

@@ -7,7 +7,10 @@ import numpy as np
 
 from ...base.arrays import Array
 from ..data import Data
+from .covariance import Covariance
 from .shrinkage import FLOOR, SINGULAR, Whitening, shrunk_whitening
+
+FEWEST_THIN = 100  # features, below which the whole covariance costs next to nothing
 
 
 @dataclass(frozen=True)
@@ -19,16 +22,24 @@ class Moments:
     means: Array  # (k, d)
     variances: Array  # (k, d)
     covariances: Array  # (k, d, d), or (1, d, d) when pooled, or empty when only variances were asked for
+    root: Array | None = None  # (n, d) for a wide table, instead of the pooled covariance rootᵀ root
 
     @property
     def shares(self) -> Array:
         return np.asarray(self.counts / self.counts.sum())
 
     @property
-    def pooled(self) -> Array:
+    def covariance(self) -> Covariance:
+        """The pooled one."""
+        if self.root is not None:
+            return Covariance(self.root, self.means - self.means[0])
         if len(self.covariances) == 1:
-            return np.asarray(self.covariances[0])
-        return np.asarray(np.einsum("k,kij->ij", self.shares, self.covariances))
+            return Covariance(self.covariances[0])
+        return Covariance(np.einsum("k,kij->ij", self.shares, self.covariances))
+
+    @property
+    def pooled(self) -> Array:
+        return self.covariance.matrix
 
     @property
     def freedoms(self) -> Array:
@@ -58,7 +69,7 @@ class Moments:
         return float(self.counts.sum() / self.freedom) if self.freedom > 0 else 1.0
 
     def shrunk_whitening(self) -> Whitening:
-        return shrunk_whitening(self.pooled * self.unbiasing, self.freedom, self.inverse_scale())
+        return shrunk_whitening(self.covariance.times(self.unbiasing), self.freedom, self.inverse_scale())
 
     def whitener(self, shrink: bool = False) -> Array:
         """(d', d) W with W Σ Wᵀ = I for the pooled covariance Σ: shrunk, or else repaired only if singular.
@@ -69,13 +80,13 @@ class Moments:
         if shrink:
             return self.shrunk_whitening().rows
         scale = self.inverse_scale()
-        values, vectors = np.linalg.eigh(self.pooled * scale * scale[:, None])
+        values, vectors = self.covariance.spectrum(scale)
         if values[0] < SINGULAR:
             size = int(np.count_nonzero(scale))
             if self.freedom < size and np.count_nonzero(values >= SINGULAR) < size:
                 values = values + prior_weight(size, self.freedom) * (1 - values)
             values = np.where(values < SINGULAR, FLOOR, values)
-        return np.asarray((vectors * values**-0.5).T * scale)
+        return np.asarray((vectors * values[-vectors.shape[1] :] ** -0.5).T * scale)
 
 
 def prior_weight(size: float, freedom: Array | float) -> Array:
@@ -90,6 +101,8 @@ def moments(data: Data, covariances: Needs) -> Moments:
     if data.covariances is not None and data.counts is not None:
         return _merge_gaussians(data.x, data.y[:, 0], data.counts, data.covariances)
     rows, counts, means, variances, scatters = [], [], [], [], list[Array]()
+    thin = covariances == "pooled" and data.x.shape[1] > max(FEWEST_THIN, 2 * len(data))
+    roots = []
     for row, count, mean, residuals in data.centred_cells():
         rows.append(row)
         counts.append(count)
@@ -97,9 +110,14 @@ def moments(data: Data, covariances: Needs) -> Moments:
         variances.append(np.einsum("dn,dn->d", residuals, residuals) / count)
         if covariances == "per class":
             scatters.append(residuals @ residuals.T / count)
+        elif thin:
+            roots.append(residuals.T / data.n_samples**0.5)
         elif covariances == "pooled":
             scatters = [sum(scatters, residuals @ residuals.T / data.n_samples)]
-    return Moments(data.y[rows, 0], np.array(counts, float), *map(np.array, (means, variances, scatters)))
+    root = np.vstack(roots) if thin else None
+    return Moments(
+        data.y[rows, 0], np.array(counts, float), np.array(means), np.array(variances), np.array(scatters), root
+    )
 
 
 def summarise(data: Data) -> Data:

@@ -17,6 +17,7 @@ from functools import lru_cache
 import numpy as np
 
 from ...base.arrays import Array
+from .covariance import Covariance
 
 SINGULAR = 1e-10  # an eigenvalue of a correlation matrix below this is rounding error
 FLOOR = 1e-6  # the least variance given to such a direction, in the same relative units
@@ -108,25 +109,31 @@ class Whitening:
         return np.vstack([self.seen, self.unseen]) if len(self.unseen) else self.seen
 
 
-def shrunk_whitening(covariance: Array, freedom: float, inverse_scale: Array, boost: float = 1) -> Whitening:
+def shrunk_whitening(covariance: Covariance, freedom: float, inverse_scale: Array, boost: float = 1) -> Whitening:
     """For an unbiased covariance, shrunk towards its diagonal with `boost` times the likeliest strength.
 
     A feature that is constant within every class gets a small share of the variance in `inverse_scale`.
     """
     variances = covariance.diagonal()
     if not variances.all():
-        varying, units = variances > 0, np.eye(len(variances))
-        steps = (units * inverse_scale * math.sqrt(1 + freedom / 2))[~varying]
+        varying = variances > 0
+        stepped = np.flatnonzero(~varying & ((inverse_scale > 0) | (not inverse_scale.any())))
+        steps = np.zeros((len(stepped), len(variances)))
+        steps[np.arange(len(stepped)), stepped] = inverse_scale[stepped] * math.sqrt(1 + freedom / 2)
         if not varying.any():
             return Whitening(steps[:0], steps)
-        inner = shrunk_whitening(covariance[np.ix_(varying, varying)], freedom, inverse_scale[varying], boost)
-        return Whitening(inner.seen @ units[varying], np.vstack([inner.unseen @ units[varying], steps]))
+        inner = shrunk_whitening(covariance.of(varying), freedom, inverse_scale[varying], boost)
+        rows = np.zeros((len(inner.rows), len(variances)))
+        rows[:, varying] = inner.rows
+        return Whitening(rows[: len(inner.seen)], np.vstack([rows[len(inner.seen) :], steps]))
     scale = variances**-0.5
     if len(scale) == 1:
         return Whitening(scale[None], np.empty((0, 1)))
-    values, vectors = np.linalg.eigh(covariance * scale * scale[:, None])
+    values, vectors = covariance.spectrum(scale)
     n_unseen = int(values.searchsorted(SINGULAR))
     values = np.maximum(shrunk(values, freedom, boost * pooled_strength(values, freedom)), SINGULAR)
     values[:n_unseen] = np.maximum(values[:n_unseen], FLOOR)
-    rows = (vectors * values**-0.5).T * scale
+    n_omitted = len(values) - vectors.shape[1]
+    rows = (vectors * values[n_omitted:] ** -0.5).T * scale
+    n_unseen -= n_omitted
     return Whitening(rows[n_unseen:], rows[:n_unseen])

@@ -59,7 +59,7 @@ def tree(x: Any, y: Array, weights: Array | None, depth: int, leaf: int) -> Any:
 
 
 def forest(x: Any, y: Array, weights: Array | None, trees: int, depth: int) -> Any:
-    from .forest import Forest
+    from .ensembles import Forest
 
     learner = Forest(max_depth=depth or None, random_state=0, warm_start=True)
     pipeline = _standardised(learner)
@@ -68,6 +68,24 @@ def forest(x: Any, y: Array, weights: Array | None, trees: int, depth: int) -> A
         checkpoint("Growing trees", grown / trees)
         learner.set_params(n_estimators=min(grown + 10, trees)).fit(rows, y, weights)
     return pipeline
+
+
+def boosting(x: Any, y: Array, weights: Array | None, rounds: int, depth: int) -> Any:
+    from .ensembles import Boosting
+
+    leaf = int(np.clip(len(y) // (4 * len(np.unique(y))), 1, 20))  # the usual 20 would never split a small table
+    learner = Boosting(
+        max_depth=depth or None,
+        min_samples_leaf=leaf,
+        l2_regularization=1.0,
+        early_stopping=False,
+        warm_start=True,
+        random_state=0,
+    )
+    for grown in range(0, rounds, 25):
+        checkpoint("Growing trees", grown / rounds)
+        learner.set_params(max_iter=min(grown + 25, rounds)).fit(x, y, weights)
+    return learner
 
 
 def mlp(x: Any, y: Array, weights: Array | None, units: int, epochs: int) -> Any:

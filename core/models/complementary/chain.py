@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.limits import CHAIN_STATES
 from ...base.logspace import log_sum, log_sum_by, normalise
 from ..classifiers.base import FittedClassifier
 from ..model import Decision, Expert, Model, WorkedStep, leader, read_joint
@@ -107,8 +108,11 @@ class Complementary(Model):
         classifiers = specification.label_classifiers or [specification.classifier] * len(data.sizes)
         self.sizes, self.by_pair = data.sizes, by_pair
         cells, position = data.cells
-        group = connected_groups(cells, data.sizes)[position]
+        cell_groups = connected_groups(cells, data.sizes)
+        group = cell_groups[position]
         n_groups = int(group.max()) + 1
+        if len(data.sizes) > 2:
+            CHAIN_STATES.check(int(np.bincount(cell_groups).max()))
         self.gate: FittedClassifier | None = None
         parts = [training]
         if n_groups > 1:

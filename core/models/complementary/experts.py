@@ -1,5 +1,6 @@
 """The classifiers that guess one label given the others as a hint."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ...base.arrays import Array
 from ..classifiers.base import Classifier, FittedClassifier
 from ..classifiers.catalogue import make_classifier
-from ..data import Data
+from ..data import Data, combinations_of
 from ..query import Query
 from ..specification import Choice
 from ..training import TrainingSet
@@ -35,8 +36,7 @@ def hints_of(cells: Array, sizes: tuple[int, ...], label: int) -> Array:
     """For each cell, the position of its other labels' classes among those combinations that occur."""
     others = cells.copy()
     others[:, label] = 0
-    flat = np.ravel_multi_index(tuple(others.T), sizes)
-    return np.asarray((np.cumsum(np.bincount(flat) > 0) - 1)[flat])
+    return combinations_of(others, sizes)[1]
 
 
 def fit_experts(training: TrainingSet, label: int, classifier: Choice, kind: str) -> list[HintedExpert]:
@@ -68,7 +68,7 @@ def _fit_experts(data: Data, label: int, classifier: Classifier, kind: str) -> l
 
 def connected_groups(cells: Array, sizes: tuple[int, ...]) -> Array:
     """Number the groups of cells between which no chain of single-label changes leads."""
-    if len(cells) == np.prod(sizes):
+    if len(cells) == math.prod(sizes):
         return np.zeros(len(cells), int)
     group = np.arange(len(cells))
     hints = [hints_of(cells, sizes, label) for label in range(len(sizes))]

@@ -1,6 +1,7 @@
 """The methods for one label."""
 
 import dataclasses
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -10,9 +11,11 @@ from ..method import ESTIMATE, Method
 from ..model import Model
 from ..specification import Choice, Specification, View
 from ..training import TrainingSet
+from .learned import LearnedProduct, auto_views, learned_product_views
 from .models import Fusion, Stacking, fit_view_experts
 
 FIXED = "Fixed rules"
+LEARNED = "Learned"
 RIVALS = "Rivals"
 
 _REPORTS = Param(
@@ -52,13 +55,21 @@ def _alone(training: TrainingSet, specification: Specification, view: View) -> M
     return Fusion(experts, Choice("product"), "posterior", training.data.priors(), prior_term=True)
 
 
-def _concatenation(training: TrainingSet, specification: Specification) -> Model:
+def _concatenated(specification: Specification) -> list[View]:
     features = sorted({feature for view in specification.views for feature in view.features})
-    return _alone(training, specification, View(0, "All views", tuple(features)))
+    return [View(0, "All views", tuple(features))]
+
+
+def _concatenation(training: TrainingSet, specification: Specification) -> Model:
+    return _alone(training, specification, *_concatenated(specification))
 
 
 def _single_view(training: TrainingSet, specification: Specification) -> Model:
     return _alone(training, specification, specification.view(specification.method.params["view"]))
+
+
+def _learned(views_of: Callable[[Specification], list[View]]) -> Callable[[TrainingSet, Specification], Model]:
+    return lambda training, specification: LearnedProduct(training, specification, views_of(specification))
 
 
 ONE_LABEL_METHODS = (
@@ -84,6 +95,31 @@ ONE_LABEL_METHODS = (
         "vote", "Majority vote", "Each view votes for its winner. The product breaks ties.", "Σᵢ [view i picks k]"
     ),
     Method(
+        "learned-product",
+        "Learned product",
+        "The product rule, with each expert's exponent learned on rows that it did not see.",
+        "bₖ ∏ᵢ pᵢₖ^wᵢ",
+        LEARNED,
+        _learned(learned_product_views),
+        uses_views=True,
+        takes_moments=False,
+        expert_views=learned_product_views,
+        holds_out=True,
+    ),
+    Method(
+        "auto",
+        "Automatic",
+        "The learned product of a linear and a kernel classifier, on each view and on all the features.",
+        "bₖ ∏ᵢ pᵢₖ^wᵢ",
+        LEARNED,
+        _learned(auto_views),
+        uses_views=True,
+        uses_classifier=False,
+        takes_moments=False,
+        expert_views=auto_views,
+        holds_out=True,
+    ),
+    Method(
         "weighted-distance",
         "Weighted distance",
         "Picks the nearest centre, measuring each view in units of the class's spread.",
@@ -100,6 +136,7 @@ ONE_LABEL_METHODS = (
         "p(k | z₁, z₂, …)",
         RIVALS,
         _concatenation,
+        expert_views=_concatenated,
     ),
     Method(
         "stacking",
@@ -110,6 +147,7 @@ ONE_LABEL_METHODS = (
         Stacking,
         (ESTIMATE,),
         uses_views=True,
+        holds_out=True,
         takes_moments=False,
     ),
     Method(
@@ -122,5 +160,6 @@ ONE_LABEL_METHODS = (
         (Param("view", "View", 0, "The view to use.", among="views"),),
         uses_views=True,
         variant="view",
+        expert_views=lambda specification: [specification.view(specification.method.params["view"])],
     ),
 )

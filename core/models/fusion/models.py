@@ -10,6 +10,7 @@ from ...base.errors import ClassifuseError
 from ...base.logspace import log, normalise, softmax
 from ..classifiers.base import FittedClassifier
 from ..classifiers.catalogue import make_classifier
+from ..classifiers.given import FittedGiven
 from ..folds import assign_folds, deal_folds
 from ..model import Decision, Expert, Model, WorkedStep
 from ..query import Query
@@ -98,12 +99,17 @@ class Fusion(ViewModel):
         super().__init__(view_experts, reports)
         self.rule = rule  # by name, so that a saved model finds a plugin's rule again
         self.priors, self.prior_term = priors, prior_term
+        self.counted = priors  # what every report holds, and the prior term counts only once
         self.weights = np.array([[expert.view.weight] for expert in view_experts])
         self.shifts: Array | None = None  # (views, classes, 1), added to the reports
         if prior_term and reports != "posterior":
             self.shifts = np.tile(log(priors)[:, None], (len(view_experts), 1, 1))
         if prior_term and (reports != "posterior" or self._rule.prior_term):
             self._count_class_weights_once()
+        # Saved outputs do not say which priors they hold, so only our own shift of them is known to repeat.
+        saved = [expert.fitted for expert in view_experts if isinstance(expert.fitted, FittedGiven)]
+        if reports == "posterior" and len(saved) == len(view_experts):
+            self.counted = saved[0].prior_ratios / saved[0].prior_ratios.sum()
 
     @property
     def _rule(self) -> Rule:
@@ -116,7 +122,7 @@ class Fusion(ViewModel):
             common = np.mean(declared, axis=0)
             shifts = np.stack([common if weights is None else common - np.log(weights) for weights in own])[:, :, None]
             self.shifts = shifts if self.shifts is None else self.shifts + shifts
-            self.priors = softmax(log(self.priors) + common)
+            self.priors = self.counted = softmax(log(self.priors) + common)
 
     def decide(self, query: Query) -> list[Decision]:
         scores = np.stack([expert.report(query, self.reports) for expert in self.view_experts])
@@ -128,13 +134,13 @@ class Fusion(ViewModel):
             for row, mask in zip(weights, masks):
                 if mask is not None:
                     row[mask] = 0
-        return [fuse(self._rule.apply, scores, weights, self.priors if self.prior_term else None, self.priors)]
+        return [fuse(self._rule.apply, scores, weights, self.counted if self.prior_term else None, self.priors)]
 
     def steps(self, query: Query) -> list[WorkedStep]:
         steps, term = super().steps(query), self._rule.prior_term
         if steps and self.prior_term and term:
             total = sum(expert.view.weight for expert in self.speaking(query))
-            if shown := term(self.priors, total):
+            if shown := term(self.counted, total):
                 steps.append(WorkedStep(shown[0], 0, shown[1][None], ("Priors",)))
         return steps
 
@@ -151,7 +157,7 @@ class Stacking(ViewModel):
             training.held_out_reports(expert.view.features, specification.classifier_of(expert.view), folds)
             for expert in self.view_experts
         ]
-        self.zeros = [STACKING_FLOOR if first_release else _log_of_zero(report) for report in reports]
+        self.zeros = [STACKING_FLOOR if first_release else log_of_zero(report) for report in reports]
         inputs = replace(data, x=self._inputs(reports, Query.of(data)).T, missing=None, source=None)
         self.stacker = make_classifier(Choice("logistic")).fit(inputs)
 
@@ -168,8 +174,8 @@ class Stacking(ViewModel):
         return [Decision.of(self.stacker.posterior(Query(self._inputs(reports, query))))]
 
 
-def _log_of_zero(reports: Array) -> float:
-    """What a stacker sees for a probability of 0: half the least that the expert ever gives.
+def log_of_zero(reports: Array) -> float:
+    """What a learned combination sees for a probability of 0: half the least that the expert ever gives.
 
     A forest's 0 means only that none of its trees voted for the class. As a huge negative logarithm, it would
     drown out the differences between the classes that did get votes.

@@ -1,0 +1,164 @@
+"""The plane of two models' log-odds for one class, on which a product's boundary is a straight line."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from threading import Lock
+
+import numpy as np
+from cachetools import LRUCache, cached
+from msgspec import structs
+
+from ..base.arrays import Array
+from ..base.blocks import Block
+from ..base.errors import ClassifuseError
+from ..base.logspace import log, log_sum, normalise
+from ..models.classifiers.catalogue import is_given
+from ..models.classifiers.given import Given
+from ..models.model import pick
+from ..models.specification import View
+from ..models.threshold import class_odds
+from .frame import Frame
+from .recipes import specification_of
+from .scene import Plane, Scene
+
+SAMPLED_ROWS = 5_000
+FARTHEST = 40.0  # log-odds beyond this are drawn at it
+OUTSIDER = 1e-4  # what each remaining class gets, against the rival
+
+
+@dataclass(frozen=True, eq=False)
+class _Outputs:
+    """One view of saved outputs."""
+
+    view: View
+    given: Given
+    reach: float = FARTHEST  # a probability of exactly 0 or 1 is drawn this far out
+    level: float = 0.0  # the logarithm of the usual total of a row, which for counts and logits is not 1
+
+    def log_scores(self, x: Array) -> Array:
+        """(classes, n) for rows (n, d). NaN where the view has a gap, or gives no class a chance."""
+        scores = self.given.log_scores(x[:, list(self.view.features)].T)
+        scores[:, ~(scores.max(axis=0) > -np.inf)] = np.nan
+        return scores
+
+    def odds(self, x: Array, position: int) -> Array:
+        return np.asarray(class_odds(self.log_scores(x), position).clip(-self.reach, self.reach))
+
+    def measured(self, x: Array, position: int) -> "_Outputs":
+        scores = self.log_scores(x)
+        sizes, totals = np.abs(class_odds(scores, position)), log_sum(scores)
+        reach = min(FARTHEST, 1 + sizes[np.isfinite(sizes)].max(initial=2))
+        known = len(self.view.features) > 1 and np.isfinite(totals).any()
+        return replace(self, reach=float(reach), level=float(np.nanmedian(totals)) if known else 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class OddsFrame(Frame):
+    """At a place, the two models give the class those odds, and the rest to its nearest rival.
+
+    Every other model and feature has what a straight-line fit to the rows expects of it there.
+    """
+
+    outputs: list[_Outputs]  # the two on the axes come first
+    position: int  # of the class in question
+    rival: int
+    rest: Array  # (classes,) logarithms of how the remaining probability is shared
+    expected: Array  # (3, d + models): the features and then each model's log-odds, from a place and 1
+
+    flat = False
+
+    @property
+    def key(self) -> Hashable:
+        return tuple((outputs.view.features, outputs.given) for outputs in self.outputs[:2]), self.position
+
+    def project(self, x: Array) -> Array:
+        rows = x.reshape(-1, x.shape[-1])
+        places = np.column_stack([outputs.odds(rows, self.position) for outputs in self.outputs[:2]])
+        return places.reshape(*x.shape[:-1], 2)
+
+    def lift(self, places: Array) -> Array:
+        across_and_up, size = places.reshape(-1, 2).T, len(self.centre)
+        values = self.expected[:2].T @ across_and_up + self.expected[2][:, None]
+        values[size : size + 2] = across_and_up
+        for outputs, odds in zip(self.outputs, values[size:].clip(-700, 700)):
+            log_proba = self.rest[:, None] - np.logaddexp(0, odds)
+            log_proba[self.position] = -np.logaddexp(0, -odds)
+            features = list(outputs.view.features)
+            values[features] = outputs.given.values(log_proba + outputs.level, len(features))
+        return np.asarray(values[:size].T.reshape(*places.shape[:-1], size))
+
+    def shift(self, step: Array) -> Array:
+        raise ClassifuseError("Nothing can be moved or placed among log-odds. Choose another plane first.")
+
+
+def output_views(scene: Scene) -> list[View]:
+    """The views of saved outputs that can be plotted, with their columns in the classes' order."""
+    if scene.points is None or scene.blobs or len(scene.labels) > 1 or scene.sizes[0] < 2:
+        return []
+    specification, widths = specification_of(scene, scene.recipe), {scene.sizes[0], 1 if scene.sizes[0] == 2 else 0}
+    views = [structs.replace(view, classifier=specification.classifier_of(view)) for view in specification.views]
+    return [view for view in views if is_given(view.classifier) and len(view.features) in widths]
+
+
+def _sampled(x: Block) -> Array:
+    return x.array[:: len(x.array) // SAMPLED_ROWS + 1]
+
+
+def _outputs(view: View, x: Array) -> _Outputs:
+    assert view.classifier
+    return _Outputs(view, Given(**view.classifier.params).resolved(x[:, list(view.features)]))
+
+
+@cached(LRUCache(4), key=lambda x, *others: (x.serial, *others), lock=Lock())
+def _odds_frame(x: Block, views: tuple[View, ...], position: int, classes: tuple[str, ...]) -> OddsFrame:
+    rows = _sampled(x)
+    outputs = [_outputs(view, rows).measured(rows, position) for view in views]
+    odds = np.column_stack([own.odds(rows, position) for own in outputs])
+
+    shares = np.nan_to_num(np.hstack([np.exp(normalise(own.log_scores(rows))) for own in outputs[:2]]))
+    confusion = shares @ shares[position]
+    confusion[position] = -1
+    rival = int(confusion.argmax())
+    rest = np.full(len(classes), OUTSIDER)
+    rest[position], rest[rival] = 0, 1
+
+    drawn = ~np.isnan(odds[:, :2]).any(axis=1)
+    design, targets = np.column_stack([odds[drawn, :2], np.ones(drawn.sum())]), np.hstack([rows, odds])[drawn]
+    expected = np.zeros((3, targets.shape[1]))
+    for column, values in enumerate(targets.T):
+        known = ~np.isnan(values)
+        expected[:, column] = np.linalg.lstsq(design[known], values[known])[0]
+
+    size = rows.shape[1]
+    across, up = (f"{view.name}: log-odds of {classes[position]}" for view in views[:2])
+    none, middle = np.zeros((2, size)), x.column_means
+    return OddsFrame(
+        none, none, middle, middle, (across, up), None, outputs, position, rival, log(rest / rest.sum()), expected
+    )
+
+
+def odds_frame(scene: Scene) -> OddsFrame | None:
+    """None unless the scene asks for this plane, and still has both views of saved outputs."""
+    if scene.plane.odds is None or scene.points is None:
+        return None
+    views = {view.id: view for view in output_views(scene)}
+    if len(views.keys() & set(scene.plane.odds)) < 2:
+        return None
+    ordered = (*(views.pop(view_id) for view_id in scene.plane.odds), *views.values())
+    return _odds_frame(scene.points.x, ordered, scene.position_of(scene.in_question), scene.labels[0].names)
+
+
+def with_odds_plane(scene: Scene) -> Scene:
+    """Show the two models that are right most often."""
+    views = output_views(scene)
+    if len(views) < 2 or scene.points is None:
+        raise ClassifuseError("A plane of log-odds needs two views of saved outputs.")
+    rows = _sampled(scene.points.x)
+    truth = scene.labels[0].positions(_sampled(scene.points.classes)[:, 0])
+
+    def n_right(view: View) -> int:
+        scores = _outputs(view, rows).log_scores(rows)
+        return int((pick(scores, truth) >= scores.max(axis=0)).sum())
+
+    across, up = sorted(views, key=n_right, reverse=True)[:2]
+    return structs.replace(scene, plane=Plane(scene.plane.axes[:1], odds=(across.id, up.id)))
