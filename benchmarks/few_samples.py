@@ -13,13 +13,9 @@ import numpy as np
 import pandas
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from classifuse import ComplementaryClassifier
+from classifuse import ComplementaryClassifier, SharedStructureClassifier
 from classifuse.core.base.arrays import Array
 from classifuse.core.models.data import Data
-from classifuse.core.models.query import Query
-from classifuse.core.models.registry import method_choice, method_of
-from classifuse.core.models.specification import Specification
-from classifuse.core.models.training import TrainingSet
 from classifuse.resources import ROOT
 
 DRAWS, SAMPLES = 60, 3
@@ -74,10 +70,7 @@ def naive_labels(train: Data, x: Array) -> Iterator[Array]:
 
 
 def shared_structure_labels(train: Data, x: Array) -> Array:
-    """Not by way of the estimator, which refuses the seven labels of one table."""
-    method = method_choice("shared-structure")
-    model = method_of(method).fit(TrainingSet(train), Specification(method))
-    return np.column_stack([decision.labels for decision in model.decide(Query(x.T.copy()))])
+    return SharedStructureClassifier().fit(train.x, train.y).predict(x)
 
 
 def chain_labels(experts: str, train: Data, x: Array) -> Array:

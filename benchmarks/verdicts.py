@@ -33,6 +33,7 @@ class Design:
     accuracy: float = 0.8  # of the weaker view, at best; balanced where a class is rare
     lead: float = 0.08
     n_views: int = 2
+    metric: str = "auto"
 
 
 DESIGNS = [
@@ -50,6 +51,11 @@ DESIGNS = [
     Design("100 rows", rows=100),
     Design("100 rows in 20 groups", rows=100, group_size=5, group_variance=0.5),
     Design("Pure noise, or 50% against 58%", accuracy=0.5),
+    Design("By AUC", metric="auc"),
+    Design("By AUC, 100 rows", rows=100, metric="auc"),
+    Design("By AUC, a class of 10%", rare_share=0.1, metric="auc"),
+    Design("By log loss", metric="log_loss"),
+    Design("By log loss, 100 rows", rows=100, metric="log_loss"),
 ]
 
 
@@ -77,7 +83,7 @@ def winner(design: Design, lead: float, seed: int) -> int | None:
     scene = table(design, lead, np.random.default_rng(seed))
     classifier = classifier_choice(design.classifier)
     recipes = [Recipe(method_choice("single-view", view=view.id), classifier) for view in scene.views]
-    best, *others = rank(scene, recipes, plan(scene, repeats=1, seed=seed)).rows
+    best, *others = rank(scene, recipes, plan(scene, repeats=1, seed=seed), metric=design.metric).rows
     return recipes.index(best.recipe) if all(row.standing == "worse" for row in others) else None
 
 

@@ -212,7 +212,7 @@ def models_scene() -> Scene:
     with tempfile.TemporaryDirectory() as folder:
         scene = load_scene(write_model_outputs(Path(folder)))
     views = {view.name: view.id for view in scene.views}
-    plane = Plane(odds=(views["svm"], views["naive-bayes"]))
+    plane = Plane(odds=(views["network"], views["naive-bayes"]))
     return replace(scene, plane=plane, focus=Focus(0, scene.labels[0].names.index("3")))
 
 
@@ -244,8 +244,8 @@ def real_examples() -> dict[str, Scene]:
             models_scene(),
             "Five trained models",
             "Five classifiers' saved outputs on 1,500 digits; neighbours lacks 30% of the rows. Naive Bayes is "
-            "overconfident, and drags the Product rule below the best model. The learned product turns it down, and "
-            "beats them all.",
+            "overconfident, so the Product rule is no better than the best model. The learned product turns it down, "
+            "and halves the errors.",
         ),
     }
 

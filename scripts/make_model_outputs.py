@@ -8,21 +8,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas
-from sklearn.calibration import CalibratedClassifierCV
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
 from classifuse.resources import ROOT
 
 # Each model, the columns that it sees, and what it saves.
 MODELS = {
-    "svm": (CalibratedClassifierCV(SVC(), ensemble=False), "kar_", "predict_proba"),
+    "network": (MLPClassifier(alpha=1, max_iter=1000, random_state=0), "kar_", "predict_proba"),
     "forest": (RandomForestClassifier(random_state=0), "fou_", "predict_proba"),
     "logistic": (LogisticRegression(max_iter=1000), "zer_", "decision_function"),
     "naive-bayes": (GaussianNB(var_smoothing=0.1), "pix_", "predict_log_proba"),

@@ -16,7 +16,7 @@ from ..scene.frame import Frame
 from ..scene.odds import OddsFrame, odds_frame
 from ..scene.palette import COLOURS
 from ..scene.plane import slice_note
-from ..scene.recipes import title_of, titles_of, variants
+from ..scene.recipes import title_of, titles_of, variants, without_operating_point
 from ..scene.sampling import blob_classes, blob_samples, point_classes
 from ..scene.scene import Blob, Class, Label, Recipe, Scene, Tile
 from .look import ELLIPSE
@@ -50,7 +50,7 @@ def tiles_of(scene: Scene) -> tuple[Tile, ...]:
     if scene.tiles:
         return scene.tiles
     recipes = [recipe for recipe in variants(scene, scene.recipe) if recipe.method.name in USUAL_TILES]
-    recipes = list(dict.fromkeys([scene.recipe, *recipes]))[:6]
+    recipes = [scene.recipe, *(recipe for recipe in recipes if recipe != without_operating_point(scene.recipe))][:6]
     return tuple(Tile(recipe, label) for label in range(min(len(scene.labels), 2)) for recipe in recipes)
 
 

@@ -107,7 +107,7 @@ def import_table(table: Table, roles: Roles) -> Imported:
     if (id_column := roles.group if roles.id is None else roles.id) is not None:
         points = replace(points, id_name=columns[id_column].name, ids=TextBlock(columns[id_column].encoded()[keep]))
     labels = make_labels({name: names for name, (_, names) in classes.items()})
-    recipe = Recipe(method_choice("learned-product" if len(labels) == 1 else "shared-structure"))
+    recipe = Recipe(method_choice(_first_method(points)))
     title = table.file.stem
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
     with suppress(ClassifuseError):  # rows that cannot be fitted, or span no plane, keep the first two features
@@ -118,6 +118,15 @@ def import_table(table: Table, roles: Roles) -> Imported:
         elif len(features) > 2 and not roles.ordered:
             scene = with_telling_axes(scene)
     return Imported(scene, notes)
+
+
+def _first_method(points: Points) -> str:
+    """Shared structure predicts only the combinations that it has seen. Lone ones show how often that will fail."""
+    n_rows, n_labels = points.classes.shape
+    if n_labels == 1:
+        return "learned-product"
+    n_lone = sum(count == 1 for count in points.classes.row_counts.values())
+    return "separated" if n_labels > 2 and n_lone > n_rows / 10 else "shared-structure"
 
 
 def _partly_filled(x: Array, views: Sequence[View]) -> Array:

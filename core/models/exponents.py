@@ -15,10 +15,11 @@ from ..base.jobs import checkpoint
 from ..base.logspace import NEGLIGIBLE
 
 # Weak priors, in nats, for reports scaled to unit spread. Their sizes were chosen on the first group of tables in
-# benchmarks/auto.py, where a tenth or ten times as much moves the mean accuracy by under 0.2 points.
+# benchmarks/auto.py.
 PULL_TOGETHER = 0.25  # for each expert, of the exponents towards their mean
 PULL_DOWN = 0.1  # of the exponents towards 0, which keeps them finite when no row is wrong
 PULL_BIASES = 10.0  # towards 0
+PRIORS_DOUBT = 10.0  # but along log π by this variance more, since an expert may hold the priors to any power
 BARRIER = 0.01  # keeps every exponent above 0, so that even a useless expert still breaks a tie
 TAILS = 4  # the prior on the exponents is Student's, since one far class makes the spread say little about them
 
@@ -46,6 +47,9 @@ class _Objective:
         unit = np.eye(self.n_experts)
         self.ridge = PULL_TOGETHER * (self.n_experts * unit - 1) + PULL_DOWN * unit
         self.freedom = TAILS + self.n_experts
+        skew = self.log_frequencies - self.log_frequencies.mean()
+        along = np.outer(skew, skew) / (skew @ skew + 1 / (PULL_BIASES * PRIORS_DOUBT))
+        self.bias_ridge = PULL_BIASES * (np.eye(n_classes) - along)
 
     def at(self, point: Array) -> tuple[float, Array]:
         """The value, and the probabilities (classes, n)."""
@@ -59,7 +63,7 @@ class _Objective:
         shares /= totals
         loss = (np.log(totals) + top) @ self.counts - self.observed @ point
         loss += self.freedom / 2 * np.log1p(exponents @ self.ridge @ exponents / self.freedom)
-        loss += PULL_BIASES / 2 * biases @ biases - BARRIER * np.log(exponents).sum()
+        loss += biases @ self.bias_ridge @ biases / 2 - BARRIER * np.log(exponents).sum()
         return float(loss), shares
 
     def derivatives(self, point: Array, shares: Array) -> tuple[Array, Array]:
@@ -78,8 +82,8 @@ class _Objective:
         hessian[:size, :size] += flat @ flat.T + ridge
         hessian[:size, size:] += across
         hessian[size:, :size] += across.T
-        hessian[size:, size:] += np.diag(shares @ self.counts + PULL_BIASES)
-        gradient += np.concatenate([ridge @ exponents - BARRIER / exponents, PULL_BIASES * biases])
+        hessian[size:, size:] += np.diag(shares @ self.counts) + self.bias_ridge
+        gradient += np.concatenate([ridge @ exponents - BARRIER / exponents, self.bias_ridge @ biases])
         return gradient, hessian
 
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from .imputation import impute
 from .query import Query
 from .specification import Choice, ClassWeights
 
+T = TypeVar("T")
 INNER_FOLDS = 5
 
 
@@ -29,7 +31,13 @@ class TrainingSet:
     data: Data
     cache: Scope = UNCACHED  # stands for these rows, and keeps what was fitted to them
 
-    _dealt: dict[Splitter, Array] = field(default_factory=dict, init=False)
+    _held: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """For what one fit asks for twice, since there may be no cache."""
+        if key not in self._held:
+            self._held[key] = self.cache.get(key, compute)
+        return cast(T, self._held[key])
 
     @cached_property
     def _imputation(self) -> tuple[Data, Array]:
@@ -67,7 +75,7 @@ class TrainingSet:
 
     def fit_view(self, features: tuple[int, ...], classifier: Choice) -> FittedClassifier:
         key = ("view", features, classifier)
-        return self.cache.get(key, lambda: _fit_where_present(self.data.features(features), classifier))
+        return self._once(key, lambda: _fit_where_present(self.data.features(features), classifier))
 
     def held_out_reports(self, features: tuple[int, ...], classifier: Choice, folds: Splitter) -> Array:
         """(classes, n): a view's log-posteriors for each row, from a fit that did not see it."""
@@ -95,9 +103,7 @@ class TrainingSet:
         return np.asarray(filled.sum(axis=1)[classes] > 1)
 
     def _folds(self, folds: Splitter) -> Array:
-        if folds not in self._dealt:
-            self._dealt[folds] = self.cache.get(("inner folds", folds), lambda: self._inner_folds(folds))
-        return self._dealt[folds]
+        return self._once(("inner folds", folds), lambda: self._inner_folds(folds))
 
     def _inner_folds(self, folds: Splitter) -> Array:
         fold = folds(self.data, INNER_FOLDS, np.random.RandomState(0))

@@ -19,10 +19,11 @@ from ..models.specification import View
 from ..models.threshold import class_odds
 from .frame import Frame
 from .recipes import specification_of
-from .scene import Plane, Scene
+from .scene import Label, Plane, Points, Scene
+from .surface import Surface
 
 SAMPLED_ROWS = 5_000
-FARTHEST = 40.0  # log-odds beyond this are drawn at it
+FARTHEST = 600.0  # log-odds beyond this are drawn at it
 OUTSIDER = 1e-4  # what each remaining class gets, against the rival
 
 
@@ -56,14 +57,14 @@ class _Outputs:
 class OddsFrame(Frame):
     """At a place, the two models give the class those odds, and the rest to its nearest rival.
 
-    Every other model and feature has what a straight-line fit to the rows expects of it there.
+    Every other model and feature has what the rows around that place lead one to expect.
     """
 
     outputs: list[_Outputs]  # the two on the axes come first
     position: int  # of the class in question
     rival: int
     rest: Array  # (classes,) logarithms of how the remaining probability is shared
-    expected: Array  # (3, d + models): the features and then each model's log-odds, from a place and 1
+    expected: Surface  # of the features and then each model's log-odds
 
     flat = False
 
@@ -78,9 +79,9 @@ class OddsFrame(Frame):
 
     def lift(self, places: Array) -> Array:
         across_and_up, size = places.reshape(-1, 2).T, len(self.centre)
-        values = self.expected[:2].T @ across_and_up + self.expected[2][:, None]
+        values = self.expected.at(across_and_up)
         values[size : size + 2] = across_and_up
-        for outputs, odds in zip(self.outputs, values[size:].clip(-700, 700)):
+        for outputs, odds in zip(self.outputs, values[size:].clip(-FARTHEST, FARTHEST)):
             log_proba = self.rest[:, None] - np.logaddexp(0, odds)
             log_proba[self.position] = -np.logaddexp(0, -odds)
             features = list(outputs.view.features)
@@ -109,9 +110,9 @@ def _outputs(view: View, x: Array) -> _Outputs:
     return _Outputs(view, Given(**view.classifier.params).resolved(x[:, list(view.features)]))
 
 
-@cached(LRUCache(4), key=lambda x, *others: (x.serial, *others), lock=Lock())
-def _odds_frame(x: Block, views: tuple[View, ...], position: int, classes: tuple[str, ...]) -> OddsFrame:
-    rows = _sampled(x)
+@cached(LRUCache(4), key=lambda points, *others: (points.x.serial, points.classes.serial, *others), lock=Lock())
+def _odds_frame(points: Points, views: tuple[View, ...], position: int, label: Label) -> OddsFrame:
+    rows, classes = _sampled(points.x), label.names
     outputs = [_outputs(view, rows).measured(rows, position) for view in views]
     odds = np.column_stack([own.odds(rows, position) for own in outputs])
 
@@ -123,15 +124,13 @@ def _odds_frame(x: Block, views: tuple[View, ...], position: int, classes: tuple
     rest[position], rest[rival] = 0, 1
 
     drawn = ~np.isnan(odds[:, :2]).any(axis=1)
-    design, targets = np.column_stack([odds[drawn, :2], np.ones(drawn.sum())]), np.hstack([rows, odds])[drawn]
-    expected = np.zeros((3, targets.shape[1]))
-    for column, values in enumerate(targets.T):
-        known = ~np.isnan(values)
-        expected[:, column] = np.linalg.lstsq(design[known], values[known])[0]
-
+    if not drawn.any():
+        drawn, odds = ~drawn, np.nan_to_num(odds)  # the two models share no row
+    in_question = _sampled(points.classes)[:, 0] == label.ids[position]
+    expected = Surface.fitted(odds[drawn, :2], np.hstack([rows, odds])[drawn], in_question[drawn])
     size = rows.shape[1]
     across, up = (f"{view.name}: log-odds of {classes[position]}" for view in views[:2])
-    none, middle = np.zeros((2, size)), x.column_means
+    none, middle = np.zeros((2, size)), points.x.column_means
     return OddsFrame(
         none, none, middle, middle, (across, up), None, outputs, position, rival, log(rest / rest.sum()), expected
     )
@@ -145,20 +144,21 @@ def odds_frame(scene: Scene) -> OddsFrame | None:
     if len(views.keys() & set(scene.plane.odds)) < 2:
         return None
     ordered = (*(views.pop(view_id) for view_id in scene.plane.odds), *views.values())
-    return _odds_frame(scene.points.x, ordered, scene.position_of(scene.in_question), scene.labels[0].names)
+    return _odds_frame(scene.points, ordered, scene.position_of(scene.in_question), scene.labels[0])
 
 
 def with_odds_plane(scene: Scene) -> Scene:
-    """Show the two models that are right most often."""
+    """Show the two models that are right most often. One that only votes would line the rows up along the edges."""
     views = output_views(scene)
     if len(views) < 2 or scene.points is None:
         raise ClassifuseError("A plane of log-odds needs two views of saved outputs.")
     rows = _sampled(scene.points.x)
     truth = scene.labels[0].positions(_sampled(scene.points.classes)[:, 0])
 
-    def n_right(view: View) -> int:
+    def merit(view: View) -> tuple[bool, int]:
         scores = _outputs(view, rows).log_scores(rows)
-        return int((pick(scores, truth) >= scores.max(axis=0)).sum())
+        graded = len(np.unique(scores[np.isfinite(scores)])) > 2
+        return graded, int((pick(scores, truth) >= scores.max(axis=0)).sum())
 
-    across, up = sorted(views, key=n_right, reverse=True)[:2]
+    across, up = sorted(views, key=merit, reverse=True)[:2]
     return structs.replace(scene, plane=Plane(scene.plane.axes[:1], odds=(across.id, up.id)))

@@ -183,7 +183,7 @@ def test_models():
     scene = load_scene("models")
     alone = [recipe("single-view", view=view.id) for view in scene.views]
     learned, product, *singles = accuracies(scene, [scene.recipe, recipe("product"), *alone])[:, 0]
-    assert product + 1 < max(singles) < learned - 1
+    assert product <= max(singles) and 100 - learned < (100 - max(singles)) / 2
     exponents = dict(fitted(scene, scene.recipe).model.exponents())
-    assert exponents["naive-bayes"] < 0.1 < exponents["svm"]
+    assert exponents["naive-bayes"] < 0.1 < exponents["network"]
     assert np.isnan(scene.points.x.array[:, list(scene.views[-1].features)]).mean() == pytest.approx(0.3)

@@ -40,9 +40,8 @@ def _kernel(n: int, d: int, k: int) -> Effort:
     rows, size = min(n, MOST_KERNEL_ROWS), n_landmarks(n, d)
     values = rows * size * (0.75 if size == n else 2) + n * size / 4
     solving = size**3 * 0.75 if size == n else size**2 * (rows + 4 * size)
-    return Effort(
-        EIGEN * 3 * min(n, TRIAL_ROWS) ** 3 + values * (4 + 0.3 * d) * 1e-9 + MULTIPLY * solving, 16 * rows * d
-    )
+    seconds = EIGEN * 3 * min(n, TRIAL_ROWS) ** 3 + values * (4 + 0.3 * d) * 1e-9 + MULTIPLY * solving
+    return Effort(seconds, 16 * rows * d)
 
 
 def _sorting(n: int) -> float:

@@ -18,20 +18,33 @@ from ..query import Query
 from .base import Classifier, Constant, FittedClassifier
 from .ridge import best_ridge, distances, kernel_times, solve_by_landmarks, solve_exactly
 
-MOST_LANDMARKS = 2_000  # with up to twice as many rows, every row is used exactly
+MOST_EXACT_ROWS = 10_000
+MOST_LANDMARKS = 2_000
 MOST_KERNEL_ROWS = 100_000  # a larger table is sampled
 LANDMARK_WORK = 1e11  # rows × landmarks² stays under this
 TRIAL_ROWS = 400  # the ridge and the median distance are judged on this many
+NEIGHBOURHOODS = 16
 RIDGES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
 LANDMARK_FOLDS = 5
 
 
 def n_landmarks(n_rows: int, n_features: int) -> int:
     """How many rows the kernel is taken against. A function of one or two features needs few."""
-    most = min(MOST_LANDMARKS, 64 * n_features**2)
-    if n_rows <= 2 * most:
+    enough = 64 * n_features**2
+    if n_rows <= min(2 * enough, MOST_EXACT_ROWS):
         return n_rows
-    return min(most, int((LANDMARK_WORK / min(n_rows, MOST_KERNEL_ROWS)) ** 0.5))
+    return min(enough, MOST_LANDMARKS, int((LANDMARK_WORK / min(n_rows, MOST_KERNEL_ROWS)) ** 0.5))
+
+
+def _neighbourhoods(rows: Array, anchors: Array) -> Array:
+    """About `TRIAL_ROWS` positions, nearest to some anchors. The best ridge depends on how densely the rows lie."""
+    if len(rows) <= TRIAL_ROWS:
+        return np.arange(len(rows))
+    taken = np.zeros(len(rows), bool)
+    for gaps in distances(rows[anchors], rows):
+        gaps[taken] = np.inf
+        taken[gaps.argsort(kind="stable")[: TRIAL_ROWS // len(anchors)]] = True
+    return np.flatnonzero(taken)
 
 
 @dataclass(frozen=True)
@@ -59,7 +72,8 @@ class FittedKernel(FittedClassifier):
         if gaps.any():
             self.sharpness = 2 / float(np.median(gaps[gaps > 0]))
         rows *= self.sharpness
-        ridges = best_ridge(rows[trial], targets[trial], RIDGES) / counts
+        near = _neighbourhoods(rows, order[:NEIGHBOURHOODS])
+        ridges = best_ridge(rows[near], targets[near], RIDGES) / counts
 
         size = n_landmarks(*rows.shape)
         if size == len(rows):
