@@ -32,12 +32,16 @@ def loss(proba: Array, y: Array) -> float:
     return float(-np.log(np.maximum(proba[np.arange(len(y)), y], 1e-15)).mean())
 
 
-def greedy_weights(reports: Array, y: Array) -> Array:
-    """Caruana's ensemble selection, with replacement, by log loss. It keeps the best step, as AutoGluon does."""
+def error(proba: Array, y: Array) -> float:
+    return 100 * float((proba.argmax(axis=1) != y).mean())
+
+
+def greedy_weights(reports: Array, y: Array, measure: Callable[[Array, Array], float]) -> Array:
+    """Caruana's ensemble selection, with replacement. The weights are those of its best step."""
     counts, best = np.zeros(len(reports)), (np.inf, np.zeros(len(reports)))
     for step in range(1, GREEDY_STEPS + 1):
         total = np.tensordot(counts, reports, 1)
-        losses = [loss((total + report) / step, y) for report in reports]
+        losses = [measure((total + report) / step, y) for report in reports]
         counts[np.argmin(losses)] += 1
         if min(losses) < best[0]:
             best = min(losses), counts / step
@@ -70,13 +74,14 @@ def one_split(scene: classifuse.Scene, train: Array, test: Array) -> list[tuple[
     answers = [
         max(reports, key=lambda report: (report[train].argmax(axis=1) == y[train]).mean())[test],
         reports[:, test].mean(axis=0),
-        np.tensordot(greedy_weights(reports[:, train], y[train]), reports[:, test], 1),
+        np.tensordot(greedy_weights(reports[:, train], y[train], error), reports[:, test], 1),
+        np.tensordot(greedy_weights(reports[:, train], y[train], loss), reports[:, test], 1),
         LogisticRegression(max_iter=2000).fit(logs[train], y[train]).predict_proba(logs[test]),
         model.fit(x[train], y[train], groups=None if data.groups is None else data.groups[train]).predict_proba(
             x[test]
         ),
     ]
-    return [(100 * float((proba.argmax(axis=1) != y[test]).mean()), loss(proba, y[test])) for proba in answers]
+    return [(error(proba, y[test]), loss(proba, y[test])) for proba in answers]
 
 
 def cases(folder: Path) -> Iterator[tuple[str, classifuse.Scene, Callable[..., Any]]]:
@@ -99,9 +104,11 @@ def cases(folder: Path) -> Iterator[tuple[str, classifuse.Scene, Callable[..., A
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")  # scikit-learn's, about convergence
-    print("| Table | Best single | Mean | Greedy selection | Logistic stacking | Learned product |")
-    print("|---|--:|--:|--:|--:|--:|")
+    print(
+        "| Table | Best single | Mean | Greedy, by error | Greedy, by log loss | Logistic stacking | Learned product |"
+    )
+    print("|---|--:|--:|--:|--:|--:|--:|")
     for title, scene, splitter in cases(Path(sys.argv[1])):
         data = samples(scene)
         results = np.mean([one_split(scene, *split) for split in splitter(data.x, data.y[:, 0], data.groups)], axis=0)
-        print(f"| {title} | " + " | ".join(f"{error:.2f} ({value:.3f})" for error, value in results) + " |", flush=True)
+        print(f"| {title} | " + " | ".join(f"{wrong:.2f} ({value:.3f})" for wrong, value in results) + " |", flush=True)

@@ -77,6 +77,13 @@ def stills() -> None:
         window.workspace.set_mode("compare")
         settle(window)
         photograph(window).save(FOLDER / "compare.png", optimize=True)
+    with opened(load_scene("models"), (1500, 860)) as window:
+        window.workspace.set_mode("curves")
+        view = window.workspace.curve_view
+        assert view
+        wait_for(lambda: view.result)
+        settle(window)
+        photograph(window).save(FOLDER / "curves.png", optimize=True)
     with opened(load_scene("vowels"), (1500, 640)) as window:
         window.workspace.set_mode("experiment")
         assert window.workspace.experiment

@@ -142,7 +142,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         *unnamed
             `groups`, if they cannot be mistaken for weights.
         groups : array-like of shape (n,), optional
-            Rows with equal values stay together in stacking's inner folds.
+            Rows with equal values stay together in the inner folds of stacking and the learned product.
         sample_weight : array-like of shape (n,), optional
             Whole numbers say how often each row counts. Other weights count relative to one another.
         class_order : list of lists, optional

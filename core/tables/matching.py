@@ -1,6 +1,5 @@
 """Matching the rows of several files: by an id column, or else by position."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import pandas
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.names import find_names, listing
-from .cells import class_name, number_name
+from .cells import class_name, number_name, read_number
 from .column import Column
 from .roles import guess_id, is_called_counter, is_called_id
 from .table import Note, Table
@@ -35,7 +34,9 @@ def cell_keys(columns: Sequence[Column]) -> list[pandas.Index]:
     as_numbers = any(column.values is not None for column in columns)
 
     def key(text: str) -> str | None:
-        return (class_name(re.sub(r"^0+(?=\d)", "", text)) if as_numbers else text) or None
+        if as_numbers and (number := read_number(text)):
+            return number_name(max(number.with_point, number.with_comma, key=abs))  # 1,008 is not a fraction here
+        return (class_name(text) if as_numbers else text) or None
 
     keys = []
     for column in columns:

@@ -144,6 +144,15 @@ def test_rows_that_cannot_be_matched_are_refused(models, tmp_path, damage, messa
         load_scene(save(tmp_path, truth=truth, a=damage(proba(logits["a"])), b=proba(logits["b"])))
 
 
+@pytest.mark.parametrize("spelling", ["{:06}", "{:,}", "{}.0"])
+def test_numbers_as_ids_match_however_they_are_written(models, tmp_path, spelling):
+    truth, logits = models
+    ids = pd.RangeIndex(900, 900 + N, name="id")
+    a = proba(logits["a"]).set_axis(ids.map(spelling.format))
+    scene = load_scene(save(tmp_path, truth=truth.set_axis(ids), a=a, b=proba(logits["b"]).set_axis(ids)))
+    assert not np.isnan(scene.points.x.array).any()
+
+
 def test_files_without_ids_go_by_position(models, tmp_path):
     truth, logits = models
     plain = {
