@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 __version__ = "2.0.0.dev0"
 
 if TYPE_CHECKING:
+    from .app.explore import explore
     from .core import ClassifuseError, combine, decision_map, equilibrium, load_scene, save_scene
     from .core.estimators import (
         BuiltIn,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from .core.evaluation.protocol import plan
     from .core.evaluation.ranking import rank
     from .core.evaluation.sweep import sweep
+    from .core.export.notebook import plot
     from .core.models.plugins import register_classifier, register_rule
     from .core.models.specification import Choice, Specification, View
     from .core.scene.file import decode_scene
@@ -50,8 +52,10 @@ __all__ = [
     "decision_map",
     "decode_scene",
     "equilibrium",
+    "explore",
     "load_scene",
     "plan",
+    "plot",
     "rank",
     "register_classifier",
     "register_rule",
@@ -64,6 +68,8 @@ __all__ = [
 ]
 
 _NAMES_BY_MODULE = {
+    ".app.explore": ("explore",),
+    ".core.export.notebook": ("plot",),
     ".core": ("ClassifuseError", "combine", "decision_map", "equilibrium", "load_scene", "save_scene"),
     ".core.estimators": (
         "BuiltIn",

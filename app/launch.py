@@ -5,7 +5,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,7 +29,7 @@ def _advice(problem: str) -> str:
     return f"Qt cannot start: {problem}\n{WITHOUT_DISPLAY}"
 
 
-def start_qt() -> "QApplication":
+def _new_application() -> "QApplication":
     outlets = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform.startswith("linux") and not any(map(os.environ.get, outlets)):
         raise ClassifuseError(f"There is no display to open a window on (DISPLAY is not set).\n{WITHOUT_DISPLAY}")
@@ -48,14 +49,47 @@ def start_qt() -> "QApplication":
     qInstallMessageHandler(listen)
     application = QApplication(["classifuse"])
     qInstallMessageHandler(None)
+    application.setStyle("Fusion")
+    return application
+
+
+def _tune(application: "QApplication") -> None:
     application.setOrganizationName("classifuse")
     application.setApplicationName("classifuse")
-    application.setStyle("Fusion")
     # The window would otherwise wait 5 ms for the interpreter each time that a worker holds it.
     sys.setswitchinterval(0.00005)
     # A full collection stops every thread for 100 ms or more, and each large scene would set off several.
     gc.set_threshold(*gc.get_threshold()[:2], 1000)
+
+
+def start_qt() -> "QApplication":
+    application = _new_application()
+    _tune(application)
     return application
+
+
+@contextmanager
+def borrowed_qt() -> Iterator[None]:
+    """For a window inside someone else's program, which may have Qt running already. Its settings are put back."""
+    widgets = sys.modules.get("PySide6.QtWidgets")
+    application = (widgets and widgets.QApplication.instance()) or _new_application()
+    names, palette = (application.organizationName(), application.applicationName()), application.palette()
+    interval, threshold, quits = sys.getswitchinterval(), gc.get_threshold(), application.quitOnLastWindowClosed()
+    _tune(application)
+    application.setQuitOnLastWindowClosed(False)
+    try:
+        yield
+    finally:
+        from PySide6.QtCore import QEvent
+
+        application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        application.processEvents()  # or the closed window would linger on the screen
+        application.setOrganizationName(names[0])
+        application.setApplicationName(names[1])
+        application.setPalette(palette)
+        application.setQuitOnLastWindowClosed(quits)
+        sys.setswitchinterval(interval)
+        gc.set_threshold(*threshold)
 
 
 def run_window(paths: Sequence[Path], scene: Scene | None, inputs: Sequence[Path] = ()) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow
 
@@ -17,6 +17,7 @@ from .appearance import Appearance
 from .dialogs.prompts import may_start, show_error
 from .document import Document, State, state_for
 from .exports import Exports
+from .fields import end_editing
 from .files import Files, local_files
 from .menus import Menus
 from .presenter import Presenter
@@ -32,8 +33,19 @@ TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and number
 
 
 class Window(QMainWindow):
-    def __init__(self, paths: Sequence[Path] = (), scene: Scene | None = None, inputs: Sequence[Path] = ()) -> None:
+    """With `returns_scene`, its caller takes the scene afterwards, so closing loses nothing and asks nothing."""
+
+    closed = Signal()
+
+    def __init__(
+        self,
+        paths: Sequence[Path] = (),
+        scene: Scene | None = None,
+        inputs: Sequence[Path] = (),
+        returns_scene: bool = False,
+    ) -> None:
         super().__init__()
+        self.returns_scene = returns_scene
         first = sources.examples()[sources.FIRST_EXAMPLE]
         state = state_for(first, sources.load_scene(first), None)
         self.document = document = Document(state, self)
@@ -63,7 +75,9 @@ class Window(QMainWindow):
         self.rescue.offer()
         if problems := PLUGINS.problems():
             show_error(self, "\n".join(problems.values()))
-        if scene:
+        if scene and returns_scene:
+            document.open(State(scene, scene))
+        elif scene:
             self.files.replace(State(scene, scene, inputs=tuple(inputs)))
         elif paths:
             self.files.open(*paths)
@@ -125,7 +139,8 @@ class Window(QMainWindow):
         self.workspace.restore_layout(settings, self.width())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.presenter.stop() and self.files.may_discard()):
+        end_editing(self)
+        if not (self.presenter.stop() and (self.returns_scene or self.files.may_discard())):
             event.ignore()
             return
         settings = QSettings()
@@ -135,3 +150,4 @@ class Window(QMainWindow):
         close_workers(self)
         self.recovery.close()
         self.rescue.close()
+        self.closed.emit()

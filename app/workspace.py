@@ -6,8 +6,8 @@ from msgspec.structs import replace
 from PySide6.QtCore import QByteArray, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
-from ..core.base.arrays import Array
 from ..core.display.curve_charts import curve_recipes
+from ..core.display.probe import Probe
 from ..core.fitting.effort import effort_warning
 from .canvas.canvas import Canvas
 from .dialogs.prompts import may_start
@@ -95,8 +95,8 @@ class Workspace(QSplitter):
         self.classes.chips.placed.connect(self.canvas.place_blob)
         self.scores.panel_scores.connect(self.canvas.show_scores)
 
-    def _point_at(self, point: Array | None, pinned: bool) -> None:
-        self.probe.point_at(point, pinned)
+    def _point_at(self, probe: Probe | None, pinned: bool) -> None:
+        self.probe.point_at(probe, pinned)
         if pinned:
             self.arranged.emit()
 

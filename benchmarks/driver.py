@@ -120,7 +120,7 @@ def drag_times(window: Window, frames: int = 150, regions: bool = True, paced: b
     else:
         assert scene.points
         rows = (scene.points.classes.array[:, -1] == 0).nonzero()[0]
-        start = QPointF(*plot.mapping.of(scene.points.x.array[rows[0]]))
+        start = QPointF(*plot.mapping.of_rows(scene.points, rows[:1])[0])
         target = plot.target_at(start)
         window.document.select(Selection(points=IntBlock(sorted({*rows.tolist(), target.index if target else 0}))))
     mouse(plot, QEvent.Type.MouseButtonPress, start)

@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 
 import library
+import plotting
 import process
 import stalls
 import wide
@@ -16,6 +17,7 @@ GROUPS = {
     "equilibria": library.equilibria,
     "estimators": library.estimators,
     "tables": library.tables,
+    "plots": plotting.plots,
     "drags": window.drags,
     "launch": process.launch,
     "memory": process.memory,

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from timing import Result, race, seconds
 
 from classifuse.core import decision_map, load_scene
-from classifuse.core.display.panels import markers_of, panels_of
+from classifuse.core.display.panels import panels_of
 from classifuse.core.display.picture import compute_pictures
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.ranking import rank
@@ -25,8 +25,10 @@ from classifuse.core.export.tables import sample_predictions_csv
 from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, classifier_choice
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene.contents import change_blobs, redraw
+from classifuse.core.scene.extent import Extent, default_extent
 from classifuse.core.scene.layouts import make_layout
-from classifuse.core.scene.plane import Extent, default_extent, frames
+from classifuse.core.scene.markers import markers_of
+from classifuse.core.scene.plane import frames
 from classifuse.core.scene.recipes import title_of, variants
 from classifuse.core.scene.scene import Scene
 from classifuse.core.scene.settings import LAYER_PARAMS, Layers

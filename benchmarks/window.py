@@ -63,7 +63,8 @@ def drags() -> Iterator[Result]:
     yield Result("Drag, matrix, 95th percentile", HZ, float(np.percentile(times, 95)), FRAME, 0.5)
     yield _median("Drag, Compare with six methods", replace(first, comparing=True), 2)
     yield _median("Drag, 100,000 samples", change_blobs(first, [b.id for b in first.blobs], count=33_334), 2)
-    yield _median("Drag, vowels", load_scene("vowels"), 2)
+    for name in ("vowels", "digits"):
+        yield _median(f"Drag, {name}", load_scene(name), 2)
     for name in ("forest", "svm"):
         slow = replace(first, recipe=replace(first.recipe, classifier=classifier_choice(name)))
         yield _median(f"Drag, {name}, handles", slow, 1, regions=False)

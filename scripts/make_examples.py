@@ -18,7 +18,7 @@ from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs
 from classifuse.core.scene.recipes import BAYES
 from classifuse.core.scene.scene import Blob, Feature, Focus, Plane, Recipe, Scene, Tile
-from classifuse.core.scene.settings import FigureStyle, Layers
+from classifuse.core.scene.settings import Layers
 from classifuse.core.scene.structure import make_labels, new_scene
 from classifuse.resources import ROOT
 
@@ -220,19 +220,18 @@ def real_examples() -> dict[str, Scene]:
     penguins = load_scene(DATA / "penguins.csv", labels=["species", "sex"])
     vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"], group="speaker")
     chain = Recipe(method_choice("complementary"))
-    chart = FigureStyle(x_reversed=True, y_reversed=True)
     return {
         "penguins": told(
-            replace(penguins, plane=Plane(), recipe=chain),
+            replace(penguins, recipe=chain),
             "Palmer penguins: species and sex",
             "Four measurements of 333 birds (Gorman, Williams and Fraser). The chain gets over 97% of the species and "
-            "about 90% of the sexes. The plots are a slice: move it under Plane, and watch the sex boundary shift.",
+            "about 90% of the sexes. Each label has a plane of its own, whose axes name the measurements that tell it.",
         ),
         "vowels": told(
-            replace(vowels, plane=Plane(((2, 1),)), figure=chart, recipe=chain),
+            replace(vowels, plane=replace(vowels.plane, axes=((2, 1),)), recipe=chain),
             "Peterson and Barney's vowels",
             "Ten vowels from men, women and children, tested on unseen speakers. Trading hints beats separate "
-            "classifiers by about three points on each label. Under Plane, slide the pitch f0 from man to child.",
+            "classifiers by about three points on each label. Under Plane, tick two close vowels to part just those.",
         ),
         "digits": told(
             replace(load_scene(DATA / "mfeat.csv.gz", labels=["digit"]), recipe=Recipe(method_choice("product"))),

@@ -45,7 +45,7 @@ def animation() -> None:
     frames = []
     with opened(load_scene("product-rule"), SIZE) as window:
         plot = window.workspace.canvas.plots[0]
-        window.workspace.canvas.pin(plot.mapping.frame.lift(plot.mapping.middle + 0.6))
+        window.workspace.canvas.pin(plot.probe_of(plot.mapping.middle + 0.6))
         centre, shape = plot.shapes[1].centre, plot.shapes[0]
         turns = [math.tau * step / 22 for step in range(23)]
         paths = [[centre + 70 * complex(math.sin(turn), math.cos(turn) - 1) for turn in turns]]
@@ -69,7 +69,7 @@ def animation() -> None:
 def stills() -> None:
     with opened(load_scene("matrix"), (1500, 860)) as window:
         plot = window.workspace.canvas.plots[0]
-        window.workspace.canvas.pin(plot.mapping.middle + 0.42)
+        window.workspace.canvas.pin(plot.probe_of(plot.mapping.middle + 0.42))
         pause(0.3)
         photograph(window).save(FOLDER / "two-labels.png", optimize=True)
     with opened(load_scene("product-rule"), (1500, 860)) as window:

@@ -1,40 +1,41 @@
 """The grid of linked plots, and the flow from the document's scene to their pictures."""
 
-import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
+from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, Qt, QTimer, QVariantAnimation, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ...core.base.arrays import Array
-from ...core.display.panels import columns_of, with_recipe
+from ...core.display.panels import with_recipe
 from ...core.display.picture import Picture
+from ...core.display.probe import Probe
 from ...core.models.fit import FittedModel
 from ...core.regions.grid import Viewport
 from ...core.scene import contents
 from ...core.scene.contents import Selection
-from ...core.scene.plane import Extent, with_through
+from ...core.scene.extent import Extent
+from ...core.scene.plane import with_through
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..theme import Theme
 from ..worker import Worker
 from .drawing import Delivery, Drawing, Request, draw
+from .layout import lay_out
 from .plot import Plot
-from .stage import Stage
+from .stage import Stage, Turn
 
 PATIENCE = 0.2  # seconds that a running picture may take before the next edit cancels it
 PAUSE_MS = 350  # after this long without an edit, every pixel is checked
 PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
 SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
 FIRST_MS = 15  # a new scene's picture waits for the panels to be laid out, which a busy worker would slow down
-TALLEST = 1.6  # a plot's height over its width
+TURN_MS = 600
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
 class Canvas(QWidget):
-    pointed = Signal(object, bool)  # a point in all the features, and whether it is pinned
+    pointed = Signal(object, bool)  # a probe, and whether it is pinned
     menu_wanted = Signal(QPoint)
     drawn = Signal()  # a picture, or the reason why there is none, has arrived
 
@@ -58,6 +59,9 @@ class Canvas(QWidget):
         self._hold.timeout.connect(self._let_go)
         self._first = QTimer(self, singleShot=True, interval=FIRST_MS)
         self._first.timeout.connect(self.refresh)
+        self._turning = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=TURN_MS)
+        self._turning.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self._turning.valueChanged.connect(self._turn_to)
         self._prompt = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Plots")
@@ -70,7 +74,8 @@ class Canvas(QWidget):
     @property
     def current(self) -> bool:
         """Whether the plots show the document's scene."""
-        return self.shown is not None and self.shown.request is self.request and not self.worker.busy
+        arrived = self.shown is not None and self.shown.request is self.request
+        return arrived and not self.worker.busy and not self.stage.turn
 
     @property
     def model(self) -> FittedModel | None:
@@ -90,6 +95,7 @@ class Canvas(QWidget):
 
     def _open(self) -> None:
         self.stage.tilts.clear()
+        self.stage.turn = None
         self.stage.show(self.document.scene, afresh=True)
         self._forget()
         self._lay_out()
@@ -111,14 +117,24 @@ class Canvas(QWidget):
         if self.document.scene is self.stage.scene:
             self.redraw()
             return
-        before = self._outline()
+        before, planes = self._outline(), [frame.key for frame in self.stage.frames]
+        spots = [] if self.document.continuing else [plot.spots for plot in self.plots]
         self.stage.show(self.document.scene)
+        if planes != [frame.key for frame in self.stage.frames] and len(spots) == len(self.stage.panels):
+            self._turning.stop()
+            self.stage.turn = Turn(spots)
+            self._turning.start()
         if self._outline() != before:
             self._forget()
         elif self._prompt and not self.stage.holding:
             self.stage.holding = True
             self._hold.start()
         self.refresh()
+
+    def _turn_to(self, done: float) -> None:
+        if self.stage.turn:
+            self.stage.turn = Turn(self.stage.turn.start, done) if done < 1 else None
+            self.redraw()
 
     def _let_go(self, prompt: bool = False) -> None:
         self._hold.stop()
@@ -160,17 +176,8 @@ class Canvas(QWidget):
             plot.clicked.connect(self._click)
             plot.menu_wanted.connect(self.menu_wanted)
             self.plots.append(plot)
-        columns = columns_of(self.stage.scene, len(panels), self.width() / max(self.height(), 1))
-        rows = math.ceil(len(panels) / columns)
-        width, height = self.width() // columns, self.height() // rows
-        if self.stage.cameras[0].round_blobs:  # a taller plot would only add empty plane
-            height = min(height, round(TALLEST * width))
-        top = (self.height() - rows * height) // 2
-        longest = max(len(panel.title) for panel in panels) * 0.58 * self.stage.theme.text
-        for index, plot in enumerate(self.plots):
-            plot.title_lines = 1 if longest < 0.9 * (width - 45) else 2
-            plot.setGeometry(index % columns * width, top + index // columns * height, width, height)
-            plot.arrange()
+        for plot, cell in zip(self.plots, lay_out(self.stage, self.width(), self.height())):
+            plot.arrange(cell)
             plot.show()
 
     def check_every_pixel(self) -> None:
@@ -227,20 +234,20 @@ class Canvas(QWidget):
             camera.zoom(extent, np.array(extent).reshape(2, 2).mean(axis=1), factor)
         self.refresh()
 
-    def pin(self, point: Array | None) -> None:
-        self.stage.pin = point
-        self.pointed.emit(point, point is not None)
+    def pin(self, probe: Probe | None) -> None:
+        self.stage.pin = probe
+        self.pointed.emit(probe, probe is not None)
         self.redraw()
 
     def pin_middle(self) -> None:
-        mapping = self.plots[0].mapping
+        plot = self.plots[0]
         self.document.select(Selection())
-        self.pin(mapping.frame.lift(mapping.middle))
+        self.pin(plot.probe_of(plot.mapping.middle))
         self.setFocus()
 
     def slice_at_pin(self) -> None:
         if (pin := self.stage.pin) is not None:
-            point = np.where(np.isnan(pin), self.stage.frames[0].through, pin)
+            point = np.where(np.isnan(pin.point), self.stage.frames[0].through, pin.point)
             self.document.edit("Move the slice", partial(with_through, point=point))
 
     def select_next_blob(self, step: int) -> None:
@@ -249,17 +256,17 @@ class Canvas(QWidget):
         self.document.select(Selection(frozenset([ids[position % len(ids)]])))
         self.setFocus()
 
-    def _hover(self, point: Array) -> None:
+    def _hover(self, probe: Probe) -> None:
         if self.stage.pin is None:
-            self.pointed.emit(point, False)
+            self.pointed.emit(probe, False)
 
-    def _click(self, index: int, point: Array | None) -> None:
+    def _click(self, index: int, probe: Probe | None) -> None:
         recipe, scene = self.stage.panels[index].recipe, self.document.scene
         if recipe and recipe != scene.recipe:
             self.document.edit("Change the method", partial(with_recipe, recipe=recipe))
-        elif point is not None:
-            mapping, pin = self.plots[index].mapping, self.stage.pin
-            self.pin(None if pin is not None and np.abs(mapping.of(pin) - mapping.of(point)).max() < 8 else point)
+        elif probe is not None:
+            plot, pin = self.plots[index], self.stage.pin
+            self.pin(None if pin and np.abs(plot.pixel_of(pin) - plot.pixel_of(probe)).max() < 8 else probe)
 
     def escape(self) -> bool:
         """Cancel a drag, or else drop the pin and the selection. False if there was nothing to do."""
@@ -315,13 +322,14 @@ class Canvas(QWidget):
             super().keyPressEvent(event)
             return
         far = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        step = np.array(direction) * (20 if far else 2) / mapping.scale
+        pixels = np.array(direction) * (20 if far else 2)
+        step = pixels / mapping.scale
         if len(selection):
             title = f"Nudge {selection.describe(self.document.scene)}"
-            self.document.edit(title, lambda s: contents.move(s, selection, mapping.frame.shift(step)), "nudge")
-        elif self.stage.pin is not None:
-            frame, pin = mapping.frame, self.stage.pin
-            self.pin(pin + frame.shift(step) if frame.flat else frame.lift(np.nan_to_num(frame.project(pin)) + step))
+            self.document.edit(title, lambda s: contents.move(s, selection, mapping.frame, step), "nudge")
+        elif pin := self.stage.pin:
+            plot = next((plot for plot in self.plots if plot.panel.plane == pin.plane), self.plots[0])
+            self.pin(plot.probe_of(plot.mapping.places(np.nan_to_num(plot.pixel_of(pin)) + pixels)))
         else:
             self.plots[0].camera.zoom(mapping.extent, mapping.middle, 1, 8 * step)
             self.refresh()

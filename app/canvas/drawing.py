@@ -9,11 +9,12 @@ from PySide6.QtGui import QImage
 
 from ...core.base.arrays import Array
 from ...core.display.look import Look
-from ...core.display.panels import Markers, Panel, shown_label
+from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
 from ...core.display.raster import rasterise, rasterise_strip
 from ...core.regions.grid import Viewport
 from ...core.scene.frame import Frame
+from ...core.scene.markers import Markers
 from ...core.scene.recipes import cost_of
 from ...core.scene.scene import Scene
 

@@ -14,6 +14,7 @@ from ...core.display.look import ELLIPSE
 from ...core.scene import contents
 from ...core.scene.contents import Selection
 from ...core.scene.plane import with_through
+from ...core.scene.sampling import point_classes
 from ...core.scene.scene import Scene
 from .mapping import Target
 from .view import PlotView
@@ -73,7 +74,7 @@ class Move(Gesture):
     def drag(self, position: QPointF) -> None:
         frame, step = self.mapping.frame, self.shift(position)
         title = f"Move {self.selection.describe(self.before)}"
-        self.edit(title, lambda _: contents.move(self.before, self.selection, frame.shift(step)))
+        self.edit(title, lambda _: contents.move(self.before, self.selection, frame, step))
 
     def release(self) -> None:
         if not self.moved:
@@ -115,7 +116,10 @@ def _covered(plot: PlotView, scene: Scene, covers: Callable[[Array], Any]) -> Se
     """The blob centres and points whose pixels pass a test."""
     centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, len(scene.features))
     blobs = frozenset(blob.id for blob, hit in zip(scene.blobs, covers(plot.mapping.of(centres))) if hit)
-    rows = np.flatnonzero(covers(plot.mapping.of(scene.points.x.array))) if scene.points else np.empty(0)
+    rows = np.empty(0, np.intp)
+    if points := scene.points:
+        shown = plot.mapping.frame.shows(point_classes(scene, points.classes.array))
+        rows = np.flatnonzero(covers(plot.mapping.of_rows(points)) & shown)
     return Selection(blobs, IntBlock(rows))
 
 
@@ -161,7 +165,7 @@ class Paint(Stroke):
         places = mapping.places(spots + scatter.view(float).reshape(-1, 2))
         classes = self.document.classes
         title = f"Paint {self.before.cell_name(classes)}"
-        self.edit(title, lambda scene: contents.add_points(scene, mapping.frame.lift(places), classes))
+        self.edit(title, lambda scene: contents.add_points(scene, mapping.frame.point_at(places), classes))
 
 
 class Erase(Stroke):
@@ -191,7 +195,7 @@ def begin(plot: PlotView, position: QPointF, button: Qt.MouseButton, keys: Qt.Ke
 
     def click() -> None:
         document.select(chosen)
-        plot.clicked.emit(plot.index, plot.point_at(position, target))
+        plot.clicked.emit(plot.index, plot.probe_at(position))
 
     if button != Qt.MouseButton.LeftButton:
         return Pan(plot, position, menu if button == Qt.MouseButton.RightButton else lambda: None)

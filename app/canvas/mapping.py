@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, QRectF
 from ...core.base.arrays import Array
 from ...core.display.look import ELLIPSE
 from ...core.scene.contents import ellipse_of
+from ...core.scene.extent import Extent
 from ...core.scene.frame import Frame
-from ...core.scene.plane import Extent
-from ...core.scene.scene import Blob
+from ...core.scene.scene import Blob, Points
 
 REACH = 9  # pixels within which the mouse grabs a handle
 
@@ -32,9 +32,12 @@ class Mapping:
     def place(self, position: QPointF) -> Array:
         return self.places(np.array(position.toTuple()))
 
-    def of(self, x: Array | tuple[float, ...]) -> Array:
+    def of(self, x: Array | tuple[float, ...], folds: Array | None = None) -> Array:
         """The pixels of points given in all the features."""
-        return self.pixels(self.frame.project(np.asarray(x)))
+        return self.pixels(self.frame.project(np.asarray(x), folds))
+
+    def of_rows(self, points: Points, rows: Array | slice = slice(None)) -> Array:
+        return self.of(points.x.array[rows], points.folds_of(rows))
 
     def rectangle(self, extent: Extent) -> QRectF:
         first, second = self.pixels(np.array([extent[::2], extent[1::2]])).round(3).tolist()

@@ -3,22 +3,27 @@
 import math
 from functools import lru_cache
 
+import numpy as np
 import pyqtgraph as pg
 from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.base.arrays import Array
-from ...core.display.look import HOLE, OVERLAYS, RING, Look
-from ...core.display.panels import OTHERS, fair_rows, shared_notes, shown_label
-from ...core.display.picture import strip_title
+from ...core.display.look import OVERLAYS, RING, Look
+from ...core.display.markers import kinds_of, marker_kinds
+from ...core.display.panels import shared_notes, shown_label
+from ...core.display.picture import caveats, has_caveat, strip_title
+from ...core.scene.markers import fair_rows
 from ...core.scene.scene import Label
 from .mapping import Shape, Target
-from .sprites import sprite, stamp
+from .sprites import sprite, sprites, stamp
 from .view import PlotView
 
 Align = Qt.AlignmentFlag
+ELIDE = Qt.TextElideMode.ElideMiddle
 WRAP = Qt.TextFlag.TextWordWrap
+CROWDED = 420  # pixels along a plot's shorter side
 KEYS = {"bayes": "Dashed", "expert": "Dotted", "elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
 
 
@@ -43,10 +48,11 @@ class Painting:
     def __init__(self, plot: PlotView, painter: QPainter) -> None:
         self.plot, self.painter, self.stage, self.mapping = plot, painter, plot.stage, plot.mapping
         self.scene, self.theme, self.look = self.stage.scene, self.stage.theme, self.stage.theme.look
-        self.label = _as_shown(shown_label(self.scene, plot.panel.label, self.mapping.frame), self.look)
+        label = shown_label(self.scene, plot.panel.label, self.mapping.frame)
+        self.label, self.kinds = _as_shown(label, self.look), marker_kinds(label, self.look)
         self.area, self.ratio = plot.area, plot.devicePixelRatioF()
         self.side = min(self.area.width(), self.area.height())
-        self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.42 + self.side / 560)
+        self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.36 + self.side / 720)
         self.radius = round(self.radius * 4) / 4
 
     def paint(self) -> None:
@@ -57,10 +63,11 @@ class Painting:
         self._regions()
         self._samples()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._boundaries()
-        self._blobs()
-        self._pointers()
-        self._notes()
+        if not self.stage.turn:
+            self._boundaries()
+            self._blobs()
+            self._pointers()
+            self._notes()
         painter.setClipping(False)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -74,25 +81,31 @@ class Painting:
             self.painter.drawText(box, flags, text)
 
     def _headings(self) -> None:
-        plot, area, line = self.plot, self.area, self.painter.fontMetrics().height()
-        self._text(
-            QRectF(area.left(), 0, area.width(), plot.title_height - 3),
-            self.painter.fontMetrics().elidedText(
-                plot.panel.title, Qt.TextElideMode.ElideMiddle, int(area.width() * plot.title_lines * 0.9)
-            ),
-            self.look.ink,
-            Align.AlignBottom | WRAP,
-        )
+        plot, cell, area, metrics = self.plot, self.plot.cell, self.area, self.painter.fontMetrics()
+        line, heading = metrics.height(), QRectF(area.left(), 0, area.width(), cell.title_height - 3)
+        if has_caveat(self.scene):
+            self._caveat(heading)
+            heading.adjust(0, 0, 0, -line)
+        title = metrics.elidedText(plot.panel.title, ELIDE, int(area.width() * cell.title_lines * 0.9))
+        self._text(heading, title, self.look.ink, Align.AlignBottom | WRAP)
         footer = QRectF(area.left(), plot.height() - line - 2, area.width(), line)
         if self.scene.comparing:
             self._text(footer, self.stage.scores.get(plot.index, ""), self.look.ink, Align.AlignCenter)
             return
-        across, up = self.mapping.frame.titles
-        self._text(footer, across, self.look.ink, Align.AlignCenter)
-        self.painter.save()
-        self.painter.rotate(-90)
-        self._text(QRectF(-area.bottom(), 2, area.height(), line), up, self.look.ink, Align.AlignCenter)
-        self.painter.restore()
+        boxes = footer, QRectF(-area.bottom(), 2, area.height(), line)
+        for axis, (box, title) in enumerate(zip(boxes, self.mapping.frame.titles)):
+            if cell.axes[axis]:
+                self.painter.save()
+                self.painter.rotate(-90 * axis)
+                title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, int(box.width()))
+                self._text(box, title, self.look.ink, Align.AlignCenter)
+                self.painter.restore()
+
+    def _caveat(self, box: QRectF) -> None:
+        if self.plot.drawing and not self.stage.waiting and not self.stage.turn:
+            wordings, width_of = caveats(self.plot.drawing.picture), self.painter.fontMetrics().horizontalAdvance
+            text = next((text for text in wordings if width_of(text) <= box.width()), wordings[-1])
+            self._text(box, text, self.look.faint, Align.AlignBottom)
 
     def _strips(self) -> None:
         if (drawing := self.plot.drawing) is None:
@@ -114,37 +127,44 @@ class Painting:
         drawing = self.plot.drawing
         if drawing and drawing.image is not None:
             self.painter.drawImage(self.mapping.rectangle(drawing.picture.viewport.extent), drawing.image)
-            if self.stage.waiting:
+            if turn := self.stage.turn:  # the new regions appear as the markers arrive
+                self.painter.fillRect(self.area, _see_through(self.look.paper, 1 - turn.done**8))
+            elif self.stage.waiting:
                 self.painter.fillRect(self.area, _see_through(self.look.paper, 0.55))
 
-    def _stamp(self, pixels: Array, symbol: str, fill: str | None, edge: str | None, size: float, width: float) -> None:
-        pixmap = sprite(symbol, fill, edge, size * self.radius, self.ratio, width)
+    def _rings(self, pixels: Array, colour: str, width: float) -> None:
+        pixmap = sprite("circle", None, colour, RING * self.radius, self.ratio, width)
         stamp(self.painter, pixmap, pixels[self.mapping.visible(pixels)], self.ratio)
 
-    def _markers(self, pixels: Array, classes: Array, size: float) -> None:
-        for position, class_ in sorted(enumerate(self.label.classes), key=lambda pair: pair[1].id != OTHERS.id):
-            edge = self.look.paper if size == 1 else None
-            self._stamp(pixels[classes == position], class_.symbol, class_.colour, edge, size, 0.7)
+    def _markers(self, pixels: Array, classes: Array, shown: Array, hollow: Array | None = None) -> None:
+        order, kinds = kinds_of(classes, len(self.label.classes), shown, hollow)
+        visible = self.mapping.visible(pixels)[order]
+        stamp(
+            self.painter,
+            sprites(self.kinds, self.radius, self.ratio),
+            pixels[order[visible]],
+            self.ratio,
+            kinds[visible],
+        )
 
     def _samples(self) -> None:
-        mapping, markers, drawing = self.mapping, self.stage.markers, self.plot.drawing
-        spots = mapping.pixels(self.stage.places[self.plot.panel.plane])
-        if drawing and drawing.picture.dots:
-            self._markers(mapping.pixels(drawing.picture.dots[0]), drawing.picture.dots[1], 0.45)
-        if self.scene.layers.samples and self.plot.panel.with_samples:
-            self._markers(spots, markers.y[:, self.plot.panel.label], 1)
-        if drawing and not self.stage.waiting and self.plot.panel.with_samples:
-            for name, rows in drawing.picture.rings.items():
-                # By row, so that a ring stays on its sample while the regions catch up with a drag.
-                pixels = spots[rows] if drawing.markers == len(spots) else spots[:0]
-                if name == "errors":
-                    self._stamp(pixels, "circle", None, self.look.alarm, RING, 1.2)
-                else:
-                    self._stamp(pixels, "circle", self.look.paper, None, HOLE, 0)
+        mapping, markers, drawing, panel = self.mapping, self.stage.markers, self.plot.drawing, self.plot.panel
+        spots, rings = self.plot.spots, {}
+        # By row, so that a ring stays on its sample while the regions catch up with a drag.
+        if drawing and drawing.markers == len(spots) and not (self.stage.waiting or self.stage.turn):
+            rings = drawing.picture.rings
+        if drawing and drawing.picture.dots and not self.stage.turn:
+            places, classes = drawing.picture.dots
+            self._markers(mapping.pixels(places), classes, shown=np.zeros(len(classes), bool))
+        if self.scene.layers.samples and panel.with_samples:
+            self._markers(spots, markers.y[:, panel.label], mapping.frame.shows(markers.y), rings.get("elsewhere"))
+            if "errors" in rings:
+                self._rings(spots[rings["errors"]], self.look.alarm, 1.2)
         chosen = self.plot.document.selection.points.array
-        if len(chosen) and self.scene.points:
-            pixels = mapping.of(self.scene.points.x.array[chosen[fair_rows(len(chosen), 3000)]])
-            self._stamp(pixels, "circle", None, self.theme.accent, RING, 1.6)
+        if len(chosen) and self.scene.points and not self.stage.turn:
+            rows = chosen[fair_rows(len(chosen), 3000)]
+            all_drawn = len(markers.x) == self.scene.n_points and not self.scene.blobs
+            self._rings(spots[rows] if all_drawn else mapping.of_rows(self.scene.points, rows), self.theme.accent, 1.6)
 
     def _thin(self, colour: QColor, weight: float = 1) -> QPen:
         # At a width of one pixel or less, Qt has a much faster way to draw a line.
@@ -201,7 +221,7 @@ class Painting:
             size = 9.5 if plot.hover == Target("slice") else 8
             self._knob(complex(*self.mapping.of(self.mapping.frame.through)), "plus", look.ink, look.paper, size, 1.5)
         if self.stage.pin is not None:
-            self._knob(complex(*self.mapping.of(self.stage.pin)), "diamond", look.paper, look.ink, 4.5, 2)
+            self._knob(complex(*plot.pixel_of(self.stage.pin)), "diamond", look.paper, look.ink, 4.5, 2)
         painter.setPen(QPen(QColor(self.theme.accent), 1.3))
         painter.setBrush(_see_through(self.theme.accent, 0.1))
         if plot.band:
@@ -224,11 +244,13 @@ class Painting:
         plot, inner = self.plot, self.area.adjusted(6, 6, -6, -6)
         picture = plot.drawing.picture if plot.drawing else None
         notes = list(picture.notes) if picture and not self.stage.waiting else []
-        if plot.index == 0 or (plot.panel.plane and not plot.panel.label):
+        if plot.index == 0 or (plot.panel.plane and not plot.panel.label and not self.scene.comparing):
             notes = shared_notes(self.scene, self.mapping.frame, self.stage.markers) + notes
         if picture and not self.scene.comparing:
             shown = {*picture.hatches, *(stroke.kind for stroke in picture.boundaries)}
             shown |= {name for name, rows in picture.rings.items() if len(rows)}
+            if picture.agreement is not None and self.side < CROWDED:  # the line above the plot has to do
+                shown.discard("elsewhere")
             if text := "\n".join(f"{word}: {OVERLAYS[name]}" for name, word in KEYS.items() if name in shown):
                 self._pill(text, inner, Align.AlignBottom | Align.AlignLeft, self.look.faint)
         if any(notes):

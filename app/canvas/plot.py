@@ -12,7 +12,6 @@ from .painting import Painting
 from .stage import Stage
 from .view import PlotView
 
-HOVER_VALUES = 400_000  # with more values than this, points are looked for only on a press
 CURSORS = {"centre": Qt.CursorShape.OpenHandCursor, "handle": Qt.CursorShape.SizeAllCursor}
 CURSORS |= {"point": Qt.CursorShape.PointingHandCursor, "slice": Qt.CursorShape.OpenHandCursor}
 
@@ -55,7 +54,7 @@ class Plot(PlotView):
         if self.gesture:
             self.gesture.move(position)
             return
-        hover = self.target_at(position, HOVER_VALUES)
+        hover = self.target_at(position)
         if hover != self.hover:
             self.hover = hover
             self.redraw()
@@ -63,7 +62,7 @@ class Plot(PlotView):
         plain = Qt.CursorShape.CrossCursor if inside else Qt.CursorShape.ArrowCursor
         self.setCursor(CURSORS.get(hover.kind if hover else "", plain))
         if inside:
-            self.pointed.emit(self.point_at(position, hover))
+            self.pointed.emit(self.probe_at(position))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if (gesture := self.gesture) and not event.buttons():

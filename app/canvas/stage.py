@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...core.base.arrays import Array
-from ...core.display.panels import Markers, Panel, markers_of, panels_of
+from ...core.display.panels import Panel, panels_of
+from ...core.display.probe import Probe
+from ...core.scene.extent import Extent, data_extent, keeps_shape, shape_of, widened
 from ...core.scene.frame import Frame
-from ...core.scene.plane import Extent, data_extent, frames, keeps_shape, widened
+from ...core.scene.markers import Markers, markers_of
+from ...core.scene.plane import frames
 from ...core.scene.scene import Scene
 from ..theme import Theme
 
@@ -19,16 +22,24 @@ class Camera:
     """The part of a plane that is in view."""
 
     wanted: Extent
-    round_blobs: bool
+    shape: float | None  # the data's width over their height, if both axes share one scale
 
     def extent(self, aspect: float) -> Extent:
-        return widened(self.wanted, aspect) if self.round_blobs else self.wanted
+        return widened(self.wanted, aspect) if self.shape else self.wanted
 
     def zoom(self, extent: Extent, about: Array, factor: float, shift: Array | float = 0.0) -> None:
         low, high = (about + (np.array(corner) - about) * factor + shift for corner in (extent[::2], extent[1::2]))
         reach = np.maximum(np.abs(low), np.abs(high))
         if ((high - low > 1e-10 * reach) & (reach < 1e100) & (high - low > 1e-100)).all():
             self.wanted = (float(low[0]), float(high[0]), float(low[1]), float(high[1]))
+
+
+@dataclass
+class Turn:
+    """The markers on their way from one plane to another."""
+
+    start: list[Array]  # their pixels in each plot
+    done: float = 0.0
 
 
 @dataclass
@@ -42,7 +53,8 @@ class Stage:
     places: list[Array] = field(default_factory=list)  # of the markers, on each plane
     tool: str = "move"
     brush: float = BRUSH_RADIUS
-    pin: Array | None = None  # the point being worked at the cursor, in all the features
+    pin: Probe | None = None
+    turn: Turn | None = None
     tilts: dict[int, float] = field(default_factory=dict)  # keeps each blob's handles on the side last used
     holding: bool = False  # a picture is due at once, so painting without it would be wasted
     waiting: str = ""  # progress of a slow picture; the one on screen is out of date meanwhile
@@ -52,15 +64,19 @@ class Stage:
         old, self.scene, planes = self.scene, scene, [frame.key for frame in self.frames]
         self.panels, self.frames = panels_of(scene), frames(scene)
         self.markers = markers_of(scene, len(self.panels))
-        self.places = [frame.project(self.markers.x) for frame in self.frames]
-        moved = planes != [frame.key for frame in self.frames]
-        if afresh or moved or len(old.features) != len(scene.features):
-            self.fit()
+        self.places = list(map(self.markers.places, self.frames))
+        afresh |= len(old.features) != len(scene.features)
+        if afresh or planes != [frame.key for frame in self.frames]:
+            kept = {} if afresh else dict(zip(planes, self.cameras))
+            self.cameras = [kept.pop(frame.key) if frame.key in kept else self._camera(frame) for frame in self.frames]
             self.pin = None
 
+    def _camera(self, frame: Frame) -> Camera:
+        box = data_extent(self.scene, frame)
+        return Camera(box, shape_of(box) if keeps_shape(self.scene, box) else None)
+
     def fit(self) -> None:
-        boxes = [data_extent(self.scene, frame) for frame in self.frames]
-        self.cameras = [Camera(box, keeps_shape(self.scene, box)) for box in boxes]
+        self.cameras = list(map(self._camera, self.frames))
 
     @property
     def flips(self) -> tuple[bool, bool]:

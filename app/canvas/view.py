@@ -7,20 +7,21 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from ...core.base.arrays import Array
-from ...core.display.picture import strip_views
+from ...core.display.probe import Probe
 from ..document import Document
 from .drawing import Drawing
+from .layout import STRIP, Cell
 from .mapping import REACH, Mapping, Shape, Target
 from .stage import Camera, Stage
 
-STRIP = 20
+MARKER_REACH = 5  # pixels
 ALWAYS_HANDLES = 5  # with more blobs than this, handles appear on hover
 
 
 class PlotView(pg.GraphicsView):
     looked = Signal()  # the camera moved
-    pointed = Signal(object)  # the point under the mouse, in all the features
-    clicked = Signal(int, object)  # this panel's position, and the point
+    pointed = Signal(object)  # the probe under the mouse
+    clicked = Signal(int, object)  # this panel's position, and the probe
     menu_wanted = Signal(QPoint)
 
     def __init__(self, parent: QWidget, document: Document, stage: Stage, index: int) -> None:
@@ -30,7 +31,6 @@ class PlotView(pg.GraphicsView):
         self.hover: Target | None = None
         self.mouse: QPointF | None = None
         self.band: QRectF | None = None
-        self.title_lines = 1
         self._style: object = None
         self._range: object = None
         self.axes = [pg.AxisItem(side, maxTickLength=3) for side in ("bottom", "left")]
@@ -51,7 +51,7 @@ class PlotView(pg.GraphicsView):
     @property
     def shows_slice(self) -> bool:
         """The slice's point is worth dragging when another plot depends on it."""
-        return len({panel.plane for panel in self.stage.panels}) > 1
+        return self.mapping.frame.flat and len({panel.plane for panel in self.stage.panels}) > 1
 
     def strip_area(self, axis: int) -> QRectF:
         area, size = self.area, round(STRIP * self.stage.theme.scale)
@@ -59,19 +59,12 @@ class PlotView(pg.GraphicsView):
             return QRectF(area.right() + 4, area.top(), size, area.height())
         return QRectF(area.left(), area.top() - size - 4, area.width(), size)
 
-    def arrange(self) -> None:
+    def arrange(self, cell: Cell) -> None:
         """Bring the geometry up to date with the stage."""
         stage, theme = self.stage, self.stage.theme
-        self.panel, comparing = stage.panels[self.index], stage.scene.comparing
-        frame = stage.frames[self.panel.plane]
-        line = round(1.25 * theme.text)
-        strips = [any(axis in strip_views(stage.scene, shown) for shown in stage.frames) for axis in (0, 1)]
-        self.title_height = 6 + line * self.title_lines if self.panel.title else 6
-        room = round(STRIP * theme.scale) + 4
-        above, beside = (room if strip else 0 for strip in strips)
-        left, top = round((30 if comparing else 52) * theme.scale), self.title_height + above
-        width, height = self.width() - left - 10 - beside, self.height() - top - 2 * line - 8
-        self.area = area = QRectF(left, top, max(width, 8), max(height, 8))
+        self.cell, self.area, self.panel = cell, cell.area, stage.panels[self.index]
+        area, frame, line = cell.area, stage.frames[self.panel.plane], round(1.25 * theme.text)
+        self.setGeometry(cell.box)
         extent = self.camera.extent(area.width() / area.height())
         self.mapping = Mapping(area, extent, stage.flips, frame)
         self.shapes: dict[int, Shape] = {
@@ -80,10 +73,12 @@ class PlotView(pg.GraphicsView):
         if self._style != theme:
             self._style = theme
             self._restyle()
-        if self._range != (view := (area, extent, stage.flips)):
+        if self._range != (view := (cell, extent, stage.flips)):
             self._range = view
+            for axis, shown in zip(self.axes, cell.axes):
+                axis.setVisible(shown)
             self.axes[0].setHeight(line + 6)
-            self.axes[1].setWidth(left)
+            self.axes[1].setWidth(area.left())
             self.axes[0].setGeometry(QRectF(area.left(), area.bottom(), area.width(), line + 6))
             self.axes[1].setGeometry(QRectF(0, area.top(), area.left(), area.height()))
             self.axes[0].setRange(*(extent[1::-1] if stage.flips[0] else extent[:2]))
@@ -114,7 +109,24 @@ class PlotView(pg.GraphicsView):
             return True
         return len(scene.blobs) <= ALWAYS_HANDLES and scene.layers.blobs and not scene.comparing
 
-    def target_at(self, position: QPointF, most_values: float = np.inf) -> Target | None:
+    @property
+    def spots(self) -> Array:
+        """(n, 2) the markers' pixels."""
+        spots, turn = self.mapping.pixels(self.stage.places[self.panel.plane]), self.stage.turn
+        if turn is None or len(turn.start) <= self.index or turn.start[self.index].shape != spots.shape:
+            return spots
+        start = np.where(np.isnan(turn.start[self.index]), spots, turn.start[self.index])
+        return np.asarray(start + (spots - start) * turn.done)
+
+    def marker_at(self, position: QPointF, among: Array) -> int | None:
+        """The nearest marker within reach, of those in a mask."""
+        gaps = np.nan_to_num(np.hypot(*(self.spots - position.toTuple()).T), nan=np.inf)
+        gaps[~(among & self.mapping.frame.shows(self.stage.markers.y))] = np.inf
+        if self.stage.scene.layers.samples and gaps.min(initial=np.inf) <= MARKER_REACH:
+            return int(gaps.argmin())
+        return None
+
+    def target_at(self, position: QPointF) -> Target | None:
         scene, spot = self.stage.scene, complex(position.x(), position.y())
         if not self.area.contains(position) or self.stage.tool != "move":
             return None
@@ -129,15 +141,28 @@ class PlotView(pg.GraphicsView):
         distance, target = min(near, key=lambda pair: pair[0], default=(np.inf, None))
         if distance <= REACH * self.stage.theme.scale:
             return target
-        if scene.points and scene.layers.samples and scene.points.x.array.size <= most_values:
-            gaps = np.nan_to_num(np.hypot(*(self.mapping.of(scene.points.x.array) - position.toTuple()).T), nan=np.inf)
-            if gaps.min() <= 5:
-                return Target("point", int(gaps.argmin()))
+        rows = self.stage.markers.rows
+        if scene.points and (marker := self.marker_at(position, rows >= 0)) is not None:
+            return Target("point", int(rows[marker]))
         depth, blob = min(((shape.depth(spot), blob) for blob, shape in self.shapes.items()), default=(2, 0))
         return Target("inside", blob) if depth < 1 else None
 
-    def point_at(self, position: QPointF, target: Target | None) -> Array:
-        """A sample's own features if the mouse is on one, and otherwise the point of the slice."""
-        if target and target.kind == "point" and self.stage.scene.points:
-            return np.array(self.stage.scene.points.x.array[target.index])
-        return self.mapping.frame.lift(self.mapping.place(position))
+    def probe_at(self, position: QPointF) -> Probe:
+        """The sample that the mouse is on, or else what the place stands for. With two features those are the same."""
+        markers, plane = self.stage.markers, self.panel.plane
+        marker = self.marker_at(position, (markers.rows >= 0) | (markers.x.shape[1] > 2))
+        if marker is None:
+            return self.probe_of(self.mapping.place(position))
+        return Probe(np.array(markers.x[marker]), plane, self.stage.places[plane][marker], int(markers.rows[marker]))
+
+    def probe_of(self, place: Array) -> Probe:
+        return Probe(self.mapping.frame.lift(place), self.panel.plane, place)
+
+    def pixel_of(self, probe: Probe) -> Array:
+        """Where a probe is, which may have been made on another plane."""
+        points, row = self.stage.scene.points, probe.sample
+        if probe.plane == self.panel.plane:
+            return self.mapping.pixels(probe.place)
+        if points and row is not None and 0 <= row < self.stage.scene.n_points:
+            return np.asarray(self.mapping.of(probe.point[None], points.folds_of(np.array([row])))[0])
+        return self.mapping.of(probe.point)

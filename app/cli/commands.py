@@ -31,7 +31,8 @@ from .options import announce, classifiers, lineup, methods, one_recipe, parse_s
 def window(options: Namespace) -> None:
     from ..launch import run_window
 
-    adapted = any(value is not None for name, value in vars(options).items() if name not in ("sources", "run", "new"))
+    always_set = ("sources", "run", "new", "draws_regions")
+    adapted = any(value is not None for name, value in vars(options).items() if name not in always_set)
     if adapted:
         options.sources = options.sources or [sources.FIRST_EXAMPLE]
         scene = one_recipe(options, scene_from(options))

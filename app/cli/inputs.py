@@ -63,7 +63,7 @@ def _import(files: Sequence[TableFile], options: Namespace) -> Scene:
     table = join_tables(tables, options.id, options.labels)
     columns = options.labels, options.features, options.group, options.split, options.view
     roles = guess_roles(table, *columns, options.case, options.na, options.id)
-    imported = import_table(table, roles)
+    imported = import_table(table, roles, options.draws_regions)
 
     def listed(columns: Iterable[int]) -> str:
         names = [table.names[column] for column in columns]

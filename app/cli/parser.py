@@ -128,7 +128,7 @@ def _figure_options(parser: argparse.ArgumentParser) -> None:
 def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
     parser = _Parser(f"classifuse {name}", None, run.__doc__, f"examples:\n{EXAMPLES[name]}", formatter_class=layout)
-    parser.set_defaults(run=run, new=[])
+    parser.set_defaults(run=run, new=[], draws_regions=name == "render")
     if name == "examples":
         return parser
     parser.add_argument("sources", metavar="SOURCE", nargs="+", help=SOURCE)
@@ -173,7 +173,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument(
         "--version", action="version", version=f"classifuse {__version__}", help="show the version and exit"
     )
-    parser.set_defaults(run=commands.window, new=[])
+    parser.set_defaults(run=commands.window, new=[], draws_regions=True)
     _source_options(parser)
     options = parser.parse_intermixed_args(arguments)
     if len(options.sources) > 1 and not Path(options.sources[0]).suffix and not Path(options.sources[0]).exists():

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QWidget
 from ...core.base.files import stamp_of
 from ...core.base.process import in_process
 from ...core.fitting.sources import open_source, table_file
+from ...core.scene.extent import data_extent
 from ...core.scene.file import SUFFIX
-from ...core.scene.plane import data_extent, frames
+from ...core.scene.plane import frames
 from ...core.scene.scene import Scene
 from ...core.scene.validation import validated
 from ...core.tables.table import TableFile

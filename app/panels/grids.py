@@ -12,6 +12,7 @@ from ..fields import plain_tip
 from ..theme import Theme
 
 Align = Qt.AlignmentFlag
+SMALLEST_TEXT = 6  # pixels
 KEY = 22  # the room for a row's line of colour
 
 
@@ -74,10 +75,15 @@ class Grids(QWidget):
             painter.setOpacity(0.4 if self.stale else 1)
 
             def write(box: QRectF, text: str, colour: str, align: Align, whole: bool = False) -> None:
-                fits = metrics.horizontalAdvance(text) <= box.width()
-                if box.height() >= 0.7 * line and (fits or not whole):
+                """Text that must stay `whole` is set smaller to fit. Other text is cut short."""
+                font, squeeze = self.font(), box.width() / max(metrics.horizontalAdvance(text), 1)
+                if squeeze < 1 and whole:
+                    font.setPixelSize(max(1, int(self.theme.text * squeeze)))
+                elif squeeze < 1:
+                    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
+                if box.height() >= 0.7 * line and not 0 < font.pixelSize() < SMALLEST_TEXT:
+                    painter.setFont(font)
                     painter.setPen(QColor(colour))
-                    text = text if fits else metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(box.width()))
                     painter.drawText(box, align | Align.AlignVCenter, text)
 
             for grid, body in self._bodies():

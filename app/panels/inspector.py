@@ -24,7 +24,7 @@ class Inspector(Section):
         super().__init__(document, theme, "Selection", "The selected blobs and points")
         self._tilt_before = 0.0
         self.summary = text_label("", "faint")
-        self.plane = named(Picker({0: "First plot", 1: "Second plot"}), "Plot", "Whose two features to edit")
+        self.plane = named(Picker(), "Plot", "Whose coordinates to edit")
         self.plane.edited.connect(lambda _: self.reload())
         self.centre = [named(Number(), f"Centre {way}", f"The position {way}") for way in ("across", "up")]
         self.spread = [named(Number(1e-90), f"Spread {way}", f"Standard deviation {way}") for way in ("across", "up")]
@@ -59,7 +59,7 @@ class Inspector(Section):
     @property
     def frame(self) -> Frame:
         planes = frames(self.document.scene)
-        return planes[min(self.plane.currentIndex(), len(planes) - 1)]
+        return planes[min(max(self.plane.currentIndex(), 0), len(planes) - 1)]
 
     @property
     def blobs(self) -> list[Blob]:
@@ -69,9 +69,11 @@ class Inspector(Section):
 
     def _middle(self) -> Array:
         scene, rows = self.document.scene, self.document.selection.points.array
-        x = [np.array([blob.centre for blob in self.blobs]).reshape(-1, len(scene.features))]
-        x += [scene.points.x.array[rows]] if scene.points else []
-        return np.asarray(np.nan_to_num(self.frame.project(np.vstack(x))).mean(axis=0))
+        centres = np.array([blob.centre for blob in self.blobs]).reshape(-1, len(scene.features))
+        places = [self.frame.project(centres)]
+        if scene.points:
+            places.append(self.frame.project(scene.points.x.array[rows], scene.points.folds_of(rows)))
+        return np.asarray(np.nan_to_num(np.vstack(places)).mean(axis=0))
 
     def watched(self) -> object:
         scene = self.document.scene
@@ -79,7 +81,8 @@ class Inspector(Section):
 
     def refresh(self) -> None:
         scene, selection, blobs = self.document.scene, self.document.selection, self.blobs
-        chosen = len(selection) > 0
+        chosen, by_label = len(selection) > 0, [label.name for label in scene.labels]
+        self.plane.set_options(dict(enumerate(by_label if scene.plane.by_label else ["First plot", "Second plot"])))
         hint = "Click a centre or a point, or Shift-drag a box."
         if blobs:
             hint += " These apply to every blob:"
@@ -131,7 +134,7 @@ class Inspector(Section):
 
     def _move(self, axis: int, value: float) -> None:
         step = (value - self._middle()[axis]) * np.eye(2)[axis]
-        self._edit("Move", lambda scene: contents.move(scene, self.document.selection, self.frame.shift(step)))
+        self._edit("Move", lambda scene: contents.move(scene, self.document.selection, self.frame, step))
 
     def _reshape(self, change: Callable[[Array], Array]) -> None:
         def reshape(scene: Scene) -> Scene:

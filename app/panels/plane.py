@@ -1,42 +1,62 @@
 """The Plane section: which features the plots show, and where the slice passes through the rest."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from ...core.base.errors import ClassifuseError
 from ...core.scene.frame import Frame
 from ...core.scene.odds import odds_frame, output_views, with_odds_plane
-from ...core.scene.plane import frames, with_projection, with_through
-from ...core.scene.scene import Plane, Scene
+from ...core.scene.parting import with_classes_parted, with_label_planes
+from ...core.scene.plane import frames, parted_classes, with_through
+from ...core.scene.projections import with_principal_plane
+from ...core.scene.scene import Focus, Plane, Scene
 from ...core.scene.structure import put
+from ..dialogs.prompts import wait_for
 from ..document import Document
-from ..fields import Picker, Slider, form_layout, link, named, row, text_label
+from ..fields import Picker, Slider, TickList, form_layout, link, named, row, text_label
 from ..theme import Theme
 from .focus import FocusPicker
 from .section import Section
 
 KINDS = {
+    "classes": "A plane for each label",
     "features": "Two features",
     "linked": "Two linked plots",
     "principal": "Principal plane",
-    "discriminant": "Discriminant plane",
+    "discriminant": "Discriminant plane",  # only for a scene that was saved with it
     "odds": "Two models' log-odds",
 }
+HIDDEN_FEATURES = {True: "A surface through the data", False: "A flat slice"}
 SLIDERS = 4  # with more hidden features, a list picks the one to move
 
 
-def _with_kind(scene: Scene, kind: Any) -> Scene:
-    first, size = scene.plane.axes[0], len(scene.features)
-    if kind == "odds":
-        return with_odds_plane(scene)
-    if kind not in ("features", "linked"):
-        return with_projection(scene, kind)
-    rest = [feature for feature in range(size) if feature not in first] + list(first)
+def _kind_of(scene: Scene) -> str:
+    plane = scene.plane
+    if odds_frame(scene):
+        return "odds"
+    if plane.by_label:
+        return "classes"
+    return plane.projection.kind if plane.projection else ("features", "linked")[len(plane.axes) - 1]
+
+
+def _with_kind(scene: Scene, kind: str) -> Scene:
+    fitted = {"odds": with_odds_plane, "classes": with_label_planes, "principal": with_principal_plane}
+    if kind in fitted:
+        return fitted[kind](scene)
+    if kind == _kind_of(scene):
+        return scene
+    plane, first = scene.plane, scene.plane.axes[0]
+    rest = [feature for feature in range(len(scene.features)) if feature not in first] + list(first)
     axes = (first, (rest[0], rest[1])) if kind == "linked" else (first,)
-    return replace(scene, plane=Plane(axes, None, scene.plane.through))
+    return replace(scene, plane=Plane(axes, through=plane.through, surface=plane.surface))
+
+
+def _with_surface(scene: Scene, surface: bool) -> Scene:
+    return replace(scene, plane=replace(scene.plane, surface=surface))
 
 
 def _with_one(pair: tuple[int, int], axis: int, value: int) -> tuple[int, int]:
@@ -69,7 +89,14 @@ class PlaneSection(Section):
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(document, theme, "Plane", "Which two directions the plots show")
         self.kind = named(Picker(KINDS), "Plane", "Two features, or a plane that mixes them all")
-        self.kind.edited.connect(lambda kind: self.document.edit("Change the plane", partial(_with_kind, kind=kind)))
+        self.kind.edited.connect(lambda kind: self._turn(partial(_with_kind, kind=kind)))
+        tip = "Tick some classes, and the plane turns to part just those. With one, it parts that from the rest."
+        self.classes = named(TickList(), "Classes to part", tip)
+        self.classes.edited.connect(self._tick)
+        self.classes_title = text_label("Tick classes to part just those:", "faint")
+        tip = "At each place, the features that a sample drawn there would be expected to have; or the same everywhere"
+        self.surface = named(Picker(HIDDEN_FEATURES), "Surface or slice", tip)
+        self.surface.edited.connect(lambda on: document.edit("Change the plane", partial(_with_surface, surface=on)))
         self.axes = [
             [named(Picker(), f"Plot {plot + 1}: {way}", f"The feature shown {way}") for way in ("across", "up")]
             for plot in (0, 1)
@@ -101,7 +128,7 @@ class PlaneSection(Section):
             layout.addWidget(widget)
         self.focus = FocusPicker(document)
         self.question = row(text_label("Class", wrap=False), self.focus)
-        self.add(self.kind, *self.pairs, self.question, self.slice)
+        self.add(self.kind, *self.pairs, self.question, self.classes_title, self.classes, self.surface, self.slice)
 
     def applies(self) -> bool:
         return len(self.document.scene.features) > 2 or len(output_views(self.document.scene)) > 1
@@ -111,7 +138,7 @@ class PlaneSection(Section):
         return (
             scene.plane,
             scene.features,
-            scene.data_key,
+            not scene.plane.surface and scene.data_key,
             scene.views,
             scene.labels,
             scene.focus,
@@ -121,13 +148,19 @@ class PlaneSection(Section):
     def refresh(self) -> None:
         scene = self.document.scene
         frame, models = frames(scene)[0], {view.id: view.name for view in output_views(scene)}
-        self.kind.set_options({kind: title for kind, title in KINDS.items() if kind != "odds" or len(models) > 1})
-        self.question.setVisible(not frame.flat)
-        self.slice.setVisible(frame.flat and len(scene.features) > 2)
-        if frame.flat:
-            self._show_slice(scene, frame)
+        kind, size = _kind_of(scene), len(scene.features)
+        offered = {"odds": len(models) > 1, "discriminant": kind == "discriminant", "classes": size > 2}
+        titles = KINDS if len(scene.labels) > 1 else KINDS | {"classes": "A plane that parts the classes"}
+        self.kind.set_options({name: title for name, title in titles.items() if offered.get(name, True)})
+        self.kind.show_value(kind)
+        self.question.setVisible(kind == "odds")
+        self.surface.setVisible(kind != "odds" and size > 2)
+        self.surface.show_value(scene.plane.surface)
+        self.slice.setVisible(frame.flat and size > 2)
+        self._show_classes(scene if kind == "classes" else None)
+        if kind != "odds":
+            self._show_features(scene, frame)
             return
-        self.kind.show_value("odds")
         self.focus.show_scene(scene)
         for plot, pair in enumerate(self.pairs):
             pair.setVisible(plot == 0)
@@ -135,16 +168,44 @@ class PlaneSection(Section):
             picker.set_options(models)
             picker.show_value(view_id)
 
-    def _show_slice(self, scene: Scene, frame: Frame) -> None:
+    def _show_classes(self, scene: Scene | None) -> None:
+        options, ticked = dict[Focus, str](), []
+        for index, class_ids in enumerate(parted_classes(scene) if scene else ()):
+            assert scene
+            label = scene.labels[index]
+            prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
+            if len(label.classes) > 2:
+                options |= {Focus(index, class_.id): prefix + class_.name for class_ in label.classes}
+                ticked += [Focus(index, class_id) for class_id in class_ids]
+        self.classes.show_values(options, ticked, 5)
+        for widget in (self.classes, self.classes_title):
+            widget.setVisible(bool(options))
+
+    def _turn(self, change: Callable[[Scene], Scene]) -> None:
+        """Finding a plane for a large table takes a while."""
+        scene = self.document.scene
+        try:
+            if turned := wait_for(self, "Finding the plane…", partial(change, scene)):
+                self.document.edit("Change the plane", lambda _: turned)
+        except ClassifuseError as error:
+            self.document.refused.emit(str(error))
+        self.reload()
+
+    def _tick(self, changed: Focus, _: bool) -> None:
+        class_ids = [focus.class_id for focus in self.classes.ticked() if focus.label == changed.label]
+        self._turn(partial(with_classes_parted, label=changed.label, class_ids=class_ids))
+
+    def _show_features(self, scene: Scene, frame: Frame) -> None:
         plane = scene.plane
         names = dict(enumerate(feature.name for feature in scene.features))
-        self.kind.show_value(plane.projection.kind if plane.projection else list(KINDS)[len(plane.axes) - 1])
         for plot, (pickers, pair) in enumerate(zip(self.axes, self.pairs)):
-            pair.setVisible(not plane.projection and plot < len(plane.axes))
+            pair.setVisible(frame.axes is not None and plot < len(plane.axes))
             for picker, feature in zip(pickers, plane.axes[plot % len(plane.axes)]):
                 picker.set_options(names)
                 picker.show_value(feature)
-        everywhere = set() if plane.projection else set(plane.axes[0]) & set(plane.axes[-1])
+        if not frame.flat:
+            return
+        everywhere = set(plane.axes[0]) & set(plane.axes[-1]) if frame.axes else set()
         self.hidden = [feature for feature in names if feature not in everywhere]
         self.feature.setVisible(len(self.hidden) > SLIDERS)
         if len(self.hidden) > SLIDERS:

@@ -2,14 +2,11 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QTimer, Signal
 
-from ...core.base.arrays import Array
 from ...core.display.charts import Grid
 from ...core.display.look import heat_colours
-from ...core.display.probe import WorkedDecision, worked_decision
-from ...core.scene.plane import frames
+from ...core.display.probe import Probe, WorkedDecision, feature_grid, worked_decision
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import text_label
@@ -23,16 +20,8 @@ EVERY_MS = 50
 STALE_MS = 400
 
 
-def _probability(value: float, brief: bool) -> str:
-    if value < 0:  # the sum rule's prior term
-        return f"−{_probability(-value, brief) or 0}"
-    if brief:
-        return f"{value:.2g}" if value >= 0.995 else f"{value:.2f}"[1:] if value >= 0.005 else ""
-    return f"{value:.0e}".replace("e-0", "e-") if 0 < value < 0.0005 else f"{value:.3f}"
-
-
-def _work(scene: Scene, point: Array) -> tuple[Scene, Array, WorkedDecision]:
-    return scene, point, worked_decision(scene, point)
+def _work(scene: Scene, probe: Probe) -> tuple[Scene, Probe, WorkedDecision]:
+    return scene, probe, worked_decision(scene, probe.point)
 
 
 class ProbeSection(Section):
@@ -40,12 +29,13 @@ class ProbeSection(Section):
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(document, theme, "At the cursor", HINT)
-        self.point: Array | None = None
+        self.probe: Probe | None = None
         self.pinned = self._unseen = False
         self.working: WorkedDecision | None = None
         self.decision, self.notes = text_label("", "strong"), text_label(HINT, "faint")
         self.grids = Grids(theme, "The decision at the cursor")
-        self.add(self.decision, self.grids, self.notes)
+        self.features = Grids(theme, "The features at the cursor")
+        self.add(self.decision, self.grids, self.features, self.notes)
         self.worker = Worker(self)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._clear)
@@ -55,13 +45,13 @@ class ProbeSection(Section):
         self._late.timeout.connect(self._mark_stale)
         document.opened.connect(partial(self.point_at, None, False))
 
-    def point_at(self, point: Array | None, pinned: bool) -> None:
-        self.point, self.pinned, self._unseen = point, pinned, pinned
+    def point_at(self, probe: Probe | None, pinned: bool) -> None:
+        self.probe, self.pinned, self._unseen = probe, pinned, pinned
         self.reload()
 
     def refresh(self) -> None:
-        if self.point is None or len(self.point) != len(self.document.scene.features):
-            self.point = None
+        if self.probe is None or len(self.probe.point) != len(self.document.scene.features):
+            self.probe = None
             self.worker.cancel()
             self._clear(HINT)
             return
@@ -76,19 +66,20 @@ class ProbeSection(Section):
         self.notes.setText("Working…")
 
     def _submit(self) -> None:
-        if self.point is not None:
-            self.worker.submit(partial(_work, self.document.scene, self.point), patience=0.1)
+        if self.probe is not None:
+            self.worker.submit(partial(_work, self.document.scene, self.probe), patience=0.1)
 
     def _clear(self, message: str) -> None:
         self.working = None
         self._late.stop()
         self.decision.hide()
-        self.grids.show_grids([], self.theme)
+        for grids in (self.grids, self.features):
+            grids.show_grids([], self.theme)
         self.notes.setText(message)
 
-    def _receive(self, result: tuple[Scene, Array, WorkedDecision]) -> None:
-        scene, point, self.working = result
-        across, up = frames(scene)[0].project(point)
+    def _receive(self, result: tuple[Scene, Probe, WorkedDecision]) -> None:
+        scene, probe, self.working = result
+        across, up = probe.place
         self.decision.setText(f"({across:.4g}, {up:.4g})  →  {self.working.decision}")
         self.decision.setEnabled(True)
         self.decision.show()
@@ -97,13 +88,14 @@ class ProbeSection(Section):
             self._late.start()
         grids, last = [], None
         for table in self.working.tables:
-            label, values = scene.labels[table.label], np.nan_to_num(table.values)
-            cells = [[_probability(value, len(label.classes) > 4) for value in row] for row in values.tolist()]
-            heat = heat_colours(values.clip(0, 1), self.theme.look.colours(label), self.theme.look)
-            columns = () if table.label == last else label.names
-            grids.append(Grid(table.title, columns, table.rows, cells, heat))
+            label, look = scene.labels[table.label], self.theme.look
+            colours = look.colours(label)
+            heat = heat_colours(table.values.clip(0, 1), [colours[position] for position in table.classes], look)
+            columns = [] if table.label == last else [label.names[position] for position in table.classes]
+            grids.append(Grid(table.title, columns, table.rows, table.cells(), heat))
             last = table.label
         self.grids.show_grids(grids, self.theme)
+        self.features.show_grids(list(filter(None, [feature_grid(scene, probe)])), self.theme)
         self.notes.setText("\n".join([*self.working.notes, "Pinned. Esc lets go." if self.pinned else "Click to pin."]))
         if self._unseen:
             self._unseen = False

@@ -1,6 +1,7 @@
 """The Scores section. It follows a drag a few times a second, on a worker of its own."""
 
 import math
+import time
 from collections.abc import Iterable
 from functools import partial
 
@@ -19,6 +20,7 @@ from .grids import Grids
 from .section import Section
 
 EVERY_MS = 200
+DRAG_SHARE = 0.15  # of the time during a drag, at most, since scoring slows the plots
 STALE_MS = 900
 MOST_COLUMNS = 3  # with more labels, each gets a row
 
@@ -49,6 +51,8 @@ class ScoresSection(Section):
         self._late.timeout.connect(self._mark_stale)
         self._asked: object = None
         self._picture_due = False
+        self._began = self._took = 0.0  # in seconds, of the last scoring
+        self._edited = 0.0  # when a drag last moved
         document.opened.connect(self._start_afresh)
 
     @property
@@ -65,6 +69,10 @@ class ScoresSection(Section):
         scene = self.document.scene
         return scene.data_key, scene.labels, scene.views, scene.recipe, scene.reject, scene.comparing and scene.tiles
 
+    def _changed(self) -> None:
+        self._edited = time.monotonic() if self.document.continuing else 0.0
+        super()._changed()
+
     def follow(self) -> None:
         """Compare needs the scores even when this section is folded."""
         if self.watched() != self._asked and not self._picture_due:
@@ -77,6 +85,11 @@ class ScoresSection(Section):
         self._show()
 
     def _submit(self) -> None:
+        dragging = time.monotonic() - self._edited < EVERY_MS / 1000
+        if dragging and time.monotonic() < self._began + self._took / DRAG_SHARE:
+            self._due.start()
+            return
+        self._began = time.monotonic()
         self.worker.submit(partial(_work, self.document.scene), patience=0.15)
 
     def _mark_stale(self) -> None:
@@ -100,7 +113,7 @@ class ScoresSection(Section):
         self.panel_scores.emit({})
 
     def _receive(self, result: tuple[Scene, Scorecard]) -> None:
-        self.result = result
+        self.result, self._took = result, time.monotonic() - self._began
         self._late.stop()
         if self._due.isActive() or self.worker.has_waiting:
             self._late.start()

@@ -110,14 +110,14 @@ class Block:
             [piece if keep[span].all() else Piece(piece.rows[keep[span]]) for span, piece in self._spans()]
         )
 
-    def changing(self, rows: Array, change: Callable[[Array], Array]) -> Self:
-        """With `change` applied to the rows at some positions. It may be given them a few at a time."""
+    def changing(self, rows: Array, change: Callable[[Array, Array], Array]) -> Self:
+        """With `change` applied to the rows at some positions. It gets a few at a time, and their positions."""
         pieces, rows = [], np.sort(rows)
         for span, piece in self._spans():
             inside = rows[slice(*rows.searchsorted([span.start, span.stop]))] - span.start
             if len(inside):
                 changed = piece.rows.copy()
-                changed[inside] = change(changed[inside])
+                changed[inside] = change(changed[inside], inside + span.start)
                 piece = Piece(changed)
             pieces.append(piece)
         return self._edited(pieces)

@@ -10,7 +10,6 @@ from ..scene.scene import Label
 
 LUMA = (0.299, 0.587, 0.114)
 RING = 1.9  # a ring around a marker, in marker radii
-HOLE = 0.52  # the hole in a hollow marker, likewise
 STRIP_TINT = 0.58
 ELLIPSE = 2  # a blob's outline, in spreads
 
@@ -19,7 +18,7 @@ OVERLAYS = {
     "bayes": "Bayes boundary",
     "expert": "experts' boundaries",
     "errors": "misclassified",
-    "elsewhere": "gets another class when all its features count",
+    "elsewhere": "not in its given region",
     "ties": "tied or undecided",
     "rival": "the methods disagree",
 }
@@ -56,8 +55,12 @@ class Look:
         """The colour of a curve or of an expert's boundary."""
         return self.faint if self.grey else COLOURS[index % len(COLOURS)]
 
+    def rim(self, colour: str) -> str:
+        """A marker's edge, which parts it from its neighbours and from its own region's tint."""
+        return self.ink if self.grey else to_hex(mix(colour, "#000000", 0.45))
+
     def marker_radius(self, count: int) -> float:
-        return self.marker * (1 if count <= 600 else 0.9 if count <= 2000 else 0.75)
+        return self.marker * float(np.clip((400 / max(count, 1)) ** 0.2, 0.6, 1))
 
     def for_projector(self) -> "Look":
         return replace(self, tint=self.tint * 1.5, line=3.0, marker=5.0)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import chain, groupby
 
 import numpy as np
@@ -13,15 +12,14 @@ from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..fitting.effort import effort_warning
 from ..scene.frame import Frame
+from ..scene.markers import Markers
 from ..scene.odds import OddsFrame, odds_frame
 from ..scene.palette import COLOURS
-from ..scene.plane import slice_note
+from ..scene.plane import plane_of, slice_note
 from ..scene.recipes import title_of, titles_of, variants, without_operating_point
-from ..scene.sampling import blob_classes, blob_samples, point_classes
 from ..scene.scene import Blob, Class, Label, Recipe, Scene, Tile
 from .look import ELLIPSE
 
-MARKERS = 4_000  # over all the panels; past this a fair sample is drawn
 OTHERS = Class(-1, "any other class", "#7f8a94", "circle")
 USUAL_TILES = (
     "product",
@@ -95,8 +93,12 @@ def shown_label(scene: Scene, label: int, frame: Frame) -> Label:
 def panels_of(scene: Scene) -> list[Panel]:
     names = [label.name if len(scene.labels) > 1 else "" for label in scene.labels]
     if not scene.comparing:
-        planes = range(1 if scene.plane.projection or odds_frame(scene) else len(scene.plane.axes))
-        return [Panel(scene.recipe, label, plane, name) for plane in planes for label, name in enumerate(names)]
+        mixed = scene.plane.projection or scene.plane.by_label or odds_frame(scene)
+        return [
+            Panel(scene.recipe, label, plane_of(scene, label) + linked, name)
+            for linked in range(1 if mixed else len(scene.plane.axes))
+            for label, name in enumerate(names)
+        ]
     tiles = tiles_of(scene)
     recipes = [tile.recipe for tile in tiles if tile.recipe]
     titles: dict[Recipe | None, str] = {None: "Samples", **dict(zip(recipes, titles_of(scene, recipes)))}
@@ -104,7 +106,7 @@ def panels_of(scene: Scene) -> list[Panel]:
         Panel(
             tile.recipe,
             tile.label,
-            0,
+            plane_of(scene, tile.label),
             ": ".join(filter(None, [names[tile.label], titles[tile.recipe]])),
             tile.recipe is None or Tile(None, tile.label) not in tiles,
         )
@@ -128,55 +130,25 @@ def shared_notes(scene: Scene, frame: Frame, markers: "Markers") -> list[str]:
     return [note for note in (slice_note(scene, frame), markers.note, rival) if note]
 
 
-def columns_of(scene: Scene, count: int, aspect: float) -> int:
-    """How many panels go in a row of an area of this width over height."""
+def columns_of(
+    scene: Scene,
+    count: int,
+    room: tuple[float, float],
+    margins: tuple[float, float] = (0, 0),
+    shape: float | None = None,
+) -> int:
+    """How many panels go in a row, to give the data the most room.
+
+    Each panel loses the `margins` across and up. `shape` is the data's width over their height, if they must keep it.
+    """
     if scene.comparing and scene.columns:
         return min(scene.columns, count)
 
-    def side(columns: int) -> float:
-        rows = math.ceil(count / columns)
-        return min(aspect / columns, 1.15 / rows) * (1 if count % columns == 0 else 0.85)
+    def width_of_the_data(columns: int) -> float:
+        width, height = room[0] / columns - margins[0], room[1] / math.ceil(count / columns) - margins[1]
+        return min(width, (shape or 1.15) * height) * (1 if count % columns == 0 else 0.85)
 
-    return 2 if count == 2 and aspect > 0.75 else max(range(1, count + 1), key=side)
-
-
-@dataclass(frozen=True, eq=False)
-class Markers:
-    """The training samples that get drawn."""
-
-    x: Array  # (n, d)
-    y: Array  # (n, labels) class positions
-    total: int
-
-    @property
-    def note(self) -> str:
-        return f"Showing {len(self.x):,} of {self.total:,} samples" if len(self.x) < self.total else ""
-
-
-@lru_cache(maxsize=4)
-def fair_rows(total: int, count: int) -> Array:
-    if count >= total:
-        return np.arange(total)
-    return np.sort(np.random.default_rng(0).choice(total, count, replace=False))
-
-
-def markers_of(scene: Scene, n_panels: int) -> Markers:
-    limit = MARKERS if n_panels == 1 else max(600, MARKERS // n_panels)
-    points, rows, total = scene.points, None, scene.n_samples
-    if points and points.held_out:
-        rows = np.flatnonzero(points.held_out.array == 0)
-        total -= scene.n_points - len(rows)
-    share = min(1.0, limit / max(total, 1))
-    counts = [math.ceil(blob.count * share) for blob in scene.blobs]
-    xs = [np.empty((0, len(scene.features))), *map(blob_samples, scene.blobs, counts)]
-    ys = [np.repeat(blob_classes(scene), counts, axis=0)]
-    if points:
-        size = scene.n_points if rows is None else len(rows)
-        chosen = fair_rows(size, math.ceil(size * share))
-        chosen = chosen if rows is None else rows[chosen]
-        xs.append(points.x.array[chosen])
-        ys.append(point_classes(scene, points.classes.array[chosen]))
-    return Markers(np.concatenate(xs), np.concatenate(ys), total)
+    return max(range(1, count + 1), key=width_of_the_data)
 
 
 _CIRCLE = np.exp(1j * np.linspace(0, math.tau, 73)).view(float).reshape(-1, 2)

@@ -1,7 +1,7 @@
 """Everything in a panel that needs the fitted method. pyqtgraph and matplotlib only draw it."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -21,16 +21,19 @@ from ..models.specification import View
 from ..regions.edges import Crossings, Tracer, find_crossings
 from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
+from ..scene.extent import within
 from ..scene.frame import Frame
+from ..scene.markers import Markers, fair_rows
 from ..scene.odds import OddsFrame
 from ..scene.plane import frames
 from ..scene.recipes import BAYES, cost_of, title_of
 from ..scene.sampling import fresh_test, held_out_mask, samples
 from ..scene.scene import Recipe, Scene
-from .panels import Markers, Panel, fair_rows
+from .panels import Panel
 
 Quality = Literal["live", "thorough"]
 
+Fitter = Callable[[Scene, Recipe], FittedModel]
 OVERLAY_PIXELS = {"live": 120, "thorough": 400}  # the lattice on which dashed and thin lines are traced
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 STRIP_POINTS = 160
@@ -61,7 +64,27 @@ class Picture:
     dots: tuple[Array, Array] | None = None  # test samples' places and classes
     strips: dict[int, tuple[str, Array]] = field(default_factory=dict)  # by axis: a view and its (classes, n) beliefs
     notes: list[str] = field(default_factory=list)
+    agreement: float | None = None  # the share of the markers whose own prediction is the region behind them
+    outside: int = 0  # how many of the points' markers are out of view
     model: FittedModel | None = None  # held, so that the cache finds it while it is shown, however large
+
+
+def has_caveat(scene: Scene) -> bool:
+    """Whether a plot may fail to show all that there is, and so needs a line to say how much it does."""
+    return len(scene.features) > 2 or bool(scene.points and scene.points.imported)
+
+
+def caveats(picture: Picture) -> list[str]:
+    """That line, in ever shorter wordings."""
+    share, count = picture.agreement, picture.outside
+    percent = "" if share is None else f"{min(share, 0.99) if share < 1 else 1:.0%}"
+    agrees = ["of the samples lie in the region that they are given", "lie in the region that they are given"]
+    agrees += ["lie in their given region", "agree"]
+    outside = [f"{'lies' if count == 1 else 'lie'} outside the view", "out of view", "out of view", "out"]
+    return [
+        ". ".join(filter(None, [percent and f"{percent} {inside}", f"{count:,} {beyond}" if count else ""]))
+        for inside, beyond in zip(agrees, outside)
+    ]
 
 
 def strip_views(scene: Scene, frame: Frame) -> dict[int, View]:
@@ -81,7 +104,12 @@ def strip_title(view: str) -> str:
 
 
 def compute_pictures(
-    scene: Scene, panels: Sequence[Panel], viewports: Sequence[Viewport], markers: Markers, quality: Quality
+    scene: Scene,
+    panels: Sequence[Panel],
+    viewports: Sequence[Viewport],
+    markers: Markers,
+    quality: Quality,
+    fit: Fitter = fitted,
 ) -> list[Picture]:
     """A picture for each panel. `viewports` has one for each plane. Panels of one method share its map."""
     pictures = [Picture(viewports[panel.plane]) for panel in panels]
@@ -89,7 +117,7 @@ def compute_pictures(
     for panel, picture in zip(panels, pictures):
         if panel.recipe:
             batches[panel.recipe, panel.plane].append((panel.label, picture))
-    planes = [_PlanePictures(scene, *plane, markers, quality) for plane in zip(frames(scene), viewports)]
+    planes = [_PlanePictures(scene, *plane, markers, quality, fit) for plane in zip(frames(scene), viewports)]
     for (recipe, plane), batch in batches.items():
         checkpoint()
         try:
@@ -103,14 +131,11 @@ def compute_pictures(
 class _PlanePictures:
     """Works out the pictures on one plane, keeping what several methods share."""
 
-    def __init__(self, scene: Scene, frame: Frame, viewport: Viewport, markers: Markers, quality: Quality) -> None:
-        self.scene, self.frame, self.viewport, self.markers, self.quality = (
-            scene,
-            frame,
-            viewport,
-            markers,
-            quality,
-        )
+    def __init__(
+        self, scene: Scene, frame: Frame, viewport: Viewport, markers: Markers, quality: Quality, fit: Fitter
+    ) -> None:
+        self.scene, self.frame, self.viewport, self.markers = scene, frame, viewport, markers
+        self.quality, self.fit = quality, fit
         self.coarse = viewport.scaled(min(1, OVERLAY_PIXELS[quality] / max(viewport.width, viewport.height)))
         self.maps: dict[Recipe, DecisionMap] = {}
         self.bayes: list[Array] = []
@@ -119,26 +144,40 @@ class _PlanePictures:
     def thorough(self) -> bool:
         return self.quality == "thorough"
 
+    def hurried(self, recipe: Recipe) -> bool:
+        """A slow method on a surface gets less care during a drag, since each label's plane costs a map."""
+        return not self.thorough and not self.frame.flat and cost_of(self.scene, recipe) >= QUICK
+
+    def row(self, label: int) -> int:
+        """A label's position in the maps. On its own plane, the other labels are left out."""
+        return label if self.frame.label is None else 0
+
+    def field(self, recipe: Recipe) -> DecisionField:
+        model = self.fit(self.scene, recipe)
+        return field_of(self.scene, model, self.frame, self.viewport, self.frame.label, self.scene.layers.shading)
+
     def map(self, recipe: Recipe) -> DecisionMap:
         if recipe not in self.maps:
             scene, viewport = self.scene, self.viewport
             step = thorough_step(scene, recipe, viewport) if self.thorough else live_step(viewport)
-            source = field_of(scene, recipe, self.frame, viewport)
-            self.maps[recipe] = classify(source, step, seeds_of(scene, self.frame, viewport))
+            seeds = seeds_of(scene, self.frame, viewport)
+            self.maps[recipe] = classify(self.field(recipe), step, seeds, self.hurried(recipe))
         return self.maps[recipe]
 
     def fill(self, recipe: Recipe, batch: list[tuple[int, Picture]]) -> None:
         scene, layers = self.scene, self.scene.layers
-        model = fitted(scene, recipe)
-        found, source = self.map(recipe), field_of(scene, recipe, self.frame, self.viewport)
+        model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
         cost = cost_of(scene, recipe)
         quick = cost < QUICK and not scene.comparing
         budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost
-        halvings = 4 if self.thorough else 2 if quick else 1
-        crossings = find_crossings(source, found.labels, list({label for label, _ in batch}), halvings, budget)
+        halvings = 4 if self.thorough else 2 if quick else 0 if self.hurried(recipe) else 1
+        crossings = find_crossings(
+            source, found.labels, list({self.row(label) for label, _ in batch}), halvings, budget
+        )
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
         for label, picture in batch:
-            picture.labels, picture.crossings, picture.model = found.labels[label], crossings[label], model
+            row = self.row(label)
+            picture.labels, picture.crossings, picture.model = found.labels[row], crossings[row], model
             if heat is not None:
                 picture.fade, picture.fade_step, picture.heat = (
                     0.75 * heat / max(heat.max(), FAINT_HEAT),
@@ -148,10 +187,10 @@ class _PlanePictures:
                 picture.notes.append(f"Tint: the experts' inconsistency, up to {heat.max():.3f} here")
             elif layers.shading:
                 chance = 1 / max(scene.sizes[label], 2)
-                doubt = (1 - found.shade[label]) * (0.85 / (1 - chance))
+                doubt = (1 - found.shade[row]) * (0.85 / (1 - chance))
                 picture.fade, picture.fade_step = np.clip(doubt, 0, 0.85, out=doubt), found.shade_step
-            if layers.ties and found.codes[label].max() > scene.sizes[label]:
-                ties = found.tied[label]
+            if layers.ties and found.codes[row].max() > scene.sizes[label]:
+                ties = found.tied[row]
                 if (ties[1:, 1:] & ties[:-1, :-1] & ties[1:, :-1]).any():  # an area, and not a boundary's own pixels
                     picture.hatches["ties"] = ties
             if scene.reject:
@@ -160,7 +199,7 @@ class _PlanePictures:
                 self._disagreement(scene.rival, label, picture)
             if layers.bayes and scene.designed and recipe.method.name != "bayes":
                 self.bayes = self.bayes or self._trace(
-                    field_of(replace(scene, reject=0.0), BAYES, self.frame, self.coarse)
+                    field_of(replace(scene, reject=0.0), fitted(scene, BAYES), self.frame, self.coarse)
                 )
                 picture.boundaries.append(Boundary("bayes", self.bayes[label]))
             if layers.experts:
@@ -168,7 +207,7 @@ class _PlanePictures:
             if layers.test:
                 self._test_dots(label, picture)
             self._strips(recipe, picture)
-        self._rings(recipe, source, batch)
+        self._judge_markers(recipe, source, batch)
 
     def _inconsistency(self, model: Model, source: DecisionField) -> Array | None:
         sizes = (self.viewport.width, self.viewport.height)
@@ -183,7 +222,7 @@ class _PlanePictures:
 
     def _disagreement(self, rival: Recipe, label: int, picture: Picture) -> None:
         try:
-            differs = self.map(rival).labels[label] != picture.labels
+            differs = self.map(rival).labels[self.row(label)] != picture.labels
         except ClassifuseError as error:
             picture.notes.append(f"{title_of(self.scene, rival)} cannot be compared: {error}")
             return
@@ -224,32 +263,51 @@ class _PlanePictures:
         else:
             picture.notes.append("No separate test samples: cross-validation tests every row in turn")
             return
+        test = test.take(self.frame.shows(test.y))
         picture.dots = self.frame.project(test.x), test.y[:, label]
 
     def _strips(self, recipe: Recipe, picture: Picture) -> None:
         for axis, view in strip_views(self.scene, self.frame).items():
             alone = Recipe(method_choice("single-view", view=view.id), recipe.classifier, recipe.true_parameters)
-            source = field_of(self.scene, alone, self.frame, self.viewport)
+            source = self.field(alone)
             along = np.linspace(-0.5, (self.viewport.width, self.viewport.height)[axis] - 0.5, STRIP_POINTS)
             (decision,) = source.decide(source.query(along, along))
             picture.strips[axis] = view.name, softmax(decision.log_proba)
 
-    def _rings(self, recipe: Recipe, source: DecisionField, batch: list[tuple[int, Picture]]) -> None:
-        """Samples are judged on all their features, so on a slice they can differ from the region behind."""
-        errors = self.scene.layers.errors
-        sliced = len(self.scene.features) > 2 and self.scene.layers.elsewhere
-        if not (sliced or errors) or not self.scene.layers.samples or not len(self.markers.x):
+    def _labels_behind(self, recipe: Recipe, source: DecisionField, places: Array) -> Array:
+        """(labels, n). During a drag, the nearest pixel's will do for the places that are in view."""
+        pixels, labels = self.viewport.to_pixels(places), self.map(recipe).labels
+        nearest = np.rint(pixels).clip(0, [self.viewport.width - 1, self.viewport.height - 1]).astype(int)
+        behind = labels[:, nearest[:, 1], nearest[:, 0]]
+        exact = ~within(places, self.viewport.extent) | self.thorough
+        if exact.any():
+            behind[:, exact] = source.labels_at(*pixels[exact].T)
+        return np.asarray(behind)
+
+    def _judge_markers(self, recipe: Recipe, source: DecisionField, batch: list[tuple[int, Picture]]) -> None:
+        """Samples are judged on all their features, so with more than two they can differ from the region behind."""
+        scene, markers, layers = self.scene, self.markers, self.scene.layers
+        if not layers.samples or not (layers.errors or has_caveat(scene)):
             return
-        places = self.frame.project(self.markers.x)
-        drawn = np.flatnonzero(~np.isnan(places).any(axis=1))
-        own = fitted(self.scene, recipe).predict(self.markers.x).labels[drawn]
-        places, truth = places[drawn], self.markers.y[drawn]
-        behind = source.labels_at(*self.viewport.to_pixels(places).T) if sliced and len(places) else None
+        places = markers.places(self.frame)
+        drawn = np.flatnonzero(~np.isnan(places).any(axis=1) & self.frame.shows(markers.y))
+        places, hidden_features = places[drawn], len(scene.features) > 2
+        outside = np.count_nonzero(~within(places, self.viewport.extent) & (markers.rows[drawn] >= 0))
+        for _, picture in batch:
+            picture.outside = int(outside) if has_caveat(scene) else 0
+        if not len(drawn) or not (layers.errors or hidden_features):
+            return
+        own = markers.labels_by(self.fit(scene, recipe))[drawn]
+        behind = self._labels_behind(recipe, source, places) if hidden_features else None
         for label, picture in batch:
-            if errors:
-                picture.rings["errors"] = drawn[own[:, label] != truth[:, label]]
-            if behind is not None:
-                differs = own[:, label] != behind[label]
-                if isinstance(self.frame, OddsFrame):  # it tells only the class in question from the rest
-                    differs = (own[:, label] == self.frame.position) != (behind[label] == self.frame.position)
-                picture.rings["elsewhere"] = drawn[differs & (behind[label] < self.scene.sizes[label])]
+            if layers.errors:
+                picture.rings["errors"] = drawn[own[:, label] != markers.y[drawn, label]]
+            if behind is None:
+                continue
+            region = behind[self.row(label)]
+            differs, answered = own[:, label] != region, region < scene.sizes[label]
+            if isinstance(self.frame, OddsFrame):  # it tells only the class in question from the rest
+                differs = (own[:, label] == self.frame.position) != (region == self.frame.position)
+            picture.agreement = 1 - float(differs[answered].mean()) if answered.any() else None
+            if layers.elsewhere:
+                picture.rings["elsewhere"] = drawn[differs & answered]

@@ -1,25 +1,49 @@
 """The decision at one point, worked with real numbers."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.logspace import log
 from ..fitting.models import fitted
+from ..models.model import Decision, WorkedStep
 from ..models.registry import METHODS
+from ..scene.odds import OddsFrame
+from ..scene.plane import frames
 from ..scene.scene import Scene
+from .charts import Grid
 
 MOST_ROWS = 12
+MOST_CLASSES = 4  # so that every probability has room to be written out
+MOST_FEATURES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """A point that is being looked at."""
+
+    point: Array  # in all the features; NaN is a gap
+    plane: int  # a position in `frames(scene)`
+    place: Array  # on that plane
+    sample: int | None = None  # its row among the scene's points, or −1 for a blob's; None for an assumed point
 
 
 @dataclass(frozen=True, eq=False)
 class ProbabilityTable:
-    """A small table of probabilities. Its columns are a label's classes."""
+    """A small table of probabilities. Its columns are some of a label's classes."""
 
     title: str
     label: int
+    classes: list[int]
     rows: tuple[str, ...]
     values: Array
+    logs: Array  # of their sizes, which keep what underflows
+
+    def cells(self) -> list[list[str]]:
+        return [list(map(probability_cell, *row)) for row in zip(self.values.tolist(), self.logs.tolist())]
 
 
 @dataclass(frozen=True)
@@ -29,31 +53,82 @@ class WorkedDecision:
     notes: list[str]
 
 
+def probability_cell(value: float, logarithm: float) -> str:
+    """However small, only an exact zero reads 0."""
+    sign = "−" if value < 0 else ""  # the sum rule's prior term
+    if not logarithm > -math.inf:
+        return "0"
+    if logarithm >= math.log(0.001):
+        return f"{sign}{abs(value):.3f}"
+    power, fraction = divmod(logarithm / math.log(10), 1)
+    digit = round(10**fraction)
+    return f"{sign}{digit}e{power:.0f}" if digit < 10 else f"{sign}1e{power + 1:.0f}"
+
+
+def _contenders(steps: Sequence[WorkedStep], label: int, decision: Decision) -> list[int]:
+    """The winner, and the classes that the result or the experts favour most. So a vetoed class is among them."""
+    support = np.exp(decision.log_proba[:, 0])
+    for step in (step for step in steps[:2] if step.label == label and len(step.values) > 1):
+        support = support + np.nan_to_num(step.values).mean(axis=0)
+    order = np.lexsort([-decision.log_proba[:, 0], -support.round(3), np.arange(len(support)) != decision.labels[0]])
+    return sorted(order[:MOST_CLASSES].tolist())
+
+
 def worked_decision(scene: Scene, point: Array) -> WorkedDecision:
     found = fitted(scene, scene.recipe)
     model, query = found.model, found.query(point[None])
     names, method = [label.name for label in scene.labels], METHODS[scene.recipe.method.name]
+    steps, decisions, inconsistency = model.steps(query), model.decide(query), model.inconsistency(query)
+    shown = [_contenders(steps, index, decision) for index, decision in enumerate(decisions)]
     tables, notes, choices = [], [], []
-    for step in model.steps(query):
+    for step in steps:
         rows = scene.labels[step.rows].names if isinstance(step.rows, int) else step.rows
-        tables.append(
-            ProbabilityTable(step.title.format(*names), step.label, rows[:MOST_ROWS], step.values[:MOST_ROWS])
-        )
+        logs, classes = log(np.abs(step.values)) if step.logs is None else step.logs, shown[step.label]
+        values = np.nan_to_num(step.values[:MOST_ROWS, classes])
+        title = step.title.format(*names)
+        tables.append(ProbabilityTable(title, step.label, classes, rows[:MOST_ROWS], values, logs[:MOST_ROWS, classes]))
         if len(rows) > MOST_ROWS:
             notes.append(f"Showing the first {MOST_ROWS} of {len(rows)} rows.")
-    inconsistency = model.inconsistency(query)
-    for index, (label, decision) in enumerate(zip(scene.labels, model.decide(query))):
+    for index, (label, decision) in enumerate(zip(scene.labels, decisions)):
         if len(names) == 1:
             title, row = "Combined, and scaled to sum to 1" if method.uses_views else "Probabilities", "Score"
         elif inconsistency is not None and len(names) == 2:
             title, row = f"The equilibrium for {label.name}", "pq"[index]
         else:
             title, row = f"Probabilities for {label.name}", "p"
-        tables.append(ProbabilityTable(title, index, (row,), np.exp(decision.log_proba.T)))
+        logs = decision.log_proba[shown[index]].T
+        tables.append(ProbabilityTable(title, index, shown[index], (row,), np.exp(logs), logs))
         chosen = label.names[int(decision.labels[0])]
         if decision.tied[0]:
             chosen += " (a tie)"
         choices.append(f"{label.name}: {chosen}" if len(names) > 1 else chosen)
+        if len(label.classes) > MOST_CLASSES:
+            notes.append(f"Showing the {MOST_CLASSES} strongest of the {len(label.classes)} classes of {label.name}.")
     if inconsistency is not None:
         notes.append(f"Inconsistency {inconsistency[0]:.2g}: 0 when the experts fit one joint model, at most 1.")
     return WorkedDecision("; ".join(choices), tables, notes)
+
+
+def _sample_title(scene: Scene, row: int) -> str:
+    points = scene.points
+    if points is None or not 0 <= row < scene.n_points:
+        return "This sample"
+    name = f"Sample {row + 1:,}"
+    if points.ids and (own := points.ids.array[row].tobytes().rstrip(b"\0")):
+        name = f"{points.id_name} {own.decode(errors='replace')}"
+    return f"{name}: truly {scene.cell_name(tuple(points.classes.array[row].tolist()))}"
+
+
+def feature_grid(scene: Scene, probe: Probe) -> Grid | None:
+    """The sample's own features, or those that were assumed; of many, the ones that make up most of the plane."""
+    planes, size = frames(scene), len(scene.features)
+    frame = planes[min(probe.plane, len(planes) - 1)]
+    if size == 2 or (isinstance(frame, OddsFrame) and probe.sample is None):  # the working shows all there is
+        return None
+    shares = np.abs(frame.directions * frame.basis).sum(axis=0)
+    features = sorted(np.argsort(-shares, kind="stable")[:MOST_FEATURES].tolist())
+    title = "Features assumed here" if probe.sample is None else _sample_title(scene, probe.sample)
+    if size > MOST_FEATURES:
+        title += f" ({MOST_FEATURES} of {size:,})"
+    cells = [["a gap" if np.isnan(value) else f"{value:.5g}"] for value in probe.point[features]]
+    return Grid(title, [], [scene.features[index].name for index in features], cells)

@@ -56,6 +56,16 @@ class Ranking:
     fusion: FusionSummary | None
     auto_seconds: float = 0.0  # how long `auto` would have taken, if that is why it is not here
 
+    def __repr__(self) -> str:
+        from .report import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from .report import as_html
+
+        return as_html(self)
+
 
 def _auto_seconds(scene: Scene) -> float:
     if len(scene.labels) > 1:

@@ -1,8 +1,9 @@
 """A ranking in words and tables: plain text, CSV, Markdown, LaTeX and JSON, each with its protocol."""
 
+import html
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -65,6 +66,17 @@ def as_markdown(ranking: Ranking) -> str:
     rule = "|---" + "|--:" * (len(table(ranking)[0]) - 1) + "|"
     notes = map(escape, [" ".join(protocol_lines(ranking)), *findings(ranking)])
     return "\n".join([header, rule, *rows]) + "\n\n" + "\n\n".join(notes) + "\n"
+
+
+def as_html(ranking: Ranking) -> str:
+    def tagged(tag: str, texts: Iterable[str]) -> str:
+        return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+    header, *rows = table(ranking)
+    body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
+    grid = f"<table><thead><tr>{tagged('th', header)}</tr></thead><tbody>{body}</tbody></table>"
+    parts = tagged("p", [" ".join(protocol_lines(ranking))]), grid, tagged("p", findings(ranking))
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'  # a $ in a name is not mathematics
 
 
 _LATEX = {char: "\\" + char for char in "&%$#_{}"} | {

@@ -39,6 +39,15 @@ def kind_of(path: PathLike) -> str:
     return kind
 
 
+def add_legend(owner: Any, entries: Sequence[tuple[Any, str]], **placing: Any) -> None:
+    """To a figure or to axes."""
+    handles, names = zip(*entries)
+    spacing = {"handlelength": 1.5, "handletextpad": 0.45, "columnspacing": 1.2}
+    legend = owner.legend(handles, [""] * len(names), frameon=False, **spacing, **placing)
+    for text, name in zip(legend.get_texts(), names):
+        text.set(text=name, parse_math=False)  # as a label, a name that starts with _ would be dropped
+
+
 @dataclass
 class Page:
     figure: Figure
@@ -46,6 +55,7 @@ class Page:
     look: Look
     vector: bool
     free_height: bool  # the drawing may set the height
+    shading_as_image: bool = False  # among paths, which is quicker than nested paths of its own
 
     def set_height(self, inches: float) -> None:
         if not self.vector:
@@ -71,7 +81,7 @@ class Page:
         if not entries or not self.scene.figure.legend:
             return 0
         size = 0.9 * self.scene.figure.font_size
-        handles, names = zip(*entries)
+        names = [name for _, name in entries]
 
         def width(columns: int) -> float:
             rows = -(-len(names) // columns)
@@ -83,19 +93,7 @@ class Page:
             (r for r in range(1, len(names)) if width(-(-len(names) // r)) <= 70 * self.figure.get_figwidth()),
             len(names),
         )
-        legend = self.figure.legend(
-            handles,
-            [""] * len(names),
-            loc="outside lower center",
-            ncols=-(-len(names) // rows),
-            fontsize=size,
-            frameon=False,
-            handlelength=1.5,
-            handletextpad=0.45,
-            columnspacing=1.2,
-        )
-        for text, name in zip(legend.get_texts(), names):
-            text.set_text(name)  # as a label, a name that starts with _ would be dropped
+        add_legend(self.figure, entries, loc="outside lower center", ncols=-(-len(names) // rows), fontsize=size)
         return float(rows * size * 1.5 / 72)
 
 

@@ -11,12 +11,16 @@ from matplotlib.path import Path
 from msgspec.structs import replace
 
 from ..base.arrays import Array
-from ..display.look import HOLE, OVERLAYS, RING, STRIP_TINT, Look, mix
-from ..display.panels import OTHERS, Markers, Panel, outline_of, shown_label
+from ..display.look import OVERLAYS, RING, STRIP_TINT, Look, mix
+from ..display.markers import MarkerKind, kinds_of, marker_kinds
+from ..display.panels import Panel, outline_of, shown_label
 from ..display.picture import Picture, strip_title
+from ..scene.extent import within
 from ..scene.frame import Frame
+from ..scene.markers import Markers
 from ..scene.palette import SYMBOLS
-from ..scene.plane import Extent, frames
+from ..scene.plane import frames
+from ..scene.scene import Scene
 from .page import PIXEL, Page
 from .regions_artist import draw_regions, hatch_style
 
@@ -33,6 +37,11 @@ def marker_style(symbol: str, colour: str, radius: float, look: Look) -> dict[st
     }
 
 
+def _kind_style(kind: MarkerKind, radius: float, look: Look) -> dict[str, Any]:
+    edge = {"markeredgecolor": kind.edge or "none", "markeredgewidth": kind.line * PIXEL}
+    return marker_style(kind.symbol, kind.fill, radius * kind.size, look) | edge
+
+
 def _overlay(name: str, look: Look, radius: float, index: int = 0) -> dict[str, Any]:
     if name == "bayes":
         return {"color": look.ink, "linewidth": look.line * PIXEL, "dashes": (3.5, 3)}
@@ -41,12 +50,7 @@ def _overlay(name: str, look: Look, radius: float, index: int = 0) -> dict[str, 
     if name == "errors":
         ring = {"markerfacecolor": "none", "markeredgecolor": look.alarm, "markeredgewidth": 1.2 * PIXEL}
         return {"linestyle": "none", "marker": "o", "markersize": 2 * RING * radius * PIXEL, **ring}
-    hole = {"color": look.paper, "markeredgewidth": 0}
-    return {"linestyle": "none", "marker": "o", "markersize": 2 * HOLE * radius * PIXEL, **hole}
-
-
-def _within(places: Array, extent: Extent) -> Array:
-    return np.asarray(((places >= extent[::2]) & (places <= extent[1::2])).all(axis=1))
+    return _kind_style(MarkerKind("circle", look.paper, look.ink, 1, 1.2), radius, look)
 
 
 def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Picture, markers: Markers) -> None:
@@ -61,16 +65,24 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
         draw_regions(page, axes, picture, label, str(page.figure.axes.index(axes)))
     for stroke in picture.boundaries:
         plot(stroke.places, **_overlay(stroke.kind, look, radius, stroke.index))
-    shown = [(*picture.dots, 0.45 * radius)] if picture.dots else []
+
+    def plot_markers(places: Array, classes: Array, shown: Array, hollow: Array | None = None) -> None:
+        order, kinds = kinds_of(classes, len(label.classes), shown, hollow)
+        visible = within(places, extent)[order]
+        places, kinds = places[order[visible]], kinds[visible]
+        styles = [_kind_style(kind, radius, look) for kind in marker_kinds(label, look)]
+        starts = np.flatnonzero(np.diff(kinds, prepend=-1))
+        for start, run in zip(starts, np.split(places, starts[1:])):
+            plot(run, **styles[kinds[start]])
+
+    if picture.dots:
+        plot_markers(*picture.dots, shown=np.zeros(len(picture.dots[1]), bool))
     if scene.layers.samples and panel.with_samples:
-        shown.append((frame.project(markers.x), markers.y[:, panel.label], radius))
-    for places, classes, size in shown:
-        inside = _within(places, extent)
-        for position, class_ in sorted(enumerate(label.classes), key=lambda pair: pair[1].id != OTHERS.id):
-            plot(places[inside & (classes == position)], **marker_style(class_.symbol, colours[position], size, look))
-    for name, rows in picture.rings.items() if panel.with_samples else ():
-        places = frame.project(markers.x[rows])
-        plot(places[_within(places, extent)], **_overlay(name, look, radius))
+        places = markers.places(frame)
+        plot_markers(places, markers.y[:, panel.label], frame.shows(markers.y), picture.rings.get("elsewhere"))
+        if "errors" in picture.rings:
+            wrong = places[picture.rings["errors"]]
+            plot(wrong[within(wrong, extent)], **_overlay("errors", look, radius))
     for blob in scene.blobs if scene.layers.blobs and panel.with_samples else ():
         colour = colours[label.ids.index(blob.classes[panel.label])]
         plot(outline_of(blob, frame), color=colour, linewidth=0.7 * look.line * PIXEL, alpha=0.75)
@@ -85,22 +97,24 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
             fill(along, 0, top[position], color=mix(look.paper, colours[position], STRIP_TINT) / 255, linewidth=0)
         spot = {"x": 0.5, "y": 0.99, "ha": "center", "va": "top"} if axis else {"x": 0.01, "y": 0.45, "va": "center"}
         size = min(0.7 * scene.figure.font_size, 0.8 * min(strip.bbox.size) * 72 / page.figure.dpi)
-        strip.text(s=strip_title(view), rotation=-90 * axis, size=size, transform=strip.transAxes, **spot)
+        strip.text(
+            s=strip_title(view), rotation=-90 * axis, size=size, transform=strip.transAxes, parse_math=False, **spot
+        )
 
 
-def legend_entries(page: Page, panels: Sequence[Panel], pictures: Sequence[Picture]) -> list[tuple[Any, str]]:
-    scene, look, entries = page.scene, page.look, list[tuple[Any, str]]()
-    frame = frames(scene)[0]
+def legend_entries(
+    scene: Scene, look: Look, panels: Sequence[Panel], pictures: Sequence[Picture]
+) -> list[tuple[Any, str]]:
+    entries, frame = list[tuple[Any, str]](), frames(scene)[0]
     for label in (shown_label(scene, index, frame) for index in sorted({panel.label for panel in panels})):
         label = replace(label, classes=tuple(dict.fromkeys(label.classes)))
         prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
-        for class_, colour, fill in zip(label.classes, look.colours(label), look.fills(label) / 255):
-            handle = Patch(facecolor=tuple(fill)), Line2D([], [], **marker_style(class_.symbol, colour, 4.2, look))
+        for class_, kind, fill in zip(label.classes, marker_kinds(label, look), look.fills(label) / 255):
+            handle = Patch(facecolor=tuple(fill)), Line2D([], [], **_kind_style(kind, 4.2, look))
             entries.append((handle, prefix + class_.name))
     for name, title in OVERLAYS.items():
         if any(name in picture.hatches for picture in pictures):
             entries.append((Patch(**hatch_style(name, look)), title))
         elif any(len(p.rings.get(name, ())) or name in [stroke.kind for stroke in p.boundaries] for p in pictures):
-            under = [Line2D([], [], **marker_style("circle", look.faint, 4.2, look))] if name == "elsewhere" else []
-            entries.append(((*under, Line2D([], [], **_overlay(name, look, 4.2 if under else look.marker))), title))
+            entries.append((Line2D([], [], **_overlay(name, look, look.marker)), title))
     return entries

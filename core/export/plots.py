@@ -7,11 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..base.errors import ClassifuseError
-from ..display.panels import columns_of, markers_of, panels_of, shared_notes
-from ..display.picture import Picture, Quality, compute_pictures, strip_views
+from ..display.panels import columns_of, panels_of, shared_notes
+from ..display.picture import Picture, Quality, caveats, compute_pictures, strip_views
 from ..regions.grid import Viewport
+from ..scene.extent import Extent, data_extent, keeps_shape, shape_of, widened
 from ..scene.frame import Frame
-from ..scene.plane import Extent, data_extent, frames, keeps_shape, widened
+from ..scene.markers import markers_of
+from ..scene.plane import frames
 from ..scene.scene import Scene
 from ..scene.settings import parse_limits
 from .page import Page, render
@@ -21,15 +23,16 @@ LATTICE = 900  # pixels across the page on which vector regions are traced
 STRIP = 0.055  # of a plot's side
 
 
-def _set_up(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool]) -> None:
+def set_up_axes(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool], inches: tuple[float, float]) -> None:
+    """`inches` is roughly the plot's size, to which long axis titles are wrapped."""
     style = page.scene.figure
     axes.set_autoscale_on(False)
     axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
     axes.tick_params(labelbottom=titled[0], labelleft=titled[1])
     if titled[0]:
-        axes.set_xlabel(style.x_title or frame.titles[0])
+        axes.set_xlabel(style.x_title or page.wrapped(frame.titles[0], inches[0]), parse_math=False)
     if titled[1]:
-        axes.set_ylabel(style.y_title or frame.titles[1])
+        axes.set_ylabel(style.y_title or page.wrapped(frame.titles[1], inches[1]), parse_math=False)
     for axis in strip_views(page.scene, frame):
         box = (1.012, 0, 0.75 * STRIP, 1) if axis else (0, 1.015, 1, STRIP)
         strip = axes.inset_axes(box, sharey=axes) if axis else axes.inset_axes(box, sharex=axes)
@@ -37,9 +40,15 @@ def _set_up(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool]) -> 
         strip.set_axis_off()
 
 
-def _set_limits(scene: Scene, axes: Axes, extent: Extent) -> None:
+def set_limits(scene: Scene, axes: Axes, extent: Extent) -> None:
     axes.set_xlim(extent[1::-1] if scene.figure.x_reversed else extent[:2])
     axes.set_ylim(extent[:1:-1] if scene.figure.y_reversed else extent[2:])
+
+
+def fitting_caveat(page: Page, picture: Picture, inches: float) -> str:
+    """The longest wording that fits on one line."""
+    wordings = caveats(picture)
+    return next((text for text in wordings if "\n" not in page.wrapped(text, inches, 0.85)), wordings[-1])
 
 
 class _PanelGrid:
@@ -50,8 +59,8 @@ class _PanelGrid:
         scene, self.width = page.scene, page.figure.get_figwidth()
         self.panels, self.planes = panels_of(scene), frames(scene)
         self.markers = markers_of(scene, len(self.panels))
-        shape = 1.5 if page.free_height else self.width / self.figure.get_figheight()
-        self.columns = columns_of(scene, len(self.panels), shape)
+        room = self.width, self.width / 1.5 if page.free_height else self.figure.get_figheight()
+        self.columns = columns_of(scene, len(self.panels), room)
         self.rows = math.ceil(len(self.panels) / self.columns)
         self.grid = [self.figure.add_subplot(self.rows, self.columns, n + 1) for n in range(len(self.panels))]
         self.linked = len({panel.plane for panel in self.panels}) == 1
@@ -59,11 +68,10 @@ class _PanelGrid:
         across, up = parse_limits(scene.figure.x_limits), parse_limits(scene.figure.y_limits)
         boxes = extents or [data_extent(scene, frame) for frame in self.planes]
         self.boxes = [(*(across or box[:2]), *(up or box[2:])) for box in boxes]
-        left, right, bottom, top = self.boxes[0]
         round_blobs, given = keeps_shape(scene, self.boxes[0]), bool(extents or across or up)
         # To keep blobs round, limits of our own grow to fill the plot; given ones set the plot's shape.
         self.stretch, self.locked = round_blobs and not given, round_blobs and given
-        self.aspect = (right - left) / (top - bottom) if self.locked else aspect
+        self.aspect = shape_of(self.boxes[0]) if self.locked else aspect
 
     def draw(self) -> None:
         # A sketch tells which notes and legend entries there will be, and so how much room the plots get.
@@ -73,14 +81,14 @@ class _PanelGrid:
             raise ClassifuseError(problems[0])
         self._dress()
         self._caption(sketches)
-        self._lay_out(self.page.legend(legend_entries(self.page, self.panels, sketches)))
+        self._lay_out(self.page.legend(legend_entries(self.scene, self.page.look, self.panels, sketches)))
         scale = LATTICE * self.columns**0.5 / (self.width * self.figure.dpi) if self.page.vector else 1
         sides = np.multiply(self.grid[0].get_position().size, self.figure.bbox.size)
         pictures = self._pictures([max(2, round(side * scale)) for side in sides], "thorough")
         self._caption(pictures)
         for axes, panel, picture in zip(self.grid, self.panels, pictures):
             axes.apply_aspect()
-            _set_limits(self.scene, axes, picture.viewport.extent)
+            set_limits(self.scene, axes, picture.viewport.extent)
             draw_panel(self.page, axes, panel, self.planes[panel.plane], picture, self.markers)
 
     def _extents(self, aspect: float) -> list[Extent]:
@@ -90,12 +98,22 @@ class _PanelGrid:
         viewports = [Viewport(extent, *pixels) for extent in self._extents(pixels[0] / pixels[1])]
         return compute_pictures(self.scene, self.panels, viewports, self.markers, quality)
 
+    @property
+    def _plot_size(self) -> tuple[float, float]:
+        """In inches, roughly, before the layout is known."""
+        width = 0.85 * self.width / self.columns
+        if self.page.free_height:
+            return width, width / (self.aspect or 1.15)
+        return width, 0.7 * self.figure.get_figheight() / self.rows
+
     def _dress(self) -> None:
         """Linked panels share their axis titles, along the edges, and their notes, at the top."""
         for index, (axes, panel) in enumerate(zip(self.grid, self.panels)):
             lowest, first = index + self.columns >= len(self.panels), index % self.columns == 0
-            _set_up(self.page, axes, self.planes[panel.plane], (lowest or not self.linked, first or not self.linked))
-            _set_limits(self.scene, axes, self.boxes[panel.plane])
+            below, beside = self.panels[index + self.columns :: self.columns][:1], self.panels[index - 1]
+            titled = lowest or below[0].plane != panel.plane, first or beside.plane != panel.plane
+            set_up_axes(self.page, axes, self.planes[panel.plane], titled, self._plot_size)
+            set_limits(self.scene, axes, self.boxes[panel.plane])
         notes = ". ".join(shared_notes(self.scene, self.planes[0], self.markers))
         if self.linked and len(self.panels) > 1 and notes:
             heading = "\n".join(filter(None, [self.figure.get_suptitle(), self.page.wrapped(notes, self.width)]))
@@ -105,7 +123,12 @@ class _PanelGrid:
         for index, (axes, panel, picture) in enumerate(zip(self.grid, self.panels, pictures)):
             frame, alone = self.planes[panel.plane], not self.linked or len(self.panels) == 1
             own = shared_notes(self.scene, frame, self.markers) if alone else []
-            lines = [self.page.lettered(index, panel.title), *own, *picture.notes]
+            lines = [
+                self.page.lettered(index, panel.title),
+                *own,
+                *picture.notes,
+                fitting_caveat(self.page, picture, self._plot_size[0]),
+            ]
             text = "\n".join(self.page.wrapped(line, 0.88 * self.width / self.columns, 0.9) for line in lines if line)
             lift = 1 + 1.3 * STRIP if 0 in strip_views(self.scene, frame) else 1
             axes.set_title(text, fontsize=0.9 * self.scene.figure.font_size, y=lift)
@@ -126,7 +149,7 @@ class _PanelGrid:
         if self.stretch:  # wider limits can mean wider tick labels
             extents = self._extents(first.bbox.width / first.bbox.height)
             for axes, panel in zip(self.grid, self.panels):
-                _set_limits(self.scene, axes, extents[panel.plane])
+                set_limits(self.scene, axes, extents[panel.plane])
             page.lay_out()
         figure.set_layout_engine("none")
 

@@ -6,11 +6,12 @@ import contourpy
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.image import PcolorImage
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from ..base.arrays import Array
-from ..display.look import Look
+from ..display.look import Look, to_rgb
 from ..display.picture import Picture
 from ..display.raster import rasterise
 from ..regions.edges import Tracer
@@ -75,6 +76,18 @@ def _fade(axes: Axes, picture: Picture, look: Look) -> None:
             _add(axes, pixels, codes, picture.viewport, facecolor=colour, linewidth=0)
 
 
+def _fade_as_image(axes: Axes, picture: Picture, look: Look) -> None:
+    assert picture.fade is not None
+    pixels = np.empty((*picture.fade.shape, 4), np.uint8)
+    pixels[..., :3], pixels[..., 3] = to_rgb(look.heat if picture.heat else look.paper), 255 * picture.fade
+    corners = np.array([(0, 0), picture.fade.shape[::-1]]) - 0.5
+    (left, bottom), (right, top) = picture.viewport.to_places(corners * picture.fade_step)
+    across, up = np.linspace(left, right, pixels.shape[1] + 1), np.linspace(bottom, top, len(pixels) + 1)
+    image = PcolorImage(axes, across, up, pixels)
+    image.set(zorder=0, in_layout=False)
+    axes.add_artist(image)
+
+
 def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: str) -> None:
     """`name` makes the ids of an SVG's parts unique."""
     look, viewport = page.look, picture.viewport
@@ -92,7 +105,7 @@ def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: s
         colour = tuple(fills[position])
         _add(axes, vertices, codes, viewport, color=colour, linewidth=0.3, gid=f"region-{name}-{position}")
     if picture.fade is not None:
-        _fade(axes, picture, look)
+        (_fade_as_image if page.shading_as_image else _fade)(axes, picture, look)
     for overlay, mask in picture.hatches.items():
         _add(axes, *Tracer(mask.view(np.uint8)).fills()[1], viewport, **hatch_style(overlay, look))
     pen = {"edgecolor": look.ink, "linewidth": look.line * PIXEL, "joinstyle": "round", "capstyle": "round"}

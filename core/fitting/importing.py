@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,8 +16,7 @@ from ..base.limits import CLASSES, CROSSED_CLASSES, check_shape
 from ..base.names import listing
 from ..models.registry import method_choice
 from ..models.specification import View
-from ..scene.odds import output_views, with_odds_plane
-from ..scene.plane import with_projection, with_telling_axes
+from ..scene.parting import with_first_picture
 from ..scene.scene import Feature, Points, Recipe, Scene
 from ..scene.structure import make_labels
 from ..scene.validation import validated
@@ -31,7 +29,6 @@ from ..tables.table import Note, Table
 TEST_WORDS = {"test", "testing", "val", "valid", "validation", "dev", "holdout", "eval"}
 TRAIN_WORDS = {"train", "training", "learn"}
 _MARKS: dict[str | None, Literal[".", ","]] = {".": ".", ",": ","}
-MANY_FEATURES = 10  # past this, two features say little, so the discriminant plane is shown
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,8 @@ def _refuse_measurement(label: Column) -> None:
             )
 
 
-def import_table(table: Table, roles: Roles) -> Imported:
+def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Imported:
+    """Finding the planes of a wide table takes seconds, which a scene that is never drawn can do without."""
     columns, notes = table.columns, list(table.notes)
     choices = f"The columns of {table.file.name} are: {listing(table.names, 12)}."
     if not roles.labels:
@@ -110,14 +108,7 @@ def import_table(table: Table, roles: Roles) -> Imported:
     recipe = Recipe(method_choice(_first_method(points)))
     title = table.file.stem
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
-    with suppress(ClassifuseError):  # rows that cannot be fitted, or span no plane, keep the first two features
-        if len(output_views(scene)) > 1:
-            scene = with_odds_plane(scene)
-        elif len(features) > MANY_FEATURES:
-            scene = validated(with_projection(scene, "discriminant"))
-        elif len(features) > 2 and not roles.ordered:
-            scene = with_telling_axes(scene)
-    return Imported(scene, notes)
+    return Imported(with_first_picture(scene) if for_drawing else scene, notes)
 
 
 def _first_method(points: Points) -> str:

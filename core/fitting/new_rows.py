@@ -139,6 +139,8 @@ def with_test_table(scene: Scene, table: Table) -> Imported:
     points = Points(Block(x), IntBlock(class_ids))
     if old := scene.points:
         points = replace(old, x=old.x.extended(x), classes=old.classes.extended(class_ids))
+        if old.folds:
+            points = replace(points, folds=old.folds.extended(np.zeros(len(x))))
         if old.groups:
             fresh = np.arange(len(x))
             if old.group_name in columns:

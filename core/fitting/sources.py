@@ -127,7 +127,7 @@ def load_scene(source: Any, **columns: Any) -> Scene:
     """
     if isinstance(source, list | tuple) and len(source) == 1:
         source = source[0]
-    opened = open_source(source) if isinstance(source, str | os.PathLike) else None
+    opened = open_source(source) if isinstance(source, str | os.PathLike) else source
     if isinstance(opened, Scene):
         return choose_columns(opened, **columns) if columns else opened
     from ..tables.joining import join_tables
@@ -135,7 +135,7 @@ def load_scene(source: Any, **columns: Any) -> Scene:
     from ..tables.roles import guess_roles
     from .importing import import_table
 
-    tables = [read_table(opened)] if opened else tables_of(source)
+    tables = [read_table(opened)] if isinstance(opened, TableFile) else tables_of(source)
     table = join_tables(tables, columns.get("id"), columns.get("labels"))
     try:
         return import_table(table, guess_roles(table, **columns)).scene

@@ -5,12 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.logspace import log_sum_by, normalise, softmax
+from ..base.values import lazy
 from .classifiers.base import FittedClassifier
 from .query import Query
 
@@ -43,7 +43,7 @@ class Decision:
     def of(cls, log_scores: Array) -> Decision:
         return cls(*leader(log_scores), lambda: normalise(log_scores))
 
-    @cached_property
+    @lazy
     def log_proba(self) -> Array:
         """(classes, n)"""
         return self.compute_log_proba()
@@ -90,6 +90,11 @@ class WorkedStep:
     label: int
     values: Array  # (rows, classes)
     rows: tuple[str, ...] | int  # names, or the label whose classes name the rows
+    logs: Array | None = None  # of the values, where those may underflow
+
+    @classmethod
+    def of_logs(cls, title: str, label: int, logs: Array, rows: tuple[str, ...] | int) -> WorkedStep:
+        return cls(title, label, np.exp(logs), rows, logs)
 
 
 Expert = Callable[[Query], Array]  # log scores (classes, n) of one part of a model

@@ -17,8 +17,8 @@ from .source import Source
 class Query:
     """n points with d features.
 
-    Points on a plane are `plane @ coords`, with `plane` (d, 3) and `coords` the rows u, v and 1.
-    Gaussian classifiers work on the three coordinates, so a pixel costs the same at any d.
+    The points of a plot are `plane @ coords`, with `plane` (d, m) and a row of ones last among the m `coords`.
+    Gaussian classifiers work on those few coordinates, so a pixel costs the same at any d.
     Without a plane, `coords` is the (d, n) array of features.
     """
 
@@ -56,7 +56,9 @@ class Query:
     def extended(self, constants: Array) -> Query:
         """The same points with constant features appended."""
         if self.plane is not None:
-            return Query(self.coords, np.vstack([self.plane, np.outer(constants, [0, 0, 1])]))
+            more = np.zeros((len(constants), len(self.coords)))
+            more[:, -1] = constants
+            return Query(self.coords, np.vstack([self.plane, more]))
         more = np.repeat(constants[:, None], self.n, axis=1)
         missing = None if self.missing is None else np.pad(self.missing, ((0, len(more)), (0, 0)))
         source = self.source and self.source.extended(more.T)
@@ -67,7 +69,7 @@ class Query:
         if self.plane is None:
             return np.asarray(weights @ (self.coords - centre[:, None]) + offset[:, None])
         reduced = weights @ self.plane
-        reduced[:, 2] = weights @ (self.plane[:, 2] - centre) + offset
+        reduced[:, -1] = weights @ (self.plane[:, -1] - centre) + offset
         return np.asarray(reduced @ self.coords)
 
     def distances(self, whiteners: Array, centres: Array) -> Array:
@@ -81,9 +83,9 @@ class Query:
                 np.einsum("dn,dn->n", white, white, out=row)
             return result
         planes = np.repeat(self.plane[None], len(centres), axis=0)
-        planes[:, :, 2] -= centres
+        planes[:, :, -1] -= centres
         reduced = planes * whiteners[:, :, None] if diagonal else whiteners @ planes
-        if reduced.shape[1] > 3:
+        if reduced.shape[1] > len(self.coords):
             reduced = np.linalg.qr(reduced, mode="r")
-        white = (reduced.reshape(-1, 3) @ self.coords).reshape(len(centres), -1, self.n)
+        white = (reduced.reshape(-1, len(self.coords)) @ self.coords).reshape(len(centres), -1, self.n)
         return np.asarray(np.einsum("kdn,kdn->kn", white, white))

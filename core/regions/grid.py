@@ -20,8 +20,8 @@ from ..base.limits import IMAGE_SIDE
 from ..models.model import Decision
 from ..models.query import Query
 from ..models.threshold import doubtful
+from ..scene.extent import Extent
 from ..scene.frame import Frame
-from ..scene.plane import Extent
 
 T = TypeVar("T")
 
@@ -79,28 +79,32 @@ class DecisionField:
         thread_safe: bool,
         most_classes: int,
         reject: float = 0.0,
+        label: int | None = None,
+        shading: bool = True,
     ) -> None:
-        self.frame, self.reject = frame, reject
+        self.frame, self.reject, self.shading = frame, reject, shading
+        self.wanted = slice(None) if label is None else slice(label, label + 1)
         self.code_type = np.uint8 if most_classes < 128 else np.uint16
         self.decide, self.viewport, self.chunk, self.thread_safe = decide, viewport, chunk, thread_safe
-        self.plane = np.column_stack([frame.basis.T * viewport.pixel, frame.lift(viewport.first)])
+        if frame.flat:
+            self.plane = np.column_stack([frame.basis.T * viewport.pixel, frame.lift(viewport.first)])
 
     def query(self, across: Array, up: Array) -> Query:
         coords = np.empty((3, *np.broadcast_shapes(across.shape, up.shape)))
         coords[0], coords[1], coords[2] = across, up, 1
         if self.frame.flat:
             return Query(coords.reshape(3, -1), self.plane)
-        return Query(np.ascontiguousarray(self.frame.lift(self.viewport.to_places(coords[:2].reshape(2, -1).T)).T))
+        return self.frame.query(coords[:2].reshape(2, -1) * self.viewport.pixel[:, None] + self.viewport.first[:, None])
 
     def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:
-        decisions = self.decide(self.query(across, up))
-        codes = np.empty((len(decisions), len(decisions[0].labels)), self.code_type)
-        confidence = np.empty(codes.shape if shaded else (0, 0), np.float32)
+        decisions = self.decide(self.query(across, up))[self.wanted]
+        codes = np.zeros((len(decisions), len(decisions[0].labels)), self.code_type)
+        confidence = np.zeros(codes.shape if shaded else (0, 0), np.float32)
         for row, decision in enumerate(decisions):
             codes[row] = decision.labels + decision.tied.view(np.uint8) * tie_mark(codes)
             if self.reject:
                 codes[row, doubtful(decision.log_proba, self.reject)] = len(decision.log_proba)
-            if shaded:
+            if shaded and self.shading:
                 confidence[row] = decision.confidence
         return codes, confidence
 
@@ -141,6 +145,13 @@ class DecisionMap:
     codes: Array
     shade: Array  # the confidence at every `shade_step`th pixel
     shade_step: int
+    find_places: Callable[[], Array] | None = None
+
+    @cached_property
+    def places(self) -> Array:
+        """(n, 2) where each of the scene's samples is drawn: those of the blobs, and then the points."""
+        assert self.find_places
+        return self.find_places()
 
     @cached_property
     def labels(self) -> Array:
@@ -224,11 +235,11 @@ def _midpoints(masks: Array) -> tuple[Array, Array]:
     return 2 * (marked - line * width) + (kind < 2), 2 * (line - kind * height) + (kind != 1)
 
 
-def classify(field: DecisionField, step: int, seeds: Array | None = None) -> DecisionMap:
+def classify(field: DecisionField, step: int, seeds: Array | None = None, hurried: bool = False) -> DecisionMap:
     """Refine from a lattice of every `step`th pixel, a power of two. Step 1 evaluates every pixel.
 
     A sliver can hide between lattice points. `seeds` (n, 2) are pixels, such as those of samples,
-    where that is checked.
+    where that is checked. The neighbours of the coarse cells that get refined are too, unless it is `hurried`.
     """
     width, height = field.viewport.width, field.viewport.height
     columns, rows = (np.arange(0, max(size, 2) + step - 1, step) for size in (width, height))
@@ -246,7 +257,7 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None) -> Dec
             cell = seeded[1] // step, seeded[0] // step
             missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
             masks[:, cell[0][missed], cell[1][missed]] = True
-        if step >= 8:
+        if step >= (16 if hurried else 8):
             _widen(masks)
         step //= 2
         shaded = step >= SHADE_STEP

@@ -1,13 +1,18 @@
 """Decision maps of scenes."""
 
+import dataclasses
+from functools import partial
+
 import numpy as np
 
 from ..base.arrays import Array
 from ..fitting.cache import cache_for
 from ..fitting.models import fitted
 from ..models.data import Data
+from ..models.fit import FittedModel
+from ..scene.extent import Extent, default_extent
 from ..scene.frame import Frame
-from ..scene.plane import Extent, default_extent, frames
+from ..scene.plane import frames, plane_of, sample_places
 from ..scene.recipes import cost_of
 from ..scene.sampling import training
 from ..scene.scene import Recipe, Scene
@@ -17,10 +22,13 @@ SEEDS = 400
 CHECK_SECONDS = 4  # the budget for checking every pixel
 
 
-def field_of(scene: Scene, recipe: Recipe, frame: Frame, viewport: Viewport) -> DecisionField:
-    model = fitted(scene, recipe)
+def field_of(
+    scene: Scene, model: FittedModel, frame: Frame, viewport: Viewport, label: int | None = None, shading: bool = True
+) -> DecisionField:
+    """With a `label`, it holds only that one."""
     chunk = min(model.chunk, 4_000_000 // len(scene.features))
-    return DecisionField(model.model.decide, frame, viewport, chunk, model.thread_safe, max(scene.sizes), scene.reject)
+    decide, most_classes = model.model.decide, max(scene.sizes)
+    return DecisionField(decide, frame, viewport, chunk, model.thread_safe, most_classes, scene.reject, label, shading)
 
 
 def seeds_of(scene: Scene, frame: Frame, viewport: Viewport) -> Array:
@@ -47,7 +55,7 @@ def thorough_step(scene: Scene, recipe: Recipe, viewport: Viewport) -> int:
 
 
 def decision_map(
-    scene: Scene, width: int, height: int, extent: Extent | None = None, dense: bool = False
+    scene: Scene, width: int, height: int, extent: Extent | None = None, dense: bool = False, label: int | str = 0
 ) -> DecisionMap:
     """Draw the scene's samples, fit its method, and classify the pixels of its plane.
 
@@ -61,15 +69,19 @@ def decision_map(
         By default, around the data.
     dense : bool, default=False
         Evaluate every pixel, and not only those near a boundary, a sample or a lattice point.
+    label : int or str, default=0
+        Where each label has a plane of its own: whose, by its position or its name.
 
     Returns
     -------
     DecisionMap
-        With `labels`, `confidence` and `tied`, each of shape (n_labels, height, width), and the `extent`.
+        With `labels`, `confidence` and `tied`, each of shape (n_labels, height, width), the `extent`, and the
+        `places` (n, 2) at which the scene's samples are drawn.
     """
-    frame = frames(scene)[0]
+    frame = frames(scene)[plane_of(scene, scene.label_position(label))]
     if extent is None:
         extent = default_extent(scene, frame, max(width, 1) / max(height, 1))
     viewport = Viewport(extent, width, height)
-    field = field_of(scene, scene.recipe, frame, viewport)
-    return classify(field, 1) if dense else classify(field, live_step(viewport), seeds_of(scene, frame, viewport))
+    field = field_of(scene, fitted(scene, scene.recipe), frame, viewport)
+    found = classify(field, 1) if dense else classify(field, live_step(viewport), seeds_of(scene, frame, viewport))
+    return dataclasses.replace(found, find_places=partial(sample_places, scene, frame))

@@ -80,7 +80,7 @@ def add_blobs(scene: Scene, blobs: Iterable[Blob], aside: bool = False) -> Scene
 
 def place_blob(scene: Scene, classes: tuple[int, ...], frame: Frame, place: Array, spreads: Array) -> Scene:
     """A new blob at a place in the plot. It is like the last one, or else has these two spreads."""
-    centre = tuple((frame.lift(np.zeros(2)) + frame.shift(place)).tolist())
+    centre = tuple((frame.point_at(place) + frame.shift(np.zeros(2))).tolist())  # log-odds refuse any shift
     if scene.blobs:
         last = scene.blobs[-1]
         covariance = Block(np.diag(last.covariance.array.diagonal()))
@@ -128,13 +128,16 @@ def redraw(scene: Scene) -> Scene:
     return replace(scene, blobs=tuple(replace(blob, seed=_next_seed(blob.seed, blob.id)) for blob in scene.blobs))
 
 
-def move(scene: Scene, selection: Selection, shift: Array) -> Scene:
-    """Move blobs and points by a vector of all the features."""
+def move(scene: Scene, selection: Selection, frame: Frame, step: Array) -> Scene:
+    """Move blobs and points by a step in the plot. Each fold of the points is drawn by directions of its own."""
+    shift, points, rows = frame.shift(step), scene.points, selection.points.array
     scene = _map_blobs(scene, selection.blobs, lambda b: replace(b, centre=tuple((b.centre + shift).tolist())))
-    if scene.points and len(selection.points.array):
-        x = scene.points.x.changing(selection.points.array, lambda rows: rows + shift)
-        scene = replace(scene, points=replace(scene.points, x=x))
-    return scene
+    if points is None or not len(rows):
+        return scene
+    folds = points.folds_of(slice(None))
+    shifts = np.array([frame.shift(step, fold) for fold in range(folds.max() + 1)])
+    x = points.x.changing(rows, lambda values, positions: values + shifts[folds[positions]])
+    return replace(scene, points=replace(points, x=x))
 
 
 def relabel(scene: Scene, selection: Selection, label: int, class_id: int) -> Scene:
@@ -143,7 +146,9 @@ def relabel(scene: Scene, selection: Selection, label: int, class_id: int) -> Sc
 
     if scene.points and len(selection.points.array):
         is_label = np.arange(len(scene.labels)) == label
-        classes = scene.points.classes.changing(selection.points.array, lambda rows: np.where(is_label, class_id, rows))
+        classes = scene.points.classes.changing(
+            selection.points.array, lambda rows, _: np.where(is_label, class_id, rows)
+        )
         scene = replace(scene, points=replace(scene.points, classes=classes))
     return _map_blobs(scene, selection.blobs, change)
 
@@ -160,6 +165,7 @@ def keep_points(scene: Scene, keep: Array) -> Scene:
         groups=points.groups and points.groups.keeping(keep),
         held_out=points.held_out and points.held_out.keeping(keep),
         ids=points.ids and points.ids.keeping(keep),
+        folds=points.folds and points.folds.keeping(keep),
     )
     return replace(scene, points=kept)
 
@@ -181,6 +187,7 @@ def add_points(scene: Scene, x: Array, classes: tuple[int, ...]) -> Scene:
         classes=old.classes.extended(ids),
         groups=old.groups and old.groups.extended(old.groups.largest + 1 + np.arange(len(x))),
         held_out=old.held_out and old.held_out.extended(np.zeros(len(x))),
+        folds=old.folds and old.folds.extended(np.zeros(len(x))),
         ids=old.ids and old.ids.extended(np.zeros((len(x), old.ids.shape[1]))),
     )
     return replace(scene, points=points)

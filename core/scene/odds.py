@@ -12,9 +12,11 @@ from ..base.arrays import Array
 from ..base.blocks import Block
 from ..base.errors import ClassifuseError
 from ..base.logspace import log, log_sum, normalise
+from ..base.values import lazy
 from ..models.classifiers.catalogue import is_given
 from ..models.classifiers.given import Given
 from ..models.model import pick
+from ..models.query import Query
 from ..models.specification import View
 from ..models.threshold import class_odds
 from .frame import Frame
@@ -66,29 +68,30 @@ class OddsFrame(Frame):
     rest: Array  # (classes,) logarithms of how the remaining probability is shared
     expected: Surface  # of the features and then each model's log-odds
 
-    flat = False
-
     @property
+    def flat(self) -> bool:
+        return False
+
+    @lazy
     def key(self) -> Hashable:
         return tuple((outputs.view.features, outputs.given) for outputs in self.outputs[:2]), self.position
 
-    def project(self, x: Array) -> Array:
+    def project(self, x: Array, folds: Array | None = None) -> Array:
         rows = x.reshape(-1, x.shape[-1])
         places = np.column_stack([outputs.odds(rows, self.position) for outputs in self.outputs[:2]])
         return places.reshape(*x.shape[:-1], 2)
 
-    def lift(self, places: Array) -> Array:
-        across_and_up, size = places.reshape(-1, 2).T, len(self.centre)
-        values = self.expected.at(across_and_up)
-        values[size : size + 2] = across_and_up
+    def query(self, places: Array) -> Query:
+        values, size = self.expected.query(places).rows().T, len(self.centre)
+        values[size : size + 2] = places
         for outputs, odds in zip(self.outputs, values[size:].clip(-FARTHEST, FARTHEST)):
             log_proba = self.rest[:, None] - np.logaddexp(0, odds)
             log_proba[self.position] = -np.logaddexp(0, -odds)
             features = list(outputs.view.features)
             values[features] = outputs.given.values(log_proba + outputs.level, len(features))
-        return np.asarray(values[:size].T.reshape(*places.shape[:-1], size))
+        return Query(values[:size])
 
-    def shift(self, step: Array) -> Array:
+    def shift(self, step: Array, fold: int = 0) -> Array:
         raise ClassifuseError("Nothing can be moved or placed among log-odds. Choose another plane first.")
 
 
@@ -161,4 +164,4 @@ def with_odds_plane(scene: Scene) -> Scene:
         return graded, int((pick(scores, truth) >= scores.max(axis=0)).sum())
 
     across, up = sorted(views, key=merit, reverse=True)[:2]
-    return structs.replace(scene, plane=Plane(scene.plane.axes[:1], odds=(across.id, up.id)))
+    return structs.replace(scene, plane=Plane(scene.plane.axes[:1], odds=(across.id, up.id), surface=True))

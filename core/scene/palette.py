@@ -3,18 +3,21 @@
 import colorsys
 import math
 
-from ..base.limits import CLASSES
+from ..base.limits import CROSSED_CLASSES, LABELS
 
 # The first eight are from Okabe and Ito's and from Tol's palettes for colour-blind readers.
 _SAFE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b5cc4", "#999933")
 
 
+_MORE = ("#a62c54", "#7f8a94", "#7a4a2b", "#22337d", "#7cc02f", "#c02bd0", "#00bfb0", "#25572f", "#ff7088", "#cdbb00")
+
+
 def _spaced(index: int) -> str:
-    rgb = colorsys.hls_to_rgb((0.97 + index * 0.382) % 1, (0.4, 0.52, 0.62)[index % 3], 0.55)
+    rgb = colorsys.hls_to_rgb((0.97 + index * 0.381966) % 1, (0.4, 0.52, 0.62)[index % 3], 0.55)
     return "#" + "".join(f"{round(255 * part):02x}" for part in rgb)
 
 
-COLOURS = (*_SAFE, "#a62c54", "#7f8a94", *map(_spaced, range(2, CLASSES.most)))
+COLOURS = (*_SAFE, *_MORE, *dict.fromkeys(map(_spaced, range(2 * LABELS.most * CROSSED_CLASSES.most))))
 
 Outline = list[tuple[float, float]]
 

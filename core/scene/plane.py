@@ -1,24 +1,21 @@
-"""The plane being shown: from features to plot coordinates and back."""
+"""The planes that a scene shows."""
 
+from functools import partial
 from threading import Lock
-from typing import Literal
 
 import numpy as np
 from cachetools import LRUCache, cached
 from msgspec.structs import replace
 
 from ..base.arrays import Array
-from ..base.blocks import Block
-from ..base.errors import ClassifuseError
-from ..models.classifiers.gaussian import discriminants
-from ..models.classifiers.moments import moments
-from ..models.imputation import impute
 from .frame import Frame
+from .markers import markers_key, markers_of
 from .odds import OddsFrame, odds_frame
-from .sampling import training
-from .scene import Plane, Projection, Scene
-
-Extent = tuple[float, float, float, float]  # left, right, bottom, top
+from .outliers import without_outliers
+from .projections import axis_titles
+from .sampling import samples
+from .scene import Projection, Scene
+from .surface import Surface, cells_for
 
 
 def mean_point(scene: Scene) -> Array:
@@ -30,35 +27,84 @@ def mean_point(scene: Scene) -> Array:
     return total / max(scene.n_samples, 1)
 
 
+@cached(LRUCache(32), key=lambda scene, frame: (markers_key(scene), frame.key, frame.label), lock=Lock())
+def _surface(scene: Scene, frame: Frame) -> Surface:
+    markers = markers_of(scene)
+    x, y = markers.x, markers.y
+    places = without_outliers(markers.places(frame), y[:, frame.label or 0])
+    kept = frame.shows(y) & ~np.isnan(places).any(axis=1)
+    if not kept.any():  # there is nothing to run through, so it lies flat
+        return Surface(
+            frame.project(frame.through), frame.through, np.zeros((1, 3)), np.pad(frame.basis.T, ((0, 0), (0, 1)))
+        )
+    if not kept.all():
+        x, y, places = x[kept], y[kept], places[kept]
+    surface = Surface.fitted(places, x, cells_for(y, scene.sizes, frame.label or 0))
+    for axis, feature in enumerate(frame.axes or ()):  # a feature that is shown needs no guess
+        surface.mean[feature], surface.matrix[feature] = surface.middle[axis], np.eye(surface.matrix.shape[1])[axis]
+    return surface
+
+
+def parted_classes(scene: Scene) -> list[tuple[int, ...]]:
+    """For each label's plane, the ids of the classes that were picked for it and still exist."""
+    pairs = zip(scene.labels, scene.plane.by_label)
+    return [tuple(class_id for class_id in plane.classes if class_id in label.ids) for label, plane in pairs]
+
+
 def frames(scene: Scene) -> list[Frame]:
+    """One for each label, or for each linked plot, or else just one."""
     if odds := odds_frame(scene):
         return [odds]
     plane, size = scene.plane, len(scene.features)
     through = np.zeros(2) if size == 2 else mean_point(scene) if plane.through is None else np.array(plane.through)
-    if mixed := plane.projection:
-        word = "Principal component" if mixed.kind == "principal" else "Discriminant"
-        titles = (f"{word} 1", f"{word} 2")
-        return [Frame(mixed.directions.array, mixed.basis.array, np.array(mixed.centre), through, titles, None)]
-    result = []
-    for across, up in plane.axes:
+    fit_surface = partial(_surface, scene) if plane.surface and size > 2 else None
+
+    def mixed(projection: Projection, label: int | None = None, class_ids: tuple[int, ...] = ()) -> Frame:
+        parted = tuple(map(scene.labels[label or 0].ids.index, class_ids))
+        return Frame(
+            projection.directions.array,
+            projection.basis.array,
+            np.array(projection.centre),
+            through,
+            axis_titles(projection, scene.features, scene.views),
+            None,
+            held_out=projection.held_out.array.reshape(-1, 2, size) if projection.held_out else None,
+            label=label,
+            parted=parted if len(parted) > 1 else (),
+            fit_surface=fit_surface,
+        )
+
+    def chosen(across: int, up: int) -> Frame:
         picker = np.zeros((2, size))
         picker[0, across] = picker[1, up] = 1
         titles = (scene.features[across].name, scene.features[up].name)
-        result.append(Frame(picker, picker, np.zeros(size), through, titles, (across, up)))
-    return result
+        return Frame(picker, picker, np.zeros(size), through, titles, (across, up), fit_surface=fit_surface)
+
+    if plane.by_label:
+        return [mixed(own, label, ids) for label, (own, ids) in enumerate(zip(plane.by_label, parted_classes(scene)))]
+    return [mixed(plane.projection)] if plane.projection else [chosen(*pair) for pair in plane.axes]
+
+
+def plane_of(scene: Scene, label: int) -> int:
+    """The position in `frames(scene)` of the first plane on which a label is drawn."""
+    return label if scene.plane.by_label and not odds_frame(scene) else 0
+
+
+def sample_places(scene: Scene, frame: Frame) -> Array:
+    """(n, 2) where each of the scene's samples is drawn."""
+    folds = None
+    if scene.points:
+        folds = np.pad(scene.points.folds_of(slice(None)), (scene.n_samples - scene.n_points, 0))
+    return frame.project(samples(scene).x, folds)
 
 
 def slice_note(scene: Scene, frame: Frame) -> str:
-    """Says in words that the plot is a slice, and where. Empty with two features."""
+    """Says in words what the plot takes for granted, unless that is simply the surface through the data."""
     size = len(scene.features)
     if isinstance(frame, OddsFrame):
-        names, notes = scene.labels[0].names, []
-        if len(names) > 2:
-            notes.append(f"{names[frame.position]} against its nearest rival, {names[frame.rival]}")
-        if len(scene.views) > 2:
-            notes.append("The other views say what they usually do here")
-        return ". ".join(notes)
-    if size == 2:
+        names = scene.labels[0].names
+        return f"{names[frame.position]} against its nearest rival, {names[frame.rival]}" if len(names) > 2 else ""
+    if size == 2 or not frame.flat:
         return ""
     hidden = [index for index in range(size) if frame.axes and index not in frame.axes]
     if 0 < len(hidden) <= 3:
@@ -66,82 +112,7 @@ def slice_note(scene: Scene, frame: Frame) -> str:
     return f"Slice of {size} features, through " + ("their mean" if scene.plane.through is None else "a chosen point")
 
 
-def with_projection(scene: Scene, kind: Literal["principal", "discriminant"]) -> Scene:
-    """Show the principal plane of the standardised features, or Fisher's plane for the cells."""
-    data = impute(training(scene))[0]
-    centre = data.x.mean(axis=0)
-    offsets = data.x - centre
-    if kind == "discriminant":
-        found = moments(data.by_cell(), "pooled")
-        directions = discriminants(found, found.whitener())[:2]
-    else:
-        whole = moments(data.relabelled(np.zeros(len(data), int), 1), "pooled")
-        scale = whole.inverse_scale()
-        directions = whole.covariance.spectrum(scale)[1][:, :-3:-1].T * scale
-    places = offsets @ directions.T
-    signs = np.where((places**3).sum(axis=0) < 0, -1, 1)  # a sign that does not depend on the solver
-    directions, places = directions * signs[:, None], places * signs
-    basis, _, rank, _ = np.linalg.lstsq(places, offsets, rcond=1e-9)
-    if rank < 2:
-        raise ClassifuseError("The samples lie along one line, so they span no plane.")
-    projection = Projection(kind, tuple(centre.tolist()), Block(directions), Block(basis))
-    return replace(scene, plane=Plane(scene.plane.axes[:1], projection, scene.plane.through))
-
-
-def with_telling_axes(scene: Scene) -> Scene:
-    """Show the feature that best parts the first label's classes, and of the rest the last label's."""
-    data, chosen = impute(training(scene))[0], list[int]()
-    for label in (0, len(scene.labels) - 1):
-        found = moments(data.label(label), "none")
-        apart = found.shares @ ((found.means - found.shares @ found.means) * found.inverse_scale()) ** 2
-        apart[[index for index, feature in enumerate(scene.features) if feature.level is not None]] = -1
-        apart[chosen] = -2
-        chosen.append(int(apart.argmax()))
-    return replace(scene, plane=Plane(((min(chosen), max(chosen)),)))
-
-
 def with_through(scene: Scene, point: Array | None) -> Scene:
-    return replace(scene, plane=replace(scene.plane, through=None if point is None else tuple(point.tolist())))
-
-
-@cached(LRUCache(2), key=lambda x, frame: (x.serial, frame.key), lock=Lock())
-def _projected_ranges(x: Block, frame: Frame) -> Array:
-    return Block(np.vstack([frame.project(piece.rows) for piece in x.pieces])).column_ranges
-
-
-def data_extent(scene: Scene, frame: Frame) -> Extent:
-    """The box around every blob and point, with a margin."""
-    corners = []
-    for blob in scene.blobs:
-        reach = 2.9 * np.sqrt(frame.covariance(blob).diagonal())
-        centre = frame.project(np.array(blob.centre))
-        corners += [centre - reach, centre + reach]
-    if scene.points and frame.axes:
-        corners += list(frame.project(scene.points.x.column_ranges))
-    elif scene.points:
-        corners += list(_projected_ranges(scene.points.x, frame))
-    if not corners:
-        return (-4.0, 4.0, -4.0, 4.0)
-    low, high = np.nan_to_num(np.fmin.reduce(corners)), np.nan_to_num(np.fmax.reduce(corners))
-    margin = np.where(high > low, np.maximum(0.05 * (high - low), 1e-11 * abs(high)), np.maximum(0.1 * abs(high), 1))
-    (left, bottom), (right, top) = (low - margin).tolist(), (high + margin).tolist()
-    return (left, right, bottom, top)
-
-
-def keeps_shape(scene: Scene, extent: Extent) -> bool:
-    """Whether both axes should share one scale, so that a round blob looks round."""
-    ratio = (extent[1] - extent[0]) / (extent[3] - extent[2])
-    return not (scene.points and scene.points.imported) and 0.2 < ratio < 5
-
-
-def widened(extent: Extent, aspect: float) -> Extent:
-    """The smallest box around `extent` whose width over height is `aspect`."""
-    left, right, bottom, top = extent
-    width = max(right - left, (top - bottom) * aspect)
-    across, up = (width - (right - left)) / 2, (width / aspect - (top - bottom)) / 2
-    return (left - across, right + across, bottom - up, top + up)
-
-
-def default_extent(scene: Scene, frame: Frame, aspect: float) -> Extent:
-    extent = data_extent(scene, frame)
-    return widened(extent, aspect) if keeps_shape(scene, extent) else extent
+    """A flat slice through this point, or through the mean."""
+    through = None if point is None else tuple(point.tolist())
+    return replace(scene, plane=replace(scene.plane, through=through, surface=False))

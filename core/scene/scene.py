@@ -9,6 +9,8 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.blocks import Block, IntBlock, TextBlock
+from ..base.errors import ClassifuseError
+from ..base.names import find_names, listing
 from ..base.values import Frozen
 from ..models.classifiers.catalogue import classifier_choice
 from ..models.specification import Choice, ClassWeights, View
@@ -84,6 +86,10 @@ class Points(Frozen, frozen=True):
     held_out: IntBlock | None = None  # (n,) 1 for a test row
     id_name: str = ""
     ids: TextBlock | None = None  # the cells of the table's id column
+    folds: IntBlock | None = None  # (n,) which of a plane's held-out fits draws each row, from 1; 0 for the whole one
+
+    def folds_of(self, rows: Array | slice) -> Array:
+        return np.asarray((self.folds.array if self.folds else np.zeros(self.x.shape[0], int))[rows])
 
 
 class Focus(Frozen, frozen=True):
@@ -112,10 +118,12 @@ class Recipe(Frozen, frozen=True):
 class Projection(Frozen, frozen=True):
     """A plane that mixes the features. It is fixed when chosen, so that it holds still during a drag."""
 
-    kind: Literal["principal", "discriminant"]
+    kind: Literal["principal", "discriminant", "classes"]
     centre: tuple[float, ...]
     directions: Block  # (2, d): coordinates = directions @ (x − centre)
     basis: Block  # (2, d): how x moves with each coordinate
+    held_out: Block | None = None  # (2 × folds, d): the directions as fitted without each fold of the points
+    classes: tuple[int, ...] = ()  # the ids of those that it was turned to part; none for all
 
 
 class Plane(Frozen, frozen=True):
@@ -123,6 +131,8 @@ class Plane(Frozen, frozen=True):
     projection: Projection | None = None  # shown instead of the axes
     through: tuple[float, ...] | None = None  # the point that the slice passes through; None: the mean
     odds: tuple[int, int] | None = None  # two views of saved outputs, by id, whose log-odds are shown instead
+    by_label: tuple[Projection, ...] = ()  # a plane for each label, shown instead of the axes and the projection
+    surface: bool = False  # the features that are not shown follow the data, and not a flat slice
 
 
 class Tile(Frozen, frozen=True):
@@ -168,6 +178,16 @@ class Scene(Frozen, frozen=True):
     focus: Focus | None = None  # for the log-odds plane and the curves; None: the first label's last class
     reject: float = 0.0  # no class is given where none is this probable
 
+    def __repr__(self) -> str:
+        labels = listing([label.name for label in self.labels], 6)
+        shape = f"{self.n_samples:,} samples, {len(self.features):,} features"
+        return f"<Scene {self.title!r}: {shape}; labels: {labels}; method: {self.recipe.method.name}>"
+
+    def _repr_png_(self) -> bytes | None:
+        from ..export.notebook import scene_png
+
+        return scene_png(self)
+
     @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(len(label.classes) for label in self.labels)
@@ -205,6 +225,15 @@ class Scene(Frozen, frozen=True):
     @property
     def in_question(self) -> Focus:
         return self.focus or Focus(0, self.labels[0].ids[-1])
+
+    def label_position(self, label: int | str) -> int:
+        """From a label's position or its name."""
+        names = [own.name for own in self.labels]
+        if isinstance(label, str):
+            return find_names(names, label, "label", patterns=False)[0]
+        if not 0 <= label < len(names):
+            raise ClassifuseError(f"There is no label {label}. From 0, the labels are {listing(names, 20)}.")
+        return label
 
     def has_class(self, focus: Focus) -> bool:
         return 0 <= focus.label < len(self.labels) and focus.class_id in self.labels[focus.label].ids

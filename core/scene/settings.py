@@ -24,7 +24,7 @@ class Layers(Frozen, frozen=True):
     elsewhere: Annotated[
         bool,
         Setting(
-            "Samples that differ from the slice",
+            "Samples that differ from their region",
             "Hollow out a sample whose own prediction, from all its features, is not the region behind it.",
         ),
     ] = True

@@ -3,6 +3,7 @@
 import itertools
 import string
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from ..models.registry import METHODS
 from ..models.specification import View
 from .contents import add_blobs, keep_points
 from .palette import COLOURS, SYMBOLS
+from .parting import with_label_planes
 from .recipes import default_method, options_of, without_operating_point
 from .scene import Class, Feature, Focus, Label, Plane, Recipe, Scene
 
@@ -36,10 +38,9 @@ def _numbered(pattern: str) -> Iterable[str]:
 
 
 def make_labels(classes: dict[str, Sequence[str]]) -> tuple[Label, ...]:
-    """Labels from their class names. Each goes on through the palette, so that two plots look different."""
+    """Labels from their class names. Each goes on through the palette, so that no two share a colour."""
     labels, start, symbols = [], 0, list(SYMBOLS)
     for name, names in classes.items():
-        start = start if start + len(names) <= 10 else 0
         made = [
             Class(slot, class_name, COLOURS[(start + slot) % len(COLOURS)], symbols[slot % len(symbols)])
             for slot, class_name in enumerate(names)
@@ -77,12 +78,11 @@ def with_priors_of(scene: Scene, other: Scene) -> Scene:
 def add_class(scene: Scene, label: int) -> Scene:
     own = scene.labels[label]
     everywhere = [class_.colour for other in scene.labels for class_ in other.classes]
-    colours = [colour for colour in COLOURS[:10] if colour not in everywhere]
     letters = () if own.names[0].isdigit() else string.ascii_uppercase
     new = Class(
         max(own.ids) + 1,
         _unused(itertools.chain(letters, _numbered("{}")), own.names),
-        _unused([*colours, *COLOURS, "#808080"], (class_.colour for class_ in own.classes)),
+        _unused(COLOURS, everywhere),
         min(SYMBOLS, key=[class_.symbol for class_ in own.classes].count),
     )
     return change_label(scene, label, classes=(*own.classes, new))
@@ -144,11 +144,18 @@ def add_label(scene: Scene) -> Scene:
     """A new label with two classes. Every sample starts in the first."""
     name = _unused(itertools.islice(_numbered("label {}"), 1, None), (label.name for label in scene.labels))
     new = make_labels({**{label.name: label.names for label in scene.labels}, name: ("1", "2")})[-1]
+    taken = {class_.colour for label in scene.labels for class_ in label.classes}
+    free = (colour for colour in COLOURS if colour not in taken)
+    new = replace(new, classes=tuple(replace(class_, colour=colour) for class_, colour in zip(new.classes, free)))
+    plane = replace(
+        scene.plane,
+        by_label=scene.plane.by_label + tuple(replace(own, classes=()) for own in scene.plane.by_label[-1:]),
+    )
     points = scene.points and replace(
         scene.points, classes=IntBlock(np.pad(scene.points.classes.array, ((0, 0), (0, 1))))
     )
     blobs = tuple(replace(blob, classes=(*blob.classes, 0)) for blob in scene.blobs)
-    return _conformed(replace(scene, labels=(*scene.labels, new), blobs=blobs, points=points))
+    return _conformed(replace(scene, labels=(*scene.labels, new), blobs=blobs, points=points, plane=plane))
 
 
 def delete_label(scene: Scene, label: int) -> Scene:
@@ -158,7 +165,8 @@ def delete_label(scene: Scene, label: int) -> Scene:
     blobs = tuple(replace(blob, classes=put(blob.classes, label)) for blob in scene.blobs)
     kept = put(range(len(scene.labels)), label)
     tiles = tuple(replace(tile, label=kept.index(tile.label)) for tile in scene.tiles if tile.label in kept)
-    scene = replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles)
+    plane = replace(scene.plane, by_label=put(scene.plane.by_label, label))
+    scene = replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles, plane=plane)
     return _conformed(_with_focus_kept(scene, lambda focus: focus.label < label))
 
 
@@ -183,8 +191,18 @@ def add_features(scene: Scene, count: int = 1, own_views: bool = True) -> Scene:
     else:
         n_views = len(scene.views)
         views = tuple(replace(v, features=(*v.features, *new[i::n_views])) for i, v in enumerate(scene.views))
-    plane = Plane(scene.plane.axes)
-    return replace(scene, features=tuple(features), blobs=tuple(blobs), points=points, views=views, plane=plane)
+    changed = replace(scene, features=tuple(features), blobs=tuple(blobs), points=points, views=views)
+    return _with_planes_refitted(changed, scene.plane.axes)
+
+
+def _with_planes_refitted(scene: Scene, axes: tuple[tuple[int, int], ...]) -> Scene:
+    """For a scene whose features have changed."""
+    old = scene.plane
+    scene = replace(scene, plane=Plane(axes, surface=old.surface))
+    if old.by_label and len(scene.features) > 2:
+        with suppress(ClassifuseError):
+            return with_label_planes(scene)
+    return scene
 
 
 def keep_features(scene: Scene, kept: Sequence[int]) -> Scene:
@@ -198,7 +216,8 @@ def keep_features(scene: Scene, kept: Sequence[int]) -> Scene:
     views = [replace(v, features=tuple(slots[i] for i in v.features if i in slots)) for v in scene.views]
     left = [view for view in views if view.features] or new_views(scene, [("View 1", tuple(slots.values()))])
     features = tuple(scene.features[i] for i in index)
-    return with_views(replace(scene, features=features, blobs=blobs, points=points, plane=Plane()), left)
+    changed = with_views(replace(scene, features=features, blobs=blobs, points=points), left)
+    return _with_planes_refitted(changed, Plane().axes)
 
 
 def delete_feature(scene: Scene, feature: int) -> Scene:

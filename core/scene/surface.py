@@ -9,16 +9,28 @@ values on the place within the cells.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
 
 from ..base.arrays import Array
+from ..models.data import combinations_of
+from ..models.query import Query
 
+MOST_CELLS = 64
+ROWS_A_CELL = 10  # on average
 LEAST_SPREAD = 1e-6  # the variance within the cells is at least this share of the whole
+
+
+def cells_for(y: Array, sizes: tuple[int, ...], label: int) -> Array:
+    """Each row's cell, from 0: its combination of classes, or just its class where those are too many to learn."""
+    cells, cell = combinations_of(y, sizes)
+    if len(cells) <= min(MOST_CELLS, len(y) / ROWS_A_CELL):
+        return cell
+    return combinations_of(y[:, [label]], (sizes[label],))[1]
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
     middle: Array  # (2,) the mean place, from which places are measured
+    mean: Array  # (d,) likewise, of the values
     gates: Array  # (cells, 3): the logarithms of the responsibilities, from a place and 1
     matrix: Array  # (d, 2 + cells): the values, from a place and the responsibilities
 
@@ -40,18 +52,24 @@ class Surface:
         within = (residuals / scale).T @ (residuals / scale) / len(places) + LEAST_SPREAD * np.eye(2)
         precision = np.linalg.inv(within) / scale / scale[:, None]
         sums = np.vstack([residuals.T, member]) @ values  # one pass over the values
+        sums[:2] -= np.outer(residuals.sum(axis=0), values[0])  # rounding, which a large offset would magnify
         slopes, means = precision @ sums[:2] / len(places), sums[2:] / counts[:, None]
         pulls = centres @ precision
         gates = np.column_stack([pulls, np.log(counts) - 0.5 * (pulls * centres).sum(axis=1)])
-        return cls(middle, gates, np.vstack([slopes, means - centres @ slopes]).T)
+        mean = counts @ means / len(places)
+        return cls(middle, mean, gates, np.vstack([slopes, means - mean - centres @ slopes]).T)
 
-    def weights(self, places: Array) -> Array:
-        """(2 + cells, n) from (2, n) places: what the matrix multiplies."""
-        weights = np.empty((2 + len(self.gates), places.shape[1]))
-        np.subtract(places, self.middle[:, None], out=weights[:2])
-        weights[2:] = softmax(self.gates[:, :2] @ weights[:2] + self.gates[:, 2:])
-        return weights
-
-    def at(self, places: Array) -> Array:
-        """(d, n) from (2, n) places."""
-        return np.asarray(self.matrix @ self.weights(places))
+    def query(self, places: Array) -> Query:
+        """Its points at (2, n) places, in as few coordinates as they need, whatever the number of features."""
+        size, offsets = len(self.mean), np.ones((3, places.shape[1]))
+        np.subtract(places, self.middle[:, None], out=offsets[:2])
+        shares = self.gates @ offsets
+        shares -= shares.max(axis=0)
+        np.exp(shares, out=shares)
+        if size >= self.matrix.shape[1]:
+            shares /= shares.sum(axis=0)
+            return Query(np.vstack([offsets[:2], shares, offsets[2]]), np.column_stack([self.matrix, self.mean]))
+        coords = np.vstack([self.matrix[:, 2:], np.ones(len(shares))]) @ shares
+        coords /= coords[-1].copy()
+        coords[:-1] += self.matrix[:, :2] @ offsets[:2]
+        return Query(coords, np.column_stack([np.eye(size), self.mean]))

@@ -18,7 +18,7 @@ from ..models.specification import View
 from .palette import SYMBOLS
 from .recipes import options_of
 from .sampling import covariance_root
-from .scene import Blob, Label, Points, Recipe, Scene
+from .scene import Blob, Label, Points, Projection, Recipe, Scene
 from .settings import FIGURE_PARAMS, FigureStyle, parse_limits, parse_pixels
 
 LARGEST_ID = 1_000_000
@@ -76,9 +76,21 @@ def _check_points(points: Points, size: int, ids: tuple[tuple[int, ...], ...]) -
     _require(known, "A point has a class that does not exist.")
     ids_fit = points.ids is None or (len(points.ids.shape) == 2 and points.ids.shape[0] == shape[0])
     _require(ids_fit and (points.ids is None or points.ids.shape[1]), "The points need one id for each row.")
-    for name, block in (("groups", points.groups), ("held_out", points.held_out)):
+    for name, block in (("groups", points.groups), ("held_out", points.held_out), ("folds", points.folds)):
         fits = block is None or (block.array.shape == shape[:1] and block.array.min() >= 0)
         _require(fits, f"The points' {name} need one whole number, zero or more, for each row.")
+
+
+@lru_cache(maxsize=32)
+def _check_projection(projection: Projection, size: int, n_folds: int) -> None:
+    blocks = [block.array for block in (projection.directions, projection.basis)]
+    fits = all(block.shape == (2, size) and (np.abs(block) <= LARGEST_VALUE).all() for block in blocks)
+    _require(fits and _is_point(projection.centre, size), "The projection does not match the features.")
+    dual = np.allclose(blocks[0] @ blocks[1].T, np.eye(2), atol=1e-4)
+    _require(dual, "The projection's basis does not match its directions.")
+    if held_out := projection.held_out:
+        fits = held_out.shape[1:] == (size,) and held_out.shape[0] in range(max(2 * n_folds, 2), 200, 2)
+        _require(fits and (np.abs(held_out.array) <= LARGEST_VALUE).all(), "A plane needs directions for each fold.")
 
 
 def _check_plane(scene: Scene) -> None:
@@ -86,12 +98,10 @@ def _check_plane(scene: Scene) -> None:
     pairs = all(a != b and 0 <= a < size and 0 <= b < size for a, b in plane.axes)
     _require(pairs and len(plane.axes) in (1, 2), "Each plot's axes must be two different features.")
     _require(plane.through is None or _is_point(plane.through, size), f"The slice needs a point of {size} numbers.")
-    if projection := plane.projection:
-        blocks = [block.array for block in (projection.directions, projection.basis)]
-        fits = all(block.shape == (2, size) and (np.abs(block) <= LARGEST_VALUE).all() for block in blocks)
-        _require(fits and _is_point(projection.centre, size), "The projection does not match the features.")
-        dual = np.allclose(blocks[0] @ blocks[1].T, np.eye(2), atol=1e-4)
-        _require(dual, "The projection's basis does not match its directions.")
+    _require(len(plane.by_label) in (0, len(scene.labels)), "Either every label has a plane of its own, or none has.")
+    n_folds = int(scene.points.folds.largest) if scene.points and scene.points.folds else 0
+    for projection in filter(None, [plane.projection, *plane.by_label]):
+        _check_projection(projection, size, n_folds)
 
 
 def _check_figure(style: FigureStyle) -> None:

@@ -39,7 +39,6 @@ class Roles:
     id: int | None = None  # it goes with each row into exported predictions
     case: Literal["merge", "keep"] | None = None  # for classes such as Male and male
     na: Literal["class", "missing"] | None = None  # for words such as NA and None among classes
-    ordered: bool = False  # the user listed the features, so the first two are plotted
 
 
 def _words(name: str) -> str:
@@ -240,5 +239,4 @@ def guess_roles(
         id_column,
         case,
         na,
-        ordered=bool(features),
     )

@@ -83,7 +83,7 @@ def test_with_two_labels_chips_are_pairs_and_the_plots_are_linked(user):
     assert user.scene.cell_name(user.scene.blobs[-1].classes) == "A, 3"
     before = user.canvas.plots[1].mapping.extent
     user.wheel((0, 0), 2)
-    user.drag((-1.5, 2.4), (-0.5, 2.4))
+    user.drag((-1.7, 1.5), (-0.7, 1.5))
     user.settle()
     first, second = (plot.drawing.picture.viewport.extent for plot in user.canvas.plots)
     assert first == second and second[0] == pytest.approx(before[0] * 0.85**2 - 1)

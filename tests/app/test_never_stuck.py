@@ -15,6 +15,7 @@ from classifuse.core.base import process
 from classifuse.core.base.blocks import IntBlock
 from classifuse.core.base.jobs import checkpoint
 from classifuse.core.scene import contents
+from classifuse.core.scene.plane import frames
 
 
 def test_a_slow_fit_survives_zooming_and_is_killed_by_undo(user, monkeypatch):
@@ -45,7 +46,9 @@ def test_undo_shares_the_rows_that_did_not_change(qapp):
         if row % 4_000:
             document.edit("Delete", lambda scene, chosen=chosen: contents.delete(scene, chosen))
         else:
-            document.edit("Move", lambda scene, chosen=chosen: contents.move(scene, chosen, np.ones(20)))
+            document.edit(
+                "Move", lambda scene, chosen=chosen: contents.move(scene, chosen, frames(scene)[0], np.ones(2))
+            )
         assert len(document.scene.points.x.array) == document.scene.n_points
     gc.collect()
     added = tracemalloc.get_traced_memory()[0]

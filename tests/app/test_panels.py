@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from classifuse.core.fitting.sources import examples
 from classifuse.core.models.classifiers.catalogue import CLASSIFIERS
 from classifuse.core.scene.recipes import applicable
+from classifuse.core.scene.scene import Plane
 from classifuse.core.scene.settings import LAYER_PARAMS
 from classifuse.core.scene.structure import change_class
 
@@ -156,15 +157,18 @@ def test_priors_can_be_typed(user):
 
 def test_planes_and_slices(user):
     user.open("penguins")
+    user.pick("Plane", "features")
     user.pick("Plot 1: across", 1)
-    assert user.scene.plane.axes == ((1, 0),)
+    user.pick("Plot 1: up", 0)
+    assert user.scene.plane == Plane(((1, 0),), surface=True)
+    user.pick("Surface or slice", False)
     user.type("Slice at body_mass_g", 5500)
     assert user.scene.plane.through[3] == 5500
-    for kind, plots in (("linked", 4), ("principal", 2), ("discriminant", 2)):
+    for kind, plots in (("linked", 4), ("principal", 2), ("classes", 2)):
         user.pick("Plane", kind)
         user.settle()
         assert len(user.canvas.plots) == plots
-    user.click(user.canvas.stage.frames[0].project(user.scene.points.x.array[0]))
+    user.click(user.canvas.stage.places[0][0])
     user.key(Key.Key_S)
     assert list(user.scene.plane.through) in user.scene.points.x.array.tolist()
     user.act("fit-blobs")

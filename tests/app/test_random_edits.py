@@ -12,7 +12,8 @@ from classifuse.core import decision_map, load_scene
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.file import save_scene
 from classifuse.core.scene.layouts import LAYOUTS, make_layout
-from classifuse.core.scene.plane import with_projection
+from classifuse.core.scene.parting import with_classes_parted, with_label_planes
+from classifuse.core.scene.projections import with_principal_plane
 from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.settings import LAYER_PARAMS
 
@@ -48,7 +49,10 @@ def random_edit(user, rng):
             partial(structure.change_view, view_id=view, weight=rng.choice([0.0, 0.5, 2.0])),
             partial(structure.change_label, label=label, priors=rng.choice(["observed", "equal", "typed"])),
             partial(structure.keep_features, kept=rng.sample(features, max(2, len(features) - 1))),
-            partial(with_projection, kind=rng.choice(["principal", "discriminant"])),
+            with_principal_plane,
+            with_label_planes,
+            lambda own: with_classes_parted(with_label_planes(own), label, {class_id, own.labels[label].ids[0]}),
+            partial(replace, plane=replace(scene.plane, surface=not scene.plane.surface)),
             partial(contents.change_blobs, ids=user.document.selection.blobs, count=rng.choice([0, 1, 2, 30])),
             partial(contents.relabel, selection=user.document.selection, label=label, class_id=class_id),
             lambda _: make_layout(rng.choice([name for name in LAYOUTS if not LAYOUTS[name].curved]), {"samples": 9}),

@@ -23,7 +23,7 @@ def test_edits_give_what_a_plain_array_would(monkeypatch, seed):
         elif edit == 1:
             rows, moved = random.choice(len(plain), 3, replace=False), plain.copy()
             moved[rows] += 1
-            history.append((block.changing(rows, lambda values: values + 1), moved))
+            history.append((block.changing(rows, lambda values, _: values + 1), moved))
         else:
             more = random.normal(size=(random.integers(4, 20), 3))
             history.append((block.extended(more), np.vstack([plain, more])))
@@ -32,4 +32,4 @@ def test_edits_give_what_a_plain_array_would(monkeypatch, seed):
         assert block == Block(plain) == pickle.loads(pickle.dumps(block)) and hash(block) == hash(Block(plain))
         np.testing.assert_allclose(block.column_means, np.nanmean(plain, axis=0))
         np.testing.assert_array_equal(block.column_ranges, [np.nanmin(plain, axis=0), np.nanmax(plain, axis=0)])
-        assert block != block.changing(np.array([len(plain) - 1]), lambda values: values + 1)
+        assert block != block.changing(np.array([len(plain) - 1]), lambda values, _: values + 1)

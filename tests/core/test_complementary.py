@@ -80,7 +80,7 @@ def scripted(*opinions):
     data = Data(np.zeros((size**2, 2)), np.array(list(np.ndindex(size, size))), (size, size))
     model = fit_model(Specification(Choice("complementary")), TrainingSet(data)).model
     experts = [HintedExpert(Constant(np.array(opinion, float))) for opinion in opinions]
-    model.chains[0].experts = [experts[:size], experts[size:]]
+    model.chains[0].experts, model.chains[0].stacks = [experts[:size], experts[size:]], [None, None]
     return model
 
 

@@ -13,7 +13,7 @@ from scipy.ndimage import binary_erosion, center_of_mass
 from classifuse.core import ClassifuseError, decision_map, load_scene
 from classifuse.core.base.blocks import Block, IntBlock
 from classifuse.core.display.look import LIGHT
-from classifuse.core.display.panels import markers_of, panels_of
+from classifuse.core.display.panels import panels_of
 from classifuse.core.display.picture import compute_pictures
 from classifuse.core.display.probe import worked_decision
 from classifuse.core.evaluation.engine import score
@@ -24,7 +24,8 @@ from classifuse.core.export.plots import plots_figure
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene import contents
 from classifuse.core.scene.file import decode_png
-from classifuse.core.scene.scene import Points
+from classifuse.core.scene.markers import markers_of
+from classifuse.core.scene.scene import Plane, Points
 from classifuse.core.scene.structure import change_class, change_view, rename_feature
 
 EXTENT = (-3.0, 3.0, -2.0, 2.5)
@@ -134,7 +135,9 @@ def test_users_text_is_shown_as_typed():
 
 def test_the_style_is_applied():
     style = {"width": 100.0, "height": 50.8, "dpi": 254, "letters": True, "x_title": "Across", "x_limits": "10 30"}
-    scene = styled(load_scene("penguins"), transparent=True, greyscale=True, font_size=6.0, **style)
+    scene = styled(
+        replace(load_scene("penguins"), plane=Plane()), transparent=True, greyscale=True, font_size=6.0, **style
+    )
     image = Image.open(io.BytesIO(plots_figure(scene, "png")))
     assert (image.size, round(image.info["dpi"][0]), image.getpixel((0, 0))[3]) == ((1000, 508), 254, 0)
     assert np.ptp(np.array(image)[..., :3].astype(int), axis=2).max() <= 1

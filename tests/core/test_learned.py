@@ -111,6 +111,13 @@ def test_an_expert_that_memorises_noise_gets_no_say():
     assert model.exponents_[1] < 0.35 < model.exponents_[0] + model.exponents_[2]
 
 
+def test_when_no_class_can_be_held_out_the_experts_are_averaged():
+    y = np.arange(30) % 3
+    x = np.random.default_rng(0).normal(size=(30, 2)) + 9 * y[:, None]
+    model = MethodClassifier("learned-product").fit(x, y, groups=y)
+    assert model.score(x, y) == 1 and np.ptp(model.exponents_) == 0
+
+
 def test_auto_follows_a_curved_boundary_whatever_the_units():
     x, y = make_moons(1500, noise=0.15, random_state=0)
     model = MethodClassifier("auto").fit(x[:300], y[:300])

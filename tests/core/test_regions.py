@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
 from classifuse.core.base.jobs import Cancelled, Job
+from classifuse.core.fitting.models import fitted
 from classifuse.core.regions.edges import find_crossings
 from classifuse.core.regions.grid import Viewport, classify
 from classifuse.core.regions.maps import field_of
@@ -72,7 +73,7 @@ def test_sum_and_product_agree_on_a_far_zoomed_out_canvas():
 def test_boundaries_are_placed_between_pixels():
     scene = design([(-1, -0.3), (1, 0.3)], method=recipe("bayes"))
     viewport = Viewport((-2, 2, -2, 2), 40, 40)
-    field = field_of(scene, scene.recipe, frames(scene)[0], viewport)
+    field = field_of(scene, fitted(scene, scene.recipe), frames(scene)[0], viewport)
     crossings = find_crossings(field, classify(field, 4).labels, [0], 6)[0]
     assert np.abs(viewport.to_places(np.column_stack(crossings.pixels())) @ [1, 0.3]).max() < 0.002
 

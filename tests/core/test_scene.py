@@ -16,9 +16,12 @@ from classifuse.core.scene import contents, structure
 from classifuse.core.scene.contents import Selection
 from classifuse.core.scene.file import VERSION, decode_scene, encode_scene
 from classifuse.core.scene.layouts import LAYOUTS, make_layout
-from classifuse.core.scene.plane import frames, with_projection
+from classifuse.core.scene.parting import with_label_planes
+from classifuse.core.scene.plane import frames
+from classifuse.core.scene.projections import with_principal_plane
 from classifuse.core.scene.recipes import title_of
 from classifuse.core.scene.sampling import fresh_test, samples
+from classifuse.core.scene.scene import Plane
 from classifuse.core.scene.validation import validated
 
 SCENE = design([(0, 0), (3, 1), (1, 4)])
@@ -26,7 +29,7 @@ SCENE = design([(0, 0), (3, 1), (1, 4)])
 
 def test_a_move_carries_the_samples_and_a_larger_count_only_appends():
     before = samples(SCENE).x
-    moved = samples(contents.move(SCENE, Selection(frozenset([0])), np.array([2.0, -1.0]))).x
+    moved = samples(contents.move(SCENE, Selection(frozenset([0])), frames(SCENE)[0], np.array([2.0, -1.0]))).x
     np.testing.assert_allclose(moved - before, [[2, -1]] * 50 + [[0, 0]] * 100, atol=1e-12)
     assert (samples(contents.change_blobs(SCENE, [0], count=80)).x[:50] == before[:50]).all()
     assert not np.isin(samples(contents.redraw(SCENE)).x, before).any()
@@ -62,29 +65,25 @@ def test_two_hundred_classes_get_as_many_colours_and_no_more_are_allowed():
         validated(structure.add_class(scene, 0))
 
 
-@pytest.mark.parametrize("kind", [None, "principal", "discriminant"])
-def test_reshaping_in_any_plane_gives_the_wanted_ellipse(kind):
-    scene = contents.fit_blobs(load_scene("penguins"))
-    scene = with_projection(scene, kind) if kind else scene
+@pytest.mark.parametrize(
+    "choose", [lambda scene: replace(scene, plane=Plane()), with_principal_plane, with_label_planes]
+)
+def test_reshaping_in_any_plane_gives_the_wanted_ellipse(choose):
+    scene = choose(contents.fit_blobs(load_scene("penguins")))
     frame, wanted = frames(scene)[0], contents.covariance_of(0.02, 3.0, 0.7)
     blob = validated(contents.reshape_blobs(scene, [0], frame, wanted)).blob(0)
     np.testing.assert_allclose(contents.ellipse_of(frame.covariance(blob), 0.7), (0.02, 3.0, 0.7), rtol=1e-6)
-    np.testing.assert_allclose(frame.project(frame.lift(np.array([1.5, -2]))), [1.5, -2])
+    np.testing.assert_allclose(frame.project(frame.point_at(np.array([1.5, -2]))), [1.5, -2])
 
 
-def test_the_mixed_planes_match_scikit_learn():
+def test_the_principal_plane_matches_scikit_learn():
     from sklearn.decomposition import PCA
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
     from sklearn.preprocessing import scale
 
     scene = load_scene("penguins")
-    data = samples(scene)
-    oracles = {"principal": PCA(2).fit_transform(scale(data.x))}
-    oracles["discriminant"] = LinearDiscriminantAnalysis(n_components=2).fit_transform(data.x, data.y @ [2, 1])
-    for kind, expected in oracles.items():
-        np.testing.assert_allclose(
-            np.abs(frames(with_projection(scene, kind))[0].project(data.x)), np.abs(expected), atol=1e-8
-        )
+    x = samples(scene).x
+    places = frames(with_principal_plane(scene))[0].project(x)
+    np.testing.assert_allclose(np.abs(places), np.abs(PCA(2).fit_transform(scale(x))), atol=1e-8)
 
 
 def test_fitted_blobs_have_the_rows_moments():

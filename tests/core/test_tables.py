@@ -16,6 +16,7 @@ from classifuse.core.export.tables import sample_predictions_csv, samples_csv
 from classifuse.core.fitting.importing import import_table
 from classifuse.core.fitting.new_rows import feature_rows
 from classifuse.core.scene.sampling import samples
+from classifuse.core.scene.scene import Plane
 from classifuse.core.scene.structure import change_class, rename_feature
 from classifuse.core.tables.reader import read_table
 from classifuse.core.tables.roles import guess_roles, guess_views
@@ -180,9 +181,10 @@ def test_views_and_groups_are_guessed():
     assert ([label.name for label in vowels.labels], vowels.points.group_name) == (["type", "vowel"], "speaker")
 
 
-def test_the_plot_opens_on_telling_features_unless_they_were_listed():
-    assert imported(CLEAN).scene.plane.axes == ((2, 3),)
-    assert imported(CLEAN, features=MEASUREMENTS).scene.plane.axes == ((0, 1),)
+def test_the_plot_opens_on_a_plane_for_each_label_with_two_telling_features_in_reserve():
+    plane = imported(CLEAN).scene.plane
+    assert (len(plane.by_label), plane.surface, plane.axes) == (2, True, ((2, 3),))
+    assert imported(CLEAN, features=MEASUREMENTS[:2]).scene.plane == Plane()
 
 
 def test_a_column_of_names_can_be_a_feature():

@@ -3,6 +3,7 @@
 No result depends on a feature's units or offset (for the isotropic model: on a common scale).
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,6 +81,22 @@ class Linear(FittedClassifier):
 
     def kernel(self, query: Query) -> Array:
         return self.without_priors(self.posterior(query))  # every class has the same normaliser
+
+
+class LinearStack:
+    """Several linear classifiers of the same features and classes, which answer in one matrix product."""
+
+    def __init__(self, members: Sequence[Linear]) -> None:
+        self.count, self.centre = len(members), members[0].centre
+        self.weights = np.vstack([member.weights for member in members])
+        self.offset = np.concatenate([own.offset + own.weights @ (self.centre - own.centre) for own in members])
+        self.impossible = np.flatnonzero(np.concatenate([member.priors == 0 for member in members]))
+
+    def posteriors(self, query: Query) -> Array:
+        """(members, classes, n)"""
+        scores = query.linear(self.weights, self.centre, self.offset)
+        scores[self.impossible] = -np.inf
+        return scores.reshape(self.count, len(scores) // self.count, query.n)
 
 
 class Quadratic(FittedClassifier):

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.cache import UNCACHED
-from ...base.logspace import softmax
+from ...base.logspace import normalise
 from ..classifiers.base import FittedClassifier
 from ..classifiers.gaussian import Linear
 from ..classifiers.moments import moments
@@ -31,9 +31,9 @@ class Joint(Model):
     def steps(self, query: Query) -> list[WorkedStep]:
         if len(self.sizes) != 2:
             return []
-        table = np.zeros(self.sizes)
-        table[tuple(self.cells.T)] = softmax(self.fitted.posterior(query))[:, 0]
-        return [WorkedStep("Each pair of {0} and {1}", 1, table, 0)]
+        table = np.full(self.sizes, -np.inf)
+        table[tuple(self.cells.T)] = normalise(self.fitted.posterior(query))[:, 0]
+        return [WorkedStep.of_logs("Each pair of {0} and {1}", 1, table, 0)]
 
 
 class Separated(Model):

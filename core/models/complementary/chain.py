@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,14 +9,21 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.limits import CHAIN_STATES
 from ...base.logspace import log_sum, log_sum_by, normalise
+from ...base.values import lazy
 from ..classifiers.base import FittedClassifier
+from ..classifiers.gaussian import Linear, LinearStack
 from ..model import Decision, Expert, Model, WorkedStep, leader, read_joint
 from ..query import Query
 from ..specification import Choice, Specification
 from ..training import TrainingSet
 from .equilibrium import solve
-from .experts import connected_groups, fit_experts, hints_of
+from .experts import HintedExpert, connected_groups, fit_experts, hints_of
 from .stationary import Numbers, at_points, stationary
+
+
+def _stacked(experts: Sequence[HintedExpert]) -> LinearStack | None:
+    linear = [expert.fitted for expert in experts if isinstance(expert.fitted, Linear) and expert.hint is None]
+    return LinearStack(linear) if len(linear) == len(experts) else None
 
 
 class Chain:
@@ -28,13 +34,15 @@ class Chain:
         self.cells, self.sizes, self.beta = data.cells[0], data.sizes, beta
         labels = range(len(data.sizes))
         self.experts = [fit_experts(training, label, classifiers[label], kind) for label in labels]
+        self.stacks = list(map(_stacked, self.experts))
         self.classes = [np.flatnonzero(np.bincount(column)) for column in self.cells.T]
         self.slots = [classes.searchsorted(column) for classes, column in zip(self.classes, self.cells.T)]
         self.hints = [hints_of(self.cells, data.sizes, label) for label in labels]
 
     def opinions(self, query: Query, label: int) -> Array:
         """(hints, classes of this group, n) relaxed log scores."""
-        scores = np.stack([expert(query) for expert in self.experts[label]])
+        stack = self.stacks[label]
+        scores = stack.posteriors(query) if stack else np.stack([expert(query) for expert in self.experts[label]])
         if len(self.classes[label]) < self.sizes[label]:
             scores = scores.take(self.classes[label], axis=1)
         if self.beta != 1:
@@ -53,11 +61,11 @@ class Solution:
     chain: Chain
     query: Query
 
-    @cached_property
+    @lazy
     def opinions(self) -> list[Array]:
         return [self.chain.opinions(self.query, label) for label in range(len(self.chain.sizes))]
 
-    @cached_property
+    @lazy
     def solved(self) -> tuple[list[Array], Array | None, Array]:
         """Each label's marginal over the group's classes; the joint, if it came for free; uniqueness."""
         if len(self.opinions) == 2:
@@ -76,7 +84,7 @@ class Solution:
             moves[start, end] = table[hints[end], slots[end]]  # the elimination never reads the diagonal
         return moves, None
 
-    @cached_property
+    @lazy
     def implied(self) -> Array:
         """(labels, cells, n): the joint that each label's experts imply. With two labels, f·q and g·p."""
         marginals, joint, _ = self.solved
@@ -162,9 +170,9 @@ class Complementary(Model):
             return []
         steps = []
         for label, title in enumerate(("P: {0}, given each {1}", "Q: {1}, given each {0}")):
-            table = np.zeros((self.sizes[1 - label], self.sizes[label]))
+            table = np.full((self.sizes[1 - label], self.sizes[label]), -np.inf)
             for chain in self.chains:
                 where = np.ix_(chain.classes[1 - label], chain.classes[label])
-                table[where] = np.exp(normalise(chain.opinions(query, label), axis=1)[:, :, 0])
-            steps.append(WorkedStep(title, label, table, 1 - label))
+                table[where] = normalise(chain.opinions(query, label), axis=1)[:, :, 0]
+            steps.append(WorkedStep.of_logs(title, label, table, 1 - label))
         return steps

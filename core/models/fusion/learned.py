@@ -91,7 +91,7 @@ class _HeldOutReports:
         found = learn_from(slice(None))
         # The rows that lack a leading expert will be decided by other exponents, so they should not set these.
         complete = np.asarray(~self.absent[_leading(found)].any(axis=0))
-        if 1 / 3 <= complete.mean() < 1 and set(self.classes[complete]) == set(self.classes):
+        if len(complete) / 3 <= complete.sum() < len(complete) and set(self.classes[complete]) == set(self.classes):
             return learn_from(complete)
         return found
 
@@ -221,6 +221,6 @@ class LearnedProduct(ViewModel):
         total = sum(exponents[expert] for expert in self.speaking(query))
         term = softmax(found.biases + log(self.priors) - total * self._finite_log_priors)
         return [
-            WorkedStep("Each expert's exponent and posterior", 0, steps[0].values, names),
+            WorkedStep("Each expert's exponent and posterior", 0, steps[0].values, names, steps[0].logs),
             WorkedStep("The prior term and the learned bias, scaled to sum to 1", 0, term[None], ("Priors",)),
         ]

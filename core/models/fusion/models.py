@@ -80,11 +80,11 @@ class ViewModel(Model):
     def steps(self, query: Query) -> list[WorkedStep]:
         if not (speaking := self.speaking(query)):
             return []
-        values = np.stack([softmax(expert.report(query, self.reports))[:, 0] for expert in speaking])
+        logs = np.stack([normalise(expert.report(query, self.reports))[:, 0] for expert in speaking])
         title = f"Each view's {self.reports}"
         if self.reports != "posterior":
             title += ", scaled to sum to 1"
-        return [WorkedStep(title, 0, values, tuple(expert.view.name for expert in speaking))]
+        return [WorkedStep.of_logs(title, 0, logs, tuple(expert.view.name for expert in speaking))]
 
     def experts(self, label: int) -> list[Expert]:
         return [expert.report for expert in self.view_experts]
