@@ -77,6 +77,11 @@ def stills() -> None:
         window.workspace.set_mode("compare")
         settle(window)
         photograph(window).save(FOLDER / "compare.png", optimize=True)
+    with opened(load_scene("digits"), (1500, 860)) as window:
+        plot = window.workspace.canvas.plots[0]
+        window.workspace.canvas.pin(plot.probe_at(QPointF(*plot.spots[700])))
+        pause(0.5)
+        photograph(window).save(FOLDER / "digits.png", optimize=True)
     with opened(load_scene("models"), (1500, 860)) as window:
         window.workspace.set_mode("curves")
         view = window.workspace.curve_view

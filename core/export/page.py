@@ -73,8 +73,9 @@ class Page:
         letter = chr(ord("a") + index % 26) * (index // 26 + 1)
         return f"({letter}) {title}".strip() if self.scene.figure.letters else title
 
-    def wrapped(self, text: str, inches: float, scale: float = 1) -> str:
-        return textwrap.fill(text, max(8, int(inches * 72 / (0.57 * scale * self.scene.figure.font_size))))
+    def wrapped(self, text: str, inches: float, scale: float = 1, whole_words: bool = False) -> str:
+        width = max(8, int(inches * 72 / (0.57 * scale * self.scene.figure.font_size)))
+        return textwrap.fill(text, width, break_long_words=not whole_words)
 
     def legend(self, entries: Sequence[tuple[Any, str]]) -> float:
         """Put the entries under the plots. Returns roughly the height that they take, in inches."""

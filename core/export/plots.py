@@ -23,6 +23,15 @@ LATTICE = 900  # pixels across the page on which vector regions are traced
 STRIP = 0.055  # of a plot's side
 
 
+def _axis_title(page: Page, frame: Frame, axis: int, inches: float) -> str:
+    """On two lines at most, if that can be had by naming fewer of the features that make it up."""
+    title = frame.titles[axis]
+    parts = [title] if frame.axes else title.split(", ")
+    shorter = [", ".join(parts[:count]) + ", …" for count in reversed(range(1, len(parts)))]
+    wrapped = [page.wrapped(text, inches, whole_words=True) for text in (title, *shorter)]
+    return next((text for text in wrapped if text.count("\n") < 2), wrapped[-1])
+
+
 def set_up_axes(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool], inches: tuple[float, float]) -> None:
     """`inches` is roughly the plot's size, to which long axis titles are wrapped."""
     style = page.scene.figure
@@ -30,9 +39,9 @@ def set_up_axes(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool],
     axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
     axes.tick_params(labelbottom=titled[0], labelleft=titled[1])
     if titled[0]:
-        axes.set_xlabel(style.x_title or page.wrapped(frame.titles[0], inches[0]), parse_math=False)
+        axes.set_xlabel(style.x_title or _axis_title(page, frame, 0, inches[0]), parse_math=False)
     if titled[1]:
-        axes.set_ylabel(style.y_title or page.wrapped(frame.titles[1], inches[1]), parse_math=False)
+        axes.set_ylabel(style.y_title or _axis_title(page, frame, 1, inches[1]), parse_math=False)
     for axis in strip_views(page.scene, frame):
         box = (1.012, 0, 0.75 * STRIP, 1) if axis else (0, 1.015, 1, STRIP)
         strip = axes.inset_axes(box, sharey=axes) if axis else axes.inset_axes(box, sharex=axes)

@@ -33,7 +33,6 @@ IRIS, SPECIES = datasets.load_iris(return_X_y=True, as_frame=True)
 
 @pytest.fixture(autouse=True)
 def figures():
-    matplotlib.use("Agg")
     yield
     pyplot.close("all")
 
