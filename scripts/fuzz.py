@@ -59,7 +59,10 @@ def scene_cases(rng: random.Random) -> Callable[[], bytes]:
 
 
 def table_cases(rng: random.Random) -> Callable[[], bytes]:
+    import numpy as np
     import openpyxl
+    import pandas
+    import scipy.io
 
     lines = (ROOT / "data/penguins.csv").read_text().splitlines()
     text = "\n".join([lines[0], *lines[1::12]])
@@ -72,11 +75,21 @@ def table_cases(rng: random.Random) -> Callable[[], bytes]:
         text.replace(",", ";").replace(".", ","),
         text.replace(",", " "),
         "a,b,c\n1,2,x\n3,4,y\n5,7,x\n2,2,y",
+        "a\tb\tc\nc\td\td\n\t\tclass\n1\t2\tx\n3\t4\ty\n5\t2\tx\n2\t4\ty",
+        "@relation r\n@attribute a real\n@attribute b {u, v}\n@attribute c {x, y}\n@data\n1,u,x\n3,v,y\n5,v,x\n?,u,y",
+        "1 1:0.5 3:2\n-1 2:1\n1 1:2 2:-3\n-1 3:4\n",
     ]
+    arrays = {"X": np.arange(24.0).reshape(8, 3) % 5, "y": np.arange(8) % 2}
+    binaries = [io.BytesIO() for _ in range(4)]
+    np.save(binaries[0], np.column_stack(list(arrays.values())))
+    np.savez(binaries[1], X=arrays["X"], y=arrays["y"])
+    scipy.io.savemat(binaries[2], arrays)
+    pandas.read_csv(io.StringIO(text)).to_parquet(binaries[3])
     seeds = [each.encode() for each in texts] * 3 + [
         text.encode("utf-16"),
         gzip.compress(text.encode()),
         stream.getvalue(),
+        *(binary.getvalue() for binary in binaries),
     ]
 
     def damaged_sheet() -> bytes:

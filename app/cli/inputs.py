@@ -62,7 +62,7 @@ def _import(files: Sequence[TableFile], options: Namespace) -> Scene:
     tables = [_read(changed(file, sheet=options.sheet), options) for file in files]
     table = join_tables(tables, options.id, options.labels)
     columns = options.labels, options.features, options.group, options.split, options.view
-    roles = guess_roles(table, *columns, options.case, options.na, options.id)
+    roles = guess_roles(table, *columns, options.case, options.na, options.id, options.sentinel)
     imported = import_table(table, roles, options.draws_regions)
 
     def listed(columns: Iterable[int]) -> str:
@@ -70,7 +70,8 @@ def _import(files: Sequence[TableFile], options: Namespace) -> Scene:
         return ", ".join(names) if len(names) <= 12 else f"{len(names)} columns, {names[0]} to {names[-1]}"
 
     def described(own: Table) -> str:
-        return f"{own.file.name} (sheet “{own.file.sheet}”)" if own.sheets else f"{own.file.name} ({own.file.encoding})"
+        detail = f"sheet “{own.file.sheet}”" if own.sheets else own.file.encoding
+        return f"{own.file.name} ({detail})" if detail else own.file.name
 
     guesses = f"Read {listing(list(map(described, tables)), 12)}. "
     guesses += f"Labels: {listed(roles.labels)}. Features: {listed(roles.features)}."

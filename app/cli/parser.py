@@ -109,6 +109,7 @@ def _source_options(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns")
     table.add_argument("--case", choices=("merge", "keep"), help="for classes that differ only in case")
     table.add_argument("--na", choices=("class", "missing"), help="what NA or None means among classes")
+    table.add_argument("--sentinel", choices=("missing", "value"), help="what a lone number such as -999 means")
 
 
 def _protocol_options(parser: argparse.ArgumentParser) -> None:

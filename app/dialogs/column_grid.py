@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
+from ...core.base.names import joint_name
 from ...core.tables.roles import Roles
 from ...core.tables.table import Table
 from ..fields import Picker, named
@@ -135,6 +136,12 @@ class ColumnGrid(QTableView):
                 self.roles[other] = role
         self._show_roles()
         self.edited.emit()
+
+    def group_selected(self) -> None:
+        """Make one view of the selected features."""
+        selected = {index.column() for index in self.selectionModel().selectedColumns()} if self._preview else set()
+        if self._preview and (features := [column for column in self.having("feature") if column in selected]):
+            self._name_view(features[0], joint_name([self._preview.table.names[column] for column in features]))
 
     def _name_view(self, column: int, name: str) -> None:
         for other in self._together(column):

@@ -16,7 +16,10 @@ T = TypeVar("T")
 
 Button = QMessageBox.StandardButton
 PROGRESS_MS = 250
-OPENABLE = "Scenes and tables (*.json *.png *.csv *.tsv *.txt *.dat *.data *.gz *.xlsx *.xls *.ods);;All files (*)"
+OPENABLE = (
+    "Scenes and tables (*.json *.png *.csv *.tsv *.tab *.txt *.dat *.data *.gz *.bz2 *.xz *.xlsx *.xls *.ods "
+    "*.arff *.libsvm *.svm *.parquet *.npy *.npz *.mat);;All files (*)"
+)
 
 
 def _box(parent: QWidget, icon: QMessageBox.Icon, text: str, buttons: Button) -> QMessageBox:

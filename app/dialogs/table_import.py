@@ -19,7 +19,7 @@ from ...core.base.process import in_process
 from ...core.fitting.importing import Imported, import_table
 from ...core.tables.roles import Roles, guess_roles
 from ...core.tables.table import SEPARATORS, Table, TableFile
-from ..fields import Picker, ProgressBar, Text, named, row, text_label
+from ..fields import Picker, ProgressBar, Text, link, named, row, text_label
 from ..worker import Worker
 from .column_grid import ColumnGrid
 from .prompts import Dialog
@@ -48,6 +48,10 @@ ANSWERS = {
         "NA or None among classes",
         {None: "Judge by the file", "class": "Is a class", "missing": "Is missing"},
     ),
+    "sentinel": (
+        "A number such as −999",
+        {None: "Choose…", "missing": "Is missing", "value": "Is a value"},
+    ),
 }
 
 
@@ -62,6 +66,10 @@ def _table_and_roles(files: Sequence[TableFile], id_name: str | None) -> tuple[T
 def _read(files: Sequence[TableFile], id_name: str | None) -> tuple[Table, Roles]:
     work = partial(_table_and_roles, files, id_name)
     return in_process(work) if sum(len(file.content) for file in files) > LARGE_TABLE_BYTES else work()
+
+
+def _with_labels(table: Table, labels: list[str]) -> tuple[Table, Roles]:
+    return table, guess_roles(table, labels)
 
 
 def _import(table: Table, roles: Roles) -> Imported | ClassifuseError:
@@ -79,6 +87,7 @@ class ImportDialog(Dialog):
         self.files = list(files)
         self.table: Table | None = None
         self.imported: Imported | None = None
+        self._undecided = False  # about the label
         self.reading = {
             "sheet": self._picker("Sheet", {}),
             "encoding": self._picker("Encoding", {name: name for name in ENCODINGS}),
@@ -108,7 +117,11 @@ class ImportDialog(Dialog):
         top.setSpacing(22)
         layout.addLayout(top)
         hint = "Labels are predicted from features. Rows of one group, such as a speaker, are never split in a test."
-        layout.addWidget(text_label(hint, "faint"))
+        group = link("Group into a view", "Drag over some columns first, or Ctrl-click them", self.grid.group_selected)
+        hints = QHBoxLayout()
+        hints.addWidget(text_label(hint, "faint"), 1)
+        hints.addWidget(group)
+        layout.addLayout(hints)
         layout.addWidget(self.grid, 1)
         for widget in (
             self.summary,
@@ -186,13 +199,13 @@ class ImportDialog(Dialog):
         self.ok.setDefault(True)
 
     def _show_table(self, table: Table, roles: Roles) -> None:
-        self.table, file = table, table.file
+        self.table, self._undecided, file = table, not roles.labels, table.file
         self.reading["sheet"].set_options({name: name for name in table.sheets})
         self.reading["encoding"].set_options({name: name for name in (file.encoding or "", *ENCODINGS)})
-        detected, irrelevant = asdict(file), ("encoding", "separator") if table.sheets else ("sheet",)
+        detected = asdict(file)
         for name, picker in self.reading.items():
             picker.show_value(detected[name])
-            self.holders[name].setVisible(name not in irrelevant)
+            self.holders[name].setVisible(detected["header" if name == "decimal" else name] is not None)
         self.id.setPlaceholderText("position" if table.id is None else table.names[table.id])
         self.grid.show_table(table, roles)
 
@@ -200,6 +213,11 @@ class ImportDialog(Dialog):
         if self.table is None:
             return
         grid = self.grid
+        labels = [self.table.names[column] for column in grid.having("label")]
+        if labels and self._undecided:  # what is a feature, or a copy, depends on the label
+            self._undecided = False
+            self._submit(partial(_with_labels, self.table, labels))
+            return
         views = {column: grid.views[column] for column in grid.having("feature")}
         group, split, id_column = (next(iter(grid.having(role)), None) for role in ("group", "split", "id"))
         answers = {name: picker.value() for name, picker in self.answers.items()}

@@ -27,7 +27,12 @@ class ViewsSection(Section):
         rows.addRow(text_label("Name", wrap=False), self.name)
         rows.addRow(text_label("Weight", wrap=False), self.weight)
         self.delete = link("Delete", "Delete this view", self._delete)
-        buttons = row(link("+ New", "Add a view of all the features", self._add), self.delete, stretch=True)
+        self.group = link("Group", "Select some features by dragging over them, and make them one view", self._group)
+        self.group.setEnabled(False)
+        self.features.setSelectionMode(TickList.SelectionMode.ExtendedSelection)
+        self.features.itemSelectionChanged.connect(lambda: self.group.setEnabled(bool(self.features.selectedItems())))
+        new = link("+ New", "Add a view of all the features", self._add)
+        buttons = row(new, self.group, self.delete, stretch=True)
         self.add(self.picker, holder, self.features, self.classifier, buttons)
         self.picker.edited.connect(self._pick)
         self.name.edited.connect(lambda name: self._change(name=name))
@@ -68,6 +73,12 @@ class ViewsSection(Section):
 
     def _add(self) -> None:
         if self.document.edit("Add a view", structure.add_view):
+            self._pick(len(self.document.scene.views) - 1)
+
+    def _group(self) -> None:
+        selected = sorted(index.row() for index in self.features.selectedIndexes())
+        if self.document.edit("Group features", partial(structure.group_features, features=selected)):
+            self.features.clearSelection()
             self._pick(len(self.document.scene.views) - 1)
 
     def _delete(self) -> None:

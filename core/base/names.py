@@ -39,3 +39,8 @@ def find_names(known: Sequence[str], wanted: Sequence[str] | str, what: str, pat
             matches = [index for index, candidate in enumerate(known) if fnmatchcase(candidate.casefold(), folded)]
         found += matches or [look_up({candidate: index for index, candidate in enumerate(known)}, name, what)]
     return list(dict.fromkeys(found))
+
+
+def joint_name(names: Sequence[str]) -> str:
+    """A name for a view of these features."""
+    return " + ".join(names[:3]) + (" …" if len(names) > 3 else "")

@@ -22,10 +22,13 @@ from ..scene.structure import make_labels
 from ..scene.validation import validated
 from ..tables.classes import compacted, read_classes
 from ..tables.column import Column
+from ..tables.kinds import find_sentinel
+from ..tables.labels import label_candidates
 from ..tables.outputs import OutputFinder, SavedOutputs, holds_votes
 from ..tables.roles import Roles
 from ..tables.table import Note, Table
 
+FILLER = "(no second feature)"
 TEST_WORDS = {"test", "testing", "val", "valid", "validation", "dev", "holdout", "eval"}
 TRAIN_WORDS = {"train", "training", "learn"}
 _MARKS: dict[str | None, Literal[".", ","]] = {".": ".", ",": ","}
@@ -48,14 +51,14 @@ def filled_rows(table: Table) -> Array:
     return np.asarray(~np.logical_and.reduce([column.gaps for column in table.columns]))
 
 
-def _refuse_measurement(label: Column) -> None:
+def _refuse_measurement(label: Column, choices: str) -> None:
     """Numbers can be the names of many classes, but then those classes recur."""
     if label.numeric and label.n_distinct > CROSSED_CLASSES.most:
         n_lone = int((np.bincount(label.classes[0] + 1)[1:] == 1).sum())
         if n_lone > label.n_distinct / 10:
             raise ClassifuseError(
                 f"“{label.name}” looks like a measurement, and not a class: it has {label.n_distinct} different "
-                f"values, and {n_lone} of them occur only once.",
+                f"values, and {n_lone} of them occur only once. {choices}",
                 "labels",
             )
 
@@ -64,6 +67,11 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
     """Finding the planes of a wide table takes seconds, which a scene that is never drawn can do without."""
     columns, notes = table.columns, list(table.notes)
     choices = f"The columns of {table.file.name} are: {listing(table.names, 12)}."
+    if len(table.sheets) > 1:
+        choices += f" That is the sheet “{table.file.sheet}”, of: {listing(table.sheets, 12)}."
+    if not roles.labels and len(candidates := label_candidates(table)) > 1:
+        could_be = listing([f"“{columns[index].name}”" for index in candidates], 12)
+        raise ClassifuseError(f"Several columns could be the label: {could_be}. Choose one or more.", "labels")
     if not roles.labels:
         raise ClassifuseError(f"Choose a label column, with 2 to {CLASSES.most} classes. {choices}", "labels")
     check_shape(len(table.rows), len(roles.features), {})
@@ -71,13 +79,13 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
     classes = {}
     for column in (columns[index] for index in roles.labels):
         CLASSES.check(column.n_distinct, f"the label “{column.name}”")
-        _refuse_measurement(column)
+        _refuse_measurement(column, choices)
         classes[column.name] = read_classes(table, column, roles, notes)
         leave_out(table, keep, classes[column.name][0] < 0, f"no value for “{column.name}”", notes)
     outputs = _find_outputs(table, roles, *next(iter(classes.values())), notes) if len(classes) == 1 else {}
     features, values, views = _read_features(table, roles, outputs, keep, notes)
-    if len(features) < 2:
-        raise ClassifuseError(f"Choose at least two feature columns. {choices}", "features")
+    if not features:
+        raise ClassifuseError(f"Choose a feature column. {choices}", "features")
     check_shape(int(keep.sum()), len(features), {})
     x = np.column_stack(values)
     empty = np.zeros(len(keep), bool)
@@ -97,11 +105,15 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
             raise ClassifuseError(f"The label “{name}” needs two or more classes, but has {len(names)}.")
     check_shape(len(x), len(features), {name: len(names) for name, (_, names) in classes.items()})
 
+    if len(features) == 1:
+        features, x = [*features, Feature(FILLER, filler=True)], np.column_stack([x, np.zeros(len(x))])
     points = Points(Block(x), IntBlock(np.column_stack([codes for codes, _ in classes.values()])), imported=True)
     if roles.group is not None:
         points = _with_groups(points, table, columns[roles.group], roles, keep, notes)
     if roles.split is not None:
         points = replace(points, held_out=IntBlock(_test_rows(table, columns[roles.split], keep)))
+        if roles.group is not None:
+            _refuse_leak(points, columns[roles.group], keep)
     if (id_column := roles.group if roles.id is None else roles.id) is not None:
         points = replace(points, id_name=columns[id_column].name, ids=TextBlock(columns[id_column].encoded()[keep]))
     labels = make_labels({name: names for name, (_, names) in classes.items()})
@@ -161,8 +173,12 @@ def _read_features(
         column, start = table.columns[index], len(features)
         source = Feature(column.name, file=column.file or None, logarithm=index in logarithms)
         if column.numeric and not holds_votes(table, column, class_names):
-            features.append(replace(source, unit=column.unit, decimal=_MARKS.get(column.decimal_mark)))
-            values.append(column.numbers(table.rows, keep, source.logarithm))
+            numbers = column.numbers(table.rows, keep, source.logarithm)
+            sentinel = None if source.logarithm else _sentinel(column, numbers, table.rows[keep], roles)
+            features.append(
+                replace(source, unit=column.unit, decimal=_MARKS.get(column.decimal_mark), sentinel=sentinel)
+            )
+            values.append(numbers if sentinel is None else np.where(numbers == sentinel, np.nan, numbers))
         else:
             CLASSES.check(column.n_distinct, f"the feature “{column.name}”, which holds names")
             codes, names = read_classes(table, column, roles, notes)
@@ -182,6 +198,25 @@ def _read_features(
         own = tuple(position for index in (saved.columns if saved else columns) for position in positions[index])
         views.append(View(number, name, own, saved.classifier if saved else None))
     return features, values, tuple(views)
+
+
+def _sentinel(column: Column, numbers: Array, rows: Array, roles: Roles) -> float | None:
+    sentinel = None if roles.sentinel == "value" else find_sentinel(numbers)
+    if sentinel is not None and roles.sentinel is None:
+        place = f"In the column “{column.name}”, {sentinel:g} (row {rows[numbers == sentinel][0]})"
+        raise ClassifuseError(f"{place} could be a value or the mark of a missing one. Say which.", "sentinel")
+    return sentinel
+
+
+def _refuse_leak(points: Points, group: Column, keep: Array) -> None:
+    assert points.groups and points.held_out
+    groups, test = points.groups.array, points.held_out.array.astype(bool)
+    if (leaking := test & np.isin(groups, groups[~test])).any():
+        name = group.cell(int(np.flatnonzero(keep)[leaking][0]))
+        raise ClassifuseError(
+            f"“{name}” in the column “{group.name}” has both training and test rows, so the split breaks up a group.",
+            "group",
+        )
 
 
 def _with_groups(points: Points, table: Table, column: Column, roles: Roles, keep: Array, notes: list[Note]) -> Points:

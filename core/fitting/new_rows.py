@@ -15,7 +15,7 @@ from ..scene.scene import Feature, Points, Scene
 from ..scene.validation import validated
 from ..tables.cells import class_name, is_gap
 from ..tables.column import Column
-from ..tables.roles import guess_id
+from ..tables.kinds import guess_id
 from ..tables.table import Table
 from .importing import Imported, filled_rows, leave_out
 
@@ -69,15 +69,17 @@ def _slots(table: Table, column: Column, known: Sequence[str], what: str) -> Arr
 def feature_rows(features: Sequence[Feature], table: Table) -> Array:
     """(rows, features). Columns go by the names in the training table, or else by the features' own names."""
     columns = _ByName(table)
-    as_trained = all((feature.column or feature.name) in columns for feature in features)
+    as_trained = all((feature.column or feature.name) in columns for feature in features if not feature.filler)
     if not as_trained and all(feature.name in columns for feature in features):  # such as exported samples
         features = [replace(feature, column=None, level=None) for feature in features]
-    x, slots = np.empty((len(table.rows), len(features))), dict[str | None, Array]()
+    x, slots = np.zeros((len(table.rows), len(features))), dict[str | None, Array]()
     for index, feature in enumerate(features):
+        if feature.filler:
+            continue
         column = columns[feature.column or feature.name]
         if feature.level is None:
             column = dataclasses.replace(column, known_unit=feature.unit, decimal=column.decimal or feature.decimal)
-            x[:, index] = column.numbers(table.rows, logarithms=feature.logarithm)
+            x[:, index] = column.numbers(table.rows, logarithms=feature.logarithm, sentinel=feature.sentinel)
             continue
         levels = [other.level for other in features if other.column == feature.column and other.level is not None]
         if feature.column not in slots:

@@ -113,8 +113,8 @@ def load_scene(source: Any, **columns: Any) -> Scene:
     source : str, path-like, pandas.DataFrame, or a list or dict of those
         A file, or an example's name. Several are the truth and one for each view, which a dict's keys name.
     **columns
-        `labels` and `features` list the columns to use. For a table, `id`, `group`, `split`, `views`, `case`
-        and `na` can be given too. What is left out is guessed.
+        `labels` and `features` list the columns to use. For a table, `id`, `group`, `split`, `views`, `case`,
+        `na` and `sentinel` can be given too. What is left out is guessed.
 
     Returns
     -------
@@ -142,4 +142,6 @@ def load_scene(source: Any, **columns: Any) -> Scene:
     except ClassifuseError as error:
         if error.setting in QUESTIONS:
             error.add_note(f"Pass {error.setting}=" + " or ".join(map(repr, QUESTIONS[error.setting])) + ".")
+        if error.setting == "labels":
+            error.add_note("Pass labels=[...].")
         raise

@@ -27,6 +27,8 @@ class Feature(Frozen, frozen=True):
     decimal: Literal[".", ","] | None = None  # the table's decimal mark, if it showed one
     file: str | None = None  # which of several files it came from, by the stem of that one's name
     logarithm: bool = False  # it is a model's log-probability or logit, which may be saved as −inf
+    sentinel: float | None = None  # a number that marks its gaps, such as −999
+    filler: bool = False  # it is always 0, and gives a table with one feature a second axis to be drawn on
 
 
 class Class(Frozen, frozen=True):

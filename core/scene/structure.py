@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from ..base.blocks import Block, IntBlock
 from ..base.errors import ClassifuseError
+from ..base.names import joint_name
 from ..models.classifiers.catalogue import is_given
 from ..models.registry import METHODS
 from ..models.specification import View
@@ -246,6 +247,21 @@ def with_views(scene: Scene, views: Iterable[View]) -> Scene:
 def add_view(scene: Scene) -> Scene:
     name = _unused(_numbered("View {}"), (view.name for view in scene.views))
     return with_views(scene, [*scene.views, *new_views(scene, [(name, tuple(range(len(scene.features))))])])
+
+
+def group_features(scene: Scene, features: Sequence[int]) -> Scene:
+    """These features become the last view, and leave the others. A view that is left empty goes."""
+    chosen, others = set(features), []
+    for view in scene.views:
+        if chosen.isdisjoint(view.features):
+            others.append(view)
+        elif left := tuple(feature for feature in view.features if feature not in chosen):
+            others.append(
+                replace(view, features=left, classifier=None if is_given(view.classifier) else view.classifier)
+            )
+    name = joint_name([scene.features[feature].name for feature in features])
+    name = _unused(itertools.chain([name], _numbered("View {}")), (view.name for view in others))
+    return with_views(scene, [*others, *new_views(scene, [(name, tuple(features))])])
 
 
 def change_view(scene: Scene, view_id: int, **changes: Any) -> Scene:

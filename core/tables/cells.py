@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 # These are never a class. The words may be, in a column of names.
-GAP_MARKS = frozenset({"", "?", ".", "..", "-", "--", "---", "–", "—", "nan", "-nan", "<na>", "#n/a", "#na", "\\n"})
-GAP_WORDS = frozenset({"na", "n/a", "n.a.", "null", "none", "nil", "missing"})
+GAP_MARKS = frozenset({"", "?", ".", "..", "--", "---", "–", "—", "nan", "-nan", "<na>", "#n/a", "#na", "\\n"})
+SENTINELS = (-99999, -9999, -999.9, -999, -99.9, -99, 999, 9999, 99999)  # numbers that people use to mark gaps
+GAP_WORDS = frozenset({"na", "n/a", "n.a.", "null", "none", "nil", "missing", "-"})
 _SHEET_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
@@ -32,8 +33,10 @@ class CellNumber(NamedTuple):
 
 
 def tidy(cell: str) -> str:
-    """The cell without padding, or the apostrophe that keeps a spreadsheet from running it."""
+    """The cell without padding, single quotes, or the apostrophe that keeps a spreadsheet from running it."""
     text = unicodedata.normalize("NFC", cell).strip().strip("\u200b\ufeff")
+    if len(text) > 1 and text[0] == text[-1] == "'":
+        return text[1:-1]
     return text[1:] if text[:2] in ("'=", "'+", "'-", "'@") else text
 
 

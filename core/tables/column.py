@@ -1,5 +1,6 @@
 """One column of a table, which can be read as numbers or as classes."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,6 +41,10 @@ class Column:
     known_unit: str | None = None  # what the same column had in training; None to find out from the cells
     file: str = ""  # in a table joined from several files: the name of this column's
     own_rows: Array | None = None  # and each cell's row number there
+    # What the file's format declares about it.
+    role: str = ""  # "label" or "ignore"
+    view: str = ""
+    nominal: bool = False  # it holds names, even if they look like numbers
 
     @classmethod
     def of(cls, name: str, series: Any, decimal: str | None) -> "Column":
@@ -115,14 +120,21 @@ class Column:
 
     @cached_property
     def numeric(self) -> bool:
-        """Whether most cells are numbers. The others are then mistakes to report, not classes."""
-        if self.codes is None:
-            return True
+        """Whether most cells are numbers. The others are then mistakes to report, not classes.
+
+        But whole numbers among many cells with letters, as in ticket numbers or 2, 4, more, are names.
+        """
+        if self.nominal or self.codes is None:
+            return not self.nominal
         counts = zip(self.texts[:SAMPLE], np.bincount(self.codes).tolist())
-        kinds = Counter[bool]()
+        kinds = Counter[str]()
         for text, count in counts:
-            kinds[self._number(text) is not None] += 0 if is_gap(text) else count
-        return kinds[True] > kinds[False]
+            if not is_gap(text):
+                number = "whole" if text.isdigit() else "number" if self._number(text) else ""
+                kinds[number or ("name" if re.search(r"[^\W\d]|\d\+", text) else "other")] += count
+        if not kinds["number"] and kinds["name"] > max(1, kinds.total() / 10):
+            return False
+        return 2 * (kinds["whole"] + kinds["number"]) > kinds.total()
 
     @cached_property
     def discrete(self) -> bool:
@@ -131,11 +143,15 @@ class Column:
             return not self.numeric or not any("." in text or "," in text for text in self.texts[:SAMPLE])
         return not (self.values[np.isfinite(self.values)] % 1).any()
 
-    def numbers(self, rows: Array, used: Array | slice = slice(None), logarithms: bool = False) -> Array:
+    def numbers(
+        self, rows: Array, used: Array | slice = slice(None), logarithms: bool = False, sentinel: float | None = None
+    ) -> Array:
         """The used cells as floats. `rows` numbers all the cells, for the error when one is not a number."""
         rows = rows if self.own_rows is None else self.own_rows
         values = self.values if self.values is not None else self._parsed(rows, used)
         values = values[used]
+        if sentinel is not None:
+            values = np.where(values == sentinel, np.nan, values)
         if logarithms:
             values = np.where(values == -np.inf, NO_CHANCE, values)
         if (huge := np.abs(values) > LARGEST_VALUE).any():
@@ -177,5 +193,8 @@ class Column:
     @cached_property
     def n_distinct(self) -> int:
         if self.values is None:
-            return len({class_name(text).casefold() for text in self.texts if not is_gap(text)})
+            names = {class_name(text).casefold() for text in self.texts if not is_gap(text)}
+            if len(names) == 1 and not self.numeric:  # as with + and -, the other class may be called like a gap
+                return 1 + any(is_gap(text) and not is_gap_mark(text) for text in self.texts)
+            return len(names)
         return len(np.unique(self.values[~self.gaps]))

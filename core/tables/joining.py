@@ -11,8 +11,9 @@ from ..base.limits import CELLS
 from ..base.names import listing
 from ..models.classifiers.class_columns import words_of
 from .column import Column
+from .kinds import is_called_counter
+from .labels import label_candidates
 from .matching import BY_POSITION, cell_keys, match_rows
-from .roles import guess_labels, is_called_counter
 from .table import Note, Table, TableFile
 
 _TRUTH_WORDS = {"truth", "true", "label", "labels", "target", "targets", "gold", "y", "answers", "classes", "solution"}
@@ -40,7 +41,7 @@ def _truth(tables: Sequence[Table], labels: Sequence[str] | None) -> int:
             has_label = {name.casefold() for name in wanted} <= {name.casefold() for name in table.names}
             label_names = list(wanted)
         else:
-            label_names = [table.names[index] for index in guess_labels(table)]
+            label_names = [table.names[index] for index in label_candidates(table)]
             has_label = bool(label_names)
         said = {word for name in label_names for word in words_of(name)}
         return (
@@ -102,7 +103,8 @@ def join_tables(tables: Sequence[Table], id_name: str | None = None, labels: Seq
         return replace(column, name=f"{column.file}_{column.name}")
 
     CELLS.check(len(table.rows) * len(columns), "the files together")
-    return replace(table, columns=[*table.columns, *map(named_apart, columns)])
+    notes = (*(note for own in tables for note in own.notes), *table.notes)
+    return replace(table, columns=[*table.columns, *map(named_apart, columns)], notes=notes)
 
 
 def _training_name(column: Column, file: str, known: Sequence[str]) -> str | None:

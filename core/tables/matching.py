@@ -12,7 +12,7 @@ from ..base.errors import ClassifuseError
 from ..base.names import find_names, listing
 from .cells import class_name, number_name, read_number
 from .column import Column
-from .roles import guess_id, is_called_counter, is_called_id
+from .kinds import guess_id, is_called_counter, is_called_id
 from .table import Note, Table
 
 BY_POSITION = "none"  # as the name of the id column

@@ -25,7 +25,8 @@ class TableFile:
 
     @property
     def stem(self) -> str:
-        return PurePath(self.name.removesuffix(".gz")).stem
+        path = PurePath(self.name)
+        return PurePath(path.stem).stem if path.suffix in (".gz", ".bz2", ".xz") else path.stem
 
 
 @dataclass(frozen=True)

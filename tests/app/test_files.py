@@ -12,7 +12,9 @@ import pytest
 from driving import Key, Keys, pixels, wait
 from helpers import DATA, design, predict
 from PIL import Image
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from classifuse.app.dialogs.export import ExportDialog
@@ -30,12 +32,13 @@ def ready(user):
     return dialog
 
 
-def test_dropping_penguins_draws_both_labels(user):
+def test_dropping_penguins_finds_the_species_and_a_second_label_can_be_added(user):
     user.drop(DATA / "penguins.csv")
     dialog = ready(user)
-    assert dialog.grid.roles == ["label", "ignore", *["feature"] * 4, "label", "ignore"]
-    assert "11 rows left out" in dialog.summary.text() and dialog.grid.model().index(2, 2).data() == "39.1"
-    for name in ("flipper_length_mm", "body_mass_g"):
+    assert dialog.grid.roles == ["label", *["feature"] * 6, "ignore"]
+    user.pick("Role of sex", "label", dialog)
+    assert "11 rows left out" in ready(user).summary.text() and dialog.grid.model().index(2, 2).data() == "39.1"
+    for name in ("island", "flipper_length_mm", "body_mass_g"):
         user.pick(f"Role of {name}", "ignore", dialog)
     ready(user).ok.click()
     user.settle()
@@ -60,11 +63,46 @@ def test_the_import_dialog_asks_what_is_ambiguous_and_can_read_the_file_another_
     assert user.scene.labels[0].names == ("f", "Männlich") and [v.features for v in user.scene.views] == [(0, 1), (2,)]
 
 
+def test_the_import_dialog_asks_for_the_label_and_then_leaves_out_its_copy(user, tmp_path):
+    rows = "".join(f"{'ab'[n % 2]},{n}.5,{n % 3},{n % 7}.5,{'uvw'[n % 3]}\n" for n in range(30))
+    (tmp_path / "t.csv").write_text("site,p,code,q,kind\n" + rows)
+    user.drop(tmp_path / "t.csv")
+    dialog = ready(user)
+    assert "could be the label: “site”, “kind”" in dialog.problem.text() and not dialog.ok.isEnabled()
+    user.pick("Role of kind", "label", dialog)
+    wait(dialog.ok.isEnabled)
+    assert dialog.grid.roles == ["feature", "feature", "ignore", "feature", "label"]
+
+
+def sweep(view, first, last):
+    """Drag the mouse from one item of a list or table to another."""
+    start, end = (view.visualRect(view.model().index(*cell)).center() for cell in (first, last))
+    QTest.mousePress(view.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    for place in (start + QPoint(0, 1), end):
+        QTest.mouseMove(view.viewport(), place)
+    QTest.mouseRelease(view.viewport(), Qt.MouseButton.LeftButton, pos=end)
+
+
+def test_a_drag_and_a_click_group_features_in_the_import_dialog_and_afterwards(user):
+    user.drop(DATA / "penguins.csv")
+    dialog = ready(user)
+    sweep(dialog.grid, (3, 2), (3, 3))
+    user.press("Group into a view", dialog)
+    ready(user).ok.click()
+    user.settle()
+    assert [view.features for view in user.scene.views] == [(0, 1, 2), (3, 4), (5,), (6,), (7, 8)]
+    user.press("Views")
+    sweep(user.control("Features of the view"), (4, 0), (5, 0))
+    user.press("Group")
+    assert [view.features for view in user.scene.views] == [(0, 1, 2), (3,), (6,), (7, 8), (4, 5)]
+    assert user.scene.views[-1].name == "bill_depth_mm + flipper_length_mm"
+
+
 def test_a_pasted_table_counts_as_unsaved(user):
     QGuiApplication.clipboard().setText((DATA / "penguins.csv").read_text().replace(",", "\t"))
     user.key(Key.Key_V, Keys.ControlModifier)
     ready(user).ok.click()
-    assert user.scene.n_points == 333 and user.window.isWindowModified()
+    assert user.scene.n_points == 344 and user.window.isWindowModified()
 
 
 def test_a_bad_file_gives_a_message_and_leaves_the_scene(user, tmp_path):

@@ -113,5 +113,5 @@ def test_saving_a_model_that_holds_its_rows_says_so(cli, table):
 
 
 def test_a_table_with_several_labels_starts_on_shared_structure():
-    assert load_scene(DATA / "penguins.csv").recipe.method.name == "shared-structure"
+    assert load_scene(DATA / "penguins.csv", labels=["species", "sex"]).recipe.method.name == "shared-structure"
     assert load_scene("matrix").recipe.method.name == "complementary"

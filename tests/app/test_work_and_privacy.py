@@ -68,7 +68,7 @@ def test_a_script_holds_nothing_made_from_imported_rows(user, choose_path):
 
 
 def test_saving_a_model_that_holds_its_rows_says_so_first(user, choose_path):
-    user.open(replace(load_scene(PENGUINS), recipe=recipe("separated", "knn")))
+    user.open(replace(load_scene(PENGUINS, labels=["species", "sex"]), recipe=recipe("separated", "knn")))
     path = choose_path("model.joblib")
     assert "training rows" in choosing(user, "Cancel", lambda: user.act("model")) and not path.exists()
     choosing(user, "Save it", lambda: user.act("model"))

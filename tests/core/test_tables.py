@@ -85,19 +85,20 @@ def test_each_way_of_saving_gives_the_clean_result(saving):
     assert replace(scene.points, id_name="", ids=None) == clean.points
     assert (scene.points.ids is not None) == saving.startswith("row names")
     assert [label.names for label in scene.labels] == [label.names for label in clean.labels]
-    assert [feature.name.lower() for feature in scene.features] == MEASUREMENTS
+    assert [view.name.lower() for view in scene.views] == ["island", *MEASUREMENTS, "sex"]
 
 
 def test_the_clean_result_is_what_pandas_reads_and_left_out_rows_are_counted():
-    found, frame = imported(CLEAN), pd.read_csv(DATA / "penguins.csv").dropna()
+    found = imported(CLEAN, labels=["species", "sex"], features=MEASUREMENTS)
+    frame = pd.read_csv(DATA / "penguins.csv").dropna()
     assert (samples(found.scene).x == frame[MEASUREMENTS].to_numpy()).all()
     assert (np.array(found.scene.labels[1].names)[samples(found.scene).y[:, 1]] == frame["sex"]).all()
     assert found.notes == [Note("11 rows left out: no value for “sex” (row 5, 10, 11, 12, 13, …).")]
 
 
 def test_a_table_without_a_header_keeps_its_first_row():
-    scene = imported(joined([row[:-1] for row in ROWS[1:]])).scene
-    assert scene.points == imported(CLEAN).scene.points
+    scene = imported(joined([row[:1] + row[2:6] for row in ROWS[1:]])).scene
+    assert scene.points == imported(CLEAN, features=MEASUREMENTS).scene.points
     assert scene.labels[0].name == "column 1"
 
 
@@ -112,7 +113,7 @@ def test_accents_survive(encoding):
 
 
 def test_one_western_accent_survives():
-    assert "mâle" in imported(CLEAN.replace(",male", ",mâle").encode("cp1252")).scene.labels[1].names
+    assert "mâle" in imported(CLEAN.replace(",male", ",mâle").encode("cp1252"), labels=["sex"]).scene.labels[0].names
 
 
 def test_a_class_merged_down_over_its_rows_applies_to_each():
@@ -177,12 +178,12 @@ def test_views_and_groups_are_guessed():
         "mor": 6,
     }
     assert guess_views(MEASUREMENTS) == MEASUREMENTS
-    vowels = load_scene(DATA / "peterson_barney.csv")
+    vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"])
     assert ([label.name for label in vowels.labels], vowels.points.group_name) == (["type", "vowel"], "speaker")
 
 
 def test_the_plot_opens_on_a_plane_for_each_label_with_two_telling_features_in_reserve():
-    plane = imported(CLEAN).scene.plane
+    plane = imported(CLEAN, labels=["species", "sex"], features=MEASUREMENTS).scene.plane
     assert (len(plane.by_label), plane.surface, plane.axes) == (2, True, ((2, 3),))
     assert imported(CLEAN, features=MEASUREMENTS[:2]).scene.plane == Plane()
 
@@ -210,7 +211,9 @@ def test_a_column_of_names_can_be_a_feature():
         (joined(ROWS, " "), "Row 5 .* too few cells"),
         ("x;y;kind\n" + "1,234;5;a\n2,345;7;b\n" * 5, "Row 2, column “x”: “1,234” could be 1234 or 1.234"),
         (small("a" * 9), "label column"),
-        ("x,kind\n" + "1.5,a\n2.5,b\n" * 5, "two feature"),
+        ("kind\n" + "a\nb\n" * 5, "Choose a feature"),
+        (b"\x89HDF\r\n\x1a\n", "an HDF5 file, which Classifuse does not read"),
+        (b"\x80\x04\x95", "a Python pickle"),
     ],
     ids=lambda value: value if len(value) < 60 else "",
 )

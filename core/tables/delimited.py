@@ -1,0 +1,129 @@
+"""A table from text whose cells are parted by a separator."""
+
+import csv
+import io
+import itertools
+import re
+from dataclasses import replace
+from typing import Any
+
+import clevercsv
+import numpy as np
+import pandas
+
+from ..base.arrays import Array
+from ..base.errors import ClassifuseError
+from ..base.jobs import checkpoint
+from ..base.limits import CELLS, COLUMNS, ROWS
+from .grid import grid_table, wrong_width
+from .header import Row
+from .layout import TableLayout, find_layout, head_rows
+from .table import SEPARATORS, Table, TableFile
+
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+ ?[;\t|])")
+_COMMENT_MARK = re.compile(r"^# (?!of\b)")  # numpy puts one before its header
+
+
+class _Watched(io.BytesIO):
+    """Reports progress, and can be cancelled, as the parser reads."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(content)
+        self.size = len(content)
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        checkpoint("Reading rows", self.tell() / max(self.size, 1))
+        return super().read(size)
+
+
+def read_delimited(text: str, file: TableFile) -> Table:
+    separator = file.separator or _separator(text)
+    head = _head(text, separator, file.name)
+    if separator == "\t" and _only_aligns(head):
+        separator, head = " ", _head(text, " ", file.name)
+    layout = find_layout(head, file)
+    COLUMNS.check(layout.widest, file.name)
+    body = text.split("\n", layout.start)[layout.start :]
+    if not body or not body[0].strip():
+        raise ClassifuseError(f"{file.name} has no rows below its header.")
+    text = body[0].rstrip("\n")
+    n_rows = text.count("\n") + 1
+    if n_rows > ROWS.most or n_rows * len(layout.names) > CELLS.most:
+        n_rows -= len(re.findall(r"\n(?=\n)", text))
+    ROWS.check(n_rows, file.name)
+    CELLS.check(n_rows * len(layout.names), file.name)
+
+    frame = _parse(text, separator, layout, file.name)
+    if separator == " ":  # an empty cell would shift the rest of its row
+        for number, line in enumerate(text.split("\n"), layout.start + 1):
+            if 0 < len(line.split()) < len(layout.names):
+                raise wrong_width(number, "too few cells", layout, file.name)
+    rows = _row_numbers(text, len(frame), separator) + layout.start
+    return grid_table(frame, rows, layout, replace(file, separator=separator))
+
+
+def _separator(text: str) -> str:
+    """Only the delimiter is taken: a sample without quotes would switch quoting off for later rows."""
+    sample = "\n".join(line[0][:300] for line in itertools.islice(re.finditer(r"[^\n]+", text[:400_000]), 40))
+    sample = _DECIMAL_COMMA.sub(".", re.sub(" +", " ", sample))
+    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    return (dialect and dialect.delimiter) or ","  # a single column has none
+
+
+def _head(text: str, separator: str, name: str) -> list[Row]:
+    lines = (_COMMENT_MARK.sub("", line.rstrip("\n")) + "\n" for line in io.StringIO(text[:4_000_000]))
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        return head_rows((reader.line_num, record) for record in reader)
+    except csv.Error as error:
+        raise ClassifuseError(f"{name} cannot be read as a table: {error}.") from error
+
+
+def _only_aligns(rows: list[Row]) -> bool:
+    """Whether tabs are doubled here and there to line up the columns, and not to leave a cell empty."""
+    words = {len(" ".join(row.cells).split()) for row in rows}
+    return len({len(row.cells) for row in rows}) > 1 and len(words | {row.filled for row in rows}) == 1
+
+
+def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:
+    columns, quoted_commas = range(layout.widest), layout.decimal == separator == ","
+    try:
+        return pandas.read_csv(
+            _Watched(text.encode(errors="replace")),
+            sep=r"\s+" if separator == " " else separator,
+            header=None,
+            names=list(columns),
+            decimal="," if layout.decimal == "," and separator != "," else ".",
+            dtype={column: object for column in columns if column not in layout.numeric or quoted_commas},
+            na_values={column: ["", *layout.gap_spellings] for column in layout.numeric},
+            keep_default_na=False,
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except (ValueError, OverflowError) as error:
+        raise _fault(text, separator, layout, name) or ClassifuseError(f"{name} cannot be read: {error}") from error
+
+
+def _fault(text: str, separator: str, layout: TableLayout, name: str) -> ClassifuseError | None:
+    """The first row that cannot be split into the table's columns."""
+    lines = text.replace("\t", " ").split("\n") if separator == " " else text.split("\n")
+    reader, row = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), layout.start + 1
+    try:
+        for cells in reader:
+            if len(cells) > layout.widest:
+                return wrong_width(row, f"{len(cells)} cells", layout, name)
+            row = layout.start + reader.line_num + 1
+    except csv.Error:
+        return ClassifuseError(f"Row {row} of {name} opens a quotation mark that is never closed.")
+    return None
+
+
+def _row_numbers(text: str, n_rows: int, separator: str) -> Array:
+    numbers = np.arange(n_rows)
+    if text.count("\n") + 1 != n_rows:
+        padding = " " if separator == "\t" else " \t"
+        filled = np.flatnonzero([bool(line.strip(padding)) for line in text.split("\n")])
+        numbers = filled if len(filled) == n_rows else numbers  # else some cell spans lines
+    return numbers + 1

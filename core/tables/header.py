@@ -1,0 +1,104 @@
+"""Which of a table's first rows names its columns, and where its data start."""
+
+import itertools
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from .cells import CellNumber, is_gap, read_number, tidy
+
+_LABEL_HEADING = re.compile(r"class(es)?|labels?|target|species|category|type|group|y", re.IGNORECASE)
+_ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time")
+_ORANGE_ROLES = {"class": "label", "c": "label"} | dict.fromkeys(("meta", "m", "ignore", "i", "weight", "w"), "ignore")
+
+
+@dataclass(frozen=True)
+class Row:
+    end: int  # lines up to and including this row
+    cells: list[str]
+    numbers: list[CellNumber | None]
+
+    @classmethod
+    def of(cls, end: int, record: list[str]) -> "Row":
+        cells = list(map(tidy, record))
+        return cls(end, cells, list(map(read_number, cells)))
+
+    @property
+    def filled(self) -> int:
+        return sum(not is_gap(cell) for cell in self.cells)
+
+
+def commonest(values: list[int]) -> int:
+    return max(Counter(values).items(), key=lambda item: (item[1], item[0]))[0]
+
+
+def orange_declarations(rows: list[Row]) -> tuple[dict[int, str], set[int]] | None:
+    """The roles and the nominal columns, if the second line has Orange's types and the third its flags."""
+    if len(rows) < 4 or rows[1].end != 2:
+        return None
+    types, flags = rows[1].cells, [cell.split() for cell in rows[2].cells] if rows[2].end == 3 else []
+    if not any(map(_ORANGE_TYPE.fullmatch, types)) or not all(
+        _ORANGE_TYPE.fullmatch(c) or " " in c for c in types if c
+    ):
+        return None
+    if any(word not in _ORANGE_ROLES and "=" not in word for words in flags for word in words):
+        return None
+    roles = {index: _ORANGE_ROLES[word] for index, words in enumerate(flags) for word in words if "=" not in word}
+    return roles, {index for index, kind in enumerate(types) if kind in ("d", "discrete") or " " in kind}
+
+
+def _recurs(row: Row, column: int, below: list[Row]) -> bool:
+    return any(other.cells[column : column + 1] == [row.cells[column]] for other in below)
+
+
+def _names_columns(row: Row, below: list[Row], numeric: set[int]) -> bool:
+    """Whether a row that could be data is a header all the same, as in 0,1,class or 400,410,420,variety."""
+    new = [column for column in range(len(row.cells)) if not _recurs(row, column, below)]
+    if any(_LABEL_HEADING.fullmatch(row.cells[column]) for column in new):
+        return True
+    words = [cell for column, cell in enumerate(row.cells) if column in numeric and not row.numbers[column]]
+    if any(cell[:1].isalpha() and not is_gap(cell) for cell in words):
+        return True
+    numbers = [number.with_point for number in row.numbers if number]
+    steps = {round(after - before, 6) for before, after in itertools.pairwise(numbers)}
+    if len(numbers) < 3 or not new:
+        return False
+    counts = steps == {1} and numbers[0] in (0, 1) and all(cell.isdigit() for cell in row.cells[:-1])
+    named_last = len(row.cells) - 1 in set(new) - numeric and _recurs(below[0], len(row.cells) - 1, below[1:])
+    return counts or (named_last and (min(steps) > 0 or max(steps) < 0) and (len(steps) == 1 or len(numbers) > 9))
+
+
+def _is_data(row: Row, rows: list[Row], numeric: set[int]) -> bool:
+    """Whether it is full enough, and has numbers where the others do; or without those, names that recur."""
+    if 2 * row.filled <= commonest([other.filled for other in rows[-9:]]):
+        return False
+    below = [other for other in rows if other.end > row.end]
+    if not numeric:
+        return 2 * sum(_recurs(row, column, below) for column in range(len(row.cells))) > len(row.cells)
+    cells = [column for column in numeric if column < len(row.cells) and not is_gap(row.cells[column])]
+    count = sum(row.numbers[column] is not None for column in cells)
+    return 2 * count > len(cells)
+
+
+def _holds_units(row: Row, below: list[Row], numeric: set[int]) -> bool:
+    for column, cell in enumerate(row.cells):
+        if re.match(r"[<>~+\-]?\s*\d", cell) if column in numeric else cell and _recurs(row, column, below):
+            return False
+    return any(cell and not is_gap(cell) for column, cell in enumerate(row.cells) if column in numeric)
+
+
+def find_header(rows: list[Row], numeric: set[int], width: int, wanted: bool | None) -> tuple[Row | None, int]:
+    """The header, if there is one, and how many lines come before the data."""
+    first = next((index for index, row in enumerate(rows[:60]) if _is_data(row, rows, numeric)), None)
+    # A title has fewer cells than the header, and a line of prose may have more.
+    above = [row for row in rows[: 20 if first is None else first] if 2 * row.filled > width >= len(row.cells) - 1]
+    header = max(above, key=lambda row: min(len(set(row.cells) - {""}), width - (not row.cells[0])), default=None)
+    first = first or 0
+    if header is None and (
+        wanted or not first < len(rows) - 1 or _names_columns(rows[first], rows[first + 1 :], numeric)
+    ):
+        header = rows[first]
+    if header is None or wanted is False:
+        return None, rows[first - 1].end if first and 2 * rows[0].filled <= width else 0
+    following, *below = [row for row in rows if row.end > header.end] or [header]
+    return header, following.end if below and _holds_units(following, below, numeric) else header.end

@@ -1,0 +1,101 @@
+"""What kind of thing a column holds, going by its name and its cells."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Array
+from ..base.limits import CLASSES
+from .cells import SENTINELS
+from .column import Column
+from .table import Table
+
+_ID = re.compile(
+    r"(.* )?(id|uuid|key|idx|code number)|id .*|index|row( ?(names?|no|number))?|rownames|no|nr|unnamed \d+|#|"
+)
+_COUNTER = re.compile(r"index|idx|row( ?(names?|no|number))?|rownames|unnamed \d+|#|")
+_PERSON = re.compile(
+    r"(speaker|talker|subj|subject|participant|patient|writer|person|user|animal|session)( ?(id|no|nr|num|number|#))?"
+)
+_WHEN = re.compile(r"year|date|time ?stamp")
+_SPLIT = re.compile(r"split|set|subset|partition|fold")
+_NAMELESS = re.compile(r"(column )?\d+")
+LEAST_SERIAL_NUMBER = 10_000
+
+
+def words(name: str) -> str:
+    return " ".join(re.sub(r"[_.:\-]", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().split())
+
+
+def is_called_id(name: str) -> bool:
+    return _ID.fullmatch(words(name)) is not None
+
+
+def is_called_counter(name: str) -> bool:
+    """Whether a name is one that programs give to their own numbering of the rows."""
+    return _COUNTER.fullmatch(words(name)) is not None
+
+
+def names_people(column: Column) -> bool:
+    return _PERSON.fullmatch(words(column.name)) is not None
+
+
+def is_bookkeeping(column: Column) -> bool:
+    """Whether it says when a row was taken, or which split it is in."""
+    return any(pattern.fullmatch(words(column.name)) for pattern in (_WHEN, _SPLIT))
+
+
+def is_id(table: Table, column: Column) -> bool:
+    """Whether it is called an id, counts the rows, or leads the table with serial numbers."""
+    if is_called_id(column.name):
+        return True
+    if column.values is None or column.view:
+        return False
+    values = column.values[~column.gaps]
+    if len(values) < 10 or not np.isfinite(values).all() or (values[:100] % 1).any() or (values % 1).any():
+        return False
+    rising = bool((np.diff(values) > 0).all())
+    leads = column is table.columns[0] and (rising or _NAMELESS.fullmatch(column.name))
+    if leads and np.median(values) >= LEAST_SERIAL_NUMBER and column.n_distinct >= 0.9 * len(values):
+        return True
+    counts = rising and np.median(np.diff(values)) == 1
+    return bool(counts or (np.ptp(values) == len(values) - 1 and column.n_distinct == len(values)))
+
+
+def guess_id(table: Table, free: Sequence[int]) -> int | None:
+    """Which of these columns names the rows: one that is an id, or else one of distinct names."""
+    for index in free:
+        if is_id(table, table.columns[index]):
+            return index
+    for index in free:
+        column = table.columns[index]
+        if (not column.numeric or names_people(column)) and column.n_distinct == len(table.rows) > 1:
+            return index
+    return None
+
+
+def holds_classes(column: Column) -> bool:
+    """Whether its values are few enough, and recur enough, to be classes or categories."""
+    if column.values is not None and len(np.unique(column.values[:1000])) > CLASSES.most + 1:
+        return False
+    return 2 <= column.n_distinct <= min(CLASSES.most, max(2, int((column.classes[0] >= 0).sum()) // 2))
+
+
+def is_copy(column: Column, label: Column) -> bool:
+    """Whether a column gives the label away, being the same classes under other names."""
+    if not holds_classes(column) or column.n_distinct != label.n_distinct or not column.discrete:
+        return False
+    known = ~column.gaps & ~label.gaps
+    pairs = np.unique(column.classes[0][known] * (len(label.classes[1]) + 1) + label.classes[0][known])
+    return len(pairs) == label.n_distinct and int(known.sum()) >= 5 * label.n_distinct
+
+
+def find_sentinel(values: Array) -> float | None:
+    """A number such as −999 that lies far from the other values. Further if above, where long tails usually are."""
+    extremes = (np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf))
+    for sentinel in (float(value) for value in extremes if value in SENTINELS):
+        others = values[(values != sentinel) & ~np.isnan(values)]
+        if len(others) and np.abs(others - sentinel).min() > np.ptp(others) * (1 if sentinel < 0 else 3):
+            return sentinel
+    return None

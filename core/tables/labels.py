@@ -1,0 +1,58 @@
+"""Which column is the label: what the format declares, or else a telling name, or else a place at either end."""
+
+import re
+from collections.abc import Sequence
+
+from ..base.limits import CROSSED_CLASSES
+from .column import Column
+from .kinds import holds_classes, is_bookkeeping, is_copy, is_id, names_people, words
+from .table import Table
+
+_PLAIN_NAMES = ("class", "label", "target")
+_TELLING = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis|survived)(es|s)?( \d+)?|y")
+
+
+def is_called_label(table: Table, column: Column) -> bool:
+    """A name such as class_3 may also be a model's output for that class, and y a coordinate."""
+    if not (match := _TELLING.fullmatch(words(column.name))) or not holds_classes(column):
+        return False
+    if match[0] == "y":
+        return column.discrete and "x" not in map(words, table.names)
+    return not match[4] or (column.discrete and column.file not in table.files[1:])
+
+
+def label_candidates(table: Table, free: Sequence[int] | None = None) -> list[int]:
+    """The columns that could equally be the label. It is clear only if there is one."""
+    columns = table.columns
+    free = range(len(columns)) if free is None else free
+    free = [i for i in free if not table.files or columns[i].file == table.files[0]]
+    if declared := [i for i in free if columns[i].role == "label"]:
+        return declared
+    free = [i for i in free if not (columns[i].role or is_id(table, columns[i]) or is_bookkeeping(columns[i]))]
+    able = [i for i in free if holds_classes(columns[i])]
+    found = _by_name(table, able) or _by_place(table, [i for i in free if not names_people(columns[i])], able)
+    found = found or [i for i in able if names_people(columns[i])]
+    found.sort(key=lambda i: columns[i].numeric)  # of two copies, the one with names is kept
+    return sorted(i for n, i in enumerate(found) if not any(is_copy(columns[i], columns[j]) for j in found[:n]))
+
+
+def _by_name(table: Table, able: list[int]) -> list[int]:
+    """A plain `class` outranks `age class`, but not `survived`."""
+    named = {i: words(table.columns[i].name) for i in able if is_called_label(table, table.columns[i])}
+    if any(name in _PLAIN_NAMES for name in named.values()):
+        return [i for i, name in named.items() if " " not in name]
+    return list(named)
+
+
+def _by_place(table: Table, free: list[int], able: list[int]) -> list[int]:
+    """Names at an end outrank whole numbers at the start. Whole numbers at the end outrank nothing."""
+    columns = table.columns
+    able = [i for i in free if i in set(able) and columns[i].discrete]
+    able = [i for i in able if columns[i].n_distinct <= CROSSED_CLASSES.most] or able
+    texts = [i for i in able if not columns[i].numeric]
+    ends = [i for i in able if i in (free[0], free[-1])]
+    if not texts:
+        return ends or able
+    if free[-1] in texts:
+        return [i for i in texts if i in ends]
+    return texts + [i for i in ends if i == free[-1]]

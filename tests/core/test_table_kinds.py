@@ -1,0 +1,137 @@
+"""The kinds of file that are easy to misread, and the roles that are easy to misjudge."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from classifuse.core import ClassifuseError, load_scene
+from classifuse.core.fitting.importing import import_table
+from classifuse.core.fitting.new_rows import feature_rows
+from classifuse.core.scene.sampling import samples
+from classifuse.core.tables.reader import read_table
+from classifuse.core.tables.roles import guess_roles
+from classifuse.core.tables.table import TableFile
+
+INPUTS = Path(__file__).parents[1] / "inputs"
+
+
+def read(source):
+    """A file among the inputs, or a table's text."""
+    return read_table(TableFile("t", source.encode() if "\n" in source else (INPUTS / source).read_bytes()))
+
+
+def imported(source, **roles):
+    table = read(source)
+    return import_table(table, guess_roles(table, **roles))
+
+
+def lines(header, row, count=24):
+    return "\n".join([header, *map(row, range(count))]).strip()
+
+
+SPECTRA = lines("400,410,420,variety", lambda n: f"{n}.5,{n % 5}.1,{n % 7}.2,{'ab'[n % 2]}")
+NUMBERED = lines("1,2,3,4", lambda n: f"{842302 + n * 7919 % 1000},{'MB'[n % 2]},{n}.5,{n % 5}.25")
+COPIED = lines("pclass,fare,class", lambda n: f"{n % 3 + 1},{n}.5,{('First', 'Second', 'Third')[n % 3]}")
+SUBJECTS = lines("subject#,u,v,class", lambda n: f"{n // 3 + 1},{n}.5,{n % 5}.5,{'ab'[n % 2]}")
+NO_HEADER = lines("", lambda n: f"{n % 5}.5,{('low', 'high')[n % 2]},{('2', '4', 'more')[n % 3]},{'uvwz'[n // 6]}")
+ONLY_NAMES = lines("", lambda n: f"{n % 2 + 1},{('big', 'small')[n // 12]},{'uvw'[n % 3]}")
+ORANGE = lines(
+    "age\tsick\tward\tname\nc\td\t1 2 3\ts\n\tclass\t\tmeta", lambda n: f"{n}.5\t{n % 2}\t{n % 3 + 1}\t{'pq'[n // 12]}"
+)
+
+
+@pytest.mark.parametrize(
+    ("source", "n_rows", "label", "classes", "views"),
+    [
+        ("plus-minus.csv", 16, "class", "+ -", "x,y"),
+        ("codes.csv", 24, "class", "1.1 1.10 1.2", "x,y"),
+        ("quote.csv", 20, "class", "-1 1", "x,y"),
+        ("units-row-full.csv", 20, "species", "a b", "len,wid,mass"),
+        ("numbered-header.csv", 20, "3", "a b", "1,2"),
+        ("class-first-short-header.data", 20, "column 1", "a b", "len,wid"),
+        ("savetxt.txt", 20, "class", "0 1", "x,y"),
+        ("tabs-ragged.txt", 20, "column 4", "1 2", "column 1,column 2,column 3"),
+        ("total-row.csv", 24, "species", "Châtaignier Chêne Érable", "length,width,mass"),
+        ("hidden.xlsx", 20, "class", "a b", "x,y"),
+        ("tiny.ods", 20, "class", "a b", "x,y"),
+        ("micrometres-cp1252.csv", 200, "class", "a b", "x (µm),y (°C)"),
+        ("bool3.csv", 20, "outcome", "0 1", "x,y"),
+        ("ticket.csv", 20, "class", "a b", "x,y"),
+        ("id-leak.data", 20, "column 4", "B M", "column 2,column 3"),
+        ("all-names.csv", 20, "class", "no yes", "age"),  # deck is a copy of the class
+        ("one-feature.csv", 20, "class", "a b", "x"),
+        pytest.param(SPECTRA, 24, "variety", "a b", "400,410,420", id="wavelengths as headings"),
+        pytest.param(NUMBERED, 24, "2", "B M", "3,4", id="serial numbers under a numbered header"),
+        pytest.param(COPIED, 24, "class", "First Second Third", "fare", id="a copy of the label"),
+        pytest.param(SUBJECTS, 24, "class", "a b", "u,v", id="numbered subjects"),
+        pytest.param(NO_HEADER, 24, "column 4", "u v w z", "column 1,column 2,column 3", id="the last column"),
+        pytest.param(ONLY_NAMES, 24, "column 3", "u v w", "column 1,column 2", id="names without a header"),
+        pytest.param(ORANGE, 24, "sick", "0 1", "age,ward", id="Orange"),
+    ],
+)
+def test_a_clear_file_needs_no_options(source, n_rows, label, classes, views):
+    scene = imported(source).scene
+    assert scene.n_points == n_rows
+    assert [(own.name, own.names) for own in scene.labels] == [(label, tuple(classes.split()))]
+    assert [view.name for view in scene.views] == views.split(",")
+
+
+@pytest.mark.parametrize(
+    ("source", "roles", "words", "setting"),
+    [
+        ("first-row-text.csv", {}, "Row 2, column “x”", ""),
+        ("sentinel.csv", {}, r"-999 \(row 2\)", "sentinel"),
+        ("last-label.csv", {}, "could be the label: “job”, “town”, “default”", "labels"),
+        ("leak-split.csv", {"split": "split", "group": "subject"}, "“s0” in the column “subject”", "group"),
+    ],
+)
+def test_what_is_not_clear_is_asked_or_refused(source, roles, words, setting):
+    with pytest.raises(ClassifuseError, match=words) as raised:
+        imported(source, **roles)
+    assert raised.value.setting == setting
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("total-row.csv", "Row 26 of t sums up"),
+        ("units-row-full.csv", "Row 2 of t was taken for a second header"),
+        ("micrometres-cp1252.csv", "which gives “x (µm)”"),
+        ("hidden.xlsx", "It also has “old”"),
+    ],
+)
+def test_a_guess_about_the_layout_is_said(source, words):
+    assert words in imported(source).notes[0].text
+
+
+def test_plain_ascii_is_called_that():
+    assert (read("codes.csv").file.encoding, imported("codes.csv").notes) == ("ascii", [])
+
+
+def test_a_number_that_marks_gaps_does_so_in_new_rows_too():
+    assert samples(imported("sentinel.csv", sentinel="value").scene).x[0, 0] == -999
+    scene = imported("sentinel.csv", sentinel="missing").scene
+    assert np.isnan(samples(scene).x[0, 0])
+    np.testing.assert_equal(feature_rows(scene.features, read("x,y\n-999,2\n3,4\n")), [[np.nan, 2], [3, 4]])
+
+
+def test_whole_numbers_at_both_ends_are_a_question():
+    frame = pd.DataFrame({"visits": np.arange(30) % 4, "mass": np.arange(30) / 7, "sick": np.arange(30) % 3 // 2})
+    with pytest.raises(ClassifuseError, match="“visits”, “sick”"):
+        load_scene(frame)
+    assert load_scene(frame.iloc[:, 1:]).labels[0].name == "sick"
+
+
+def test_one_feature_is_ranked_drawn_and_applied_to_new_rows(cli):
+    Path("new.csv").write_text("x\n8.5\n15.5\n")
+    table = INPUTS / "one-feature.csv"
+    assert cli("evaluate", table, "--repeats", 1)[0] == 0
+    assert cli("render", table, "-o", "one.png")[0] == 0 and Path("one.png").stat().st_size > 5000
+    assert [line.split(",")[0] for line in cli("predict", table, "new.csv")[1].split()][-2:] == ["a", "b"]
+
+
+def test_a_command_lists_the_candidates_with_the_option_that_settles_it(cli):
+    status, _, said = cli("evaluate", INPUTS / "last-label.csv")
+    assert status == 2 and "“default”" in said and "--labels" in said
