@@ -92,8 +92,11 @@ def in_process(work: Callable[[], T]) -> T:
 
     Outside a job nothing can cancel it, so it simply runs here.
     """
-    if current_job() is None:
-        return work()
+    return work() if current_job() is None else isolated(work)
+
+
+def isolated(work: Callable[[], T]) -> T:
+    """The result of `work`, from a helper process, so that a crash there is only an error here."""
     with _lock:
         helper = _idle.pop() if _idle else None
     helper = helper or _Helper()

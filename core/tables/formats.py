@@ -10,6 +10,7 @@ import numpy as np
 import pandas
 
 from ..base.errors import ClassifuseError
+from ..base.jobs import Cancelled
 from ..base.limits import CELLS, COLUMNS, ROWS
 from .column import Column
 from .frames import frame_tables
@@ -24,11 +25,11 @@ def reading(file: TableFile, kind: str) -> Iterator[None]:
     """Words what a library raises over a damaged file. Each has exceptions of its own."""
     try:
         yield
-    except ClassifuseError:
+    except (ClassifuseError, Cancelled):
         raise
+    except MemoryError as error:
+        raise ClassifuseError(f"{file.name} is damaged, or too large for the memory.") from error
     except Exception as error:
-        if isinstance(error, MemoryError):
-            raise ClassifuseError(f"{file.name} is too large for this machine's memory.") from error
         raise ClassifuseError(f"{file.name} cannot be read as {kind}: {str(error).rstrip('.')}.") from error
 
 

@@ -48,7 +48,8 @@ def orange_declarations(rows: list[Row]) -> tuple[dict[int, str], set[int]] | No
 
 
 def _recurs(row: Row, column: int, below: list[Row]) -> bool:
-    return any(other.cells[column : column + 1] == [row.cells[column]] for other in below)
+    cell = row.cells[column : column + 1]
+    return bool(cell) and any(other.cells[column : column + 1] == cell for other in below)
 
 
 def _names_columns(row: Row, below: list[Row], numeric: set[int]) -> bool:
@@ -63,7 +64,9 @@ def _names_columns(row: Row, below: list[Row], numeric: set[int]) -> bool:
     steps = {round(after - before, 6) for before, after in itertools.pairwise(numbers)}
     if len(numbers) < 3 or not new:
         return False
-    counts = steps == {1} and numbers[0] in (0, 1) and all(cell.isdigit() for cell in row.cells[:-1])
+    # The last column may have been added later, and be numbered on its own.
+    counted = row.cells[:-1] if len(row.cells) > 4 or not row.numbers[-1] else row.cells
+    counts = any(counted == [str(n) for n in range(start, start + len(counted))] for start in (0, 1))
     named_last = len(row.cells) - 1 in set(new) - numeric and _recurs(below[0], len(row.cells) - 1, below[1:])
     return counts or (named_last and (min(steps) > 0 or max(steps) < 0) and (len(steps) == 1 or len(numbers) > 9))
 

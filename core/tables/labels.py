@@ -9,7 +9,7 @@ from .kinds import holds_classes, is_bookkeeping, is_copy, is_id, names_people, 
 from .table import Table
 
 _PLAIN_NAMES = ("class", "label", "target")
-_TELLING = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis|survived)(es|s)?( \d+)?|y")
+_TELLING = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis|survived)(es|s)?( ?\d+)?|y")
 
 
 def is_called_label(table: Table, column: Column) -> bool:

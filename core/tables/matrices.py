@@ -6,6 +6,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import pandas
 from ..base.errors import ClassifuseError
 from ..base.limits import FILE_BYTES
 from ..base.names import listing
+from ..base.process import isolated
 from .column import Column
 from .formats import check_size, reading
 from .table import Note, Table, TableFile
@@ -36,10 +38,14 @@ def read_numpy(content: bytes, file: TableFile) -> Table:
 
 
 def read_matlab(content: bytes, file: TableFile) -> Table:
+    """Read in another process, because a damaged file can crash the library."""
     from scipy.io import loadmat
 
     with reading(file, "a MATLAB file"):
-        stored = loadmat(io.BytesIO(content), simplify_cells=True, spmatrix=False)
+        try:
+            stored = isolated(partial(loadmat, io.BytesIO(content), simplify_cells=True, spmatrix=False))
+        except ClassifuseError as error:
+            raise ClassifuseError(f"{file.name} is a damaged MATLAB file, or too large for the memory.") from error
         return _table({name: value for name, value in stored.items() if not name.startswith("__")}, file)
 
 
@@ -67,7 +73,9 @@ def _columns(name: str, array: Any, n_rows: int) -> list[Column]:
     if array.dtype.kind == "c":
         raise ClassifuseError(f"The array “{name}” holds complex numbers.")
     array = array if array.shape[0] == n_rows else array.T
-    array = array.toarray() if hasattr(array, "toarray") else array
+    if hasattr(array, "toarray"):
+        array.check_format()  # its indices are otherwise trusted
+        array = array.toarray()
     array = array.astype({"S": str, "f": float}.get(array.dtype.kind, array.dtype.newbyteorder("=")), copy=False)
     if array.ndim == 1:
         column = Column.of(name or "column 1", pandas.Series(array), ".")

@@ -33,6 +33,7 @@ def lines(header, row, count=24):
 
 SPECTRA = lines("400,410,420,variety", lambda n: f"{n}.5,{n % 5}.1,{n % 7}.2,{'ab'[n % 2]}")
 NUMBERED = lines("1,2,3,4", lambda n: f"{842302 + n * 7919 % 1000},{'MB'[n % 2]},{n}.5,{n % 5}.25")
+CONCATENATED = lines("0,1,2,3,0", lambda n: f"{n}.5,{n % 5}.5,{n % 7}.5,{n % 3}.5,{n % 2}")
 COPIED = lines("pclass,fare,class", lambda n: f"{n % 3 + 1},{n}.5,{('First', 'Second', 'Third')[n % 3]}")
 SUBJECTS = lines("subject#,u,v,class", lambda n: f"{n // 3 + 1},{n}.5,{n % 5}.5,{'ab'[n % 2]}")
 NO_HEADER = lines("", lambda n: f"{n % 5}.5,{('low', 'high')[n % 2]},{('2', '4', 'more')[n % 3]},{'uvwz'[n // 6]}")
@@ -64,6 +65,7 @@ ORANGE = lines(
         ("one-feature.csv", 20, "class", "a b", "x"),
         pytest.param(SPECTRA, 24, "variety", "a b", "400,410,420", id="wavelengths as headings"),
         pytest.param(NUMBERED, 24, "2", "B M", "3,4", id="serial numbers under a numbered header"),
+        pytest.param(CONCATENATED, 24, "0 (5)", "0 1", "0,1,2,3", id="two numbered frames side by side"),
         pytest.param(COPIED, 24, "class", "First Second Third", "fare", id="a copy of the label"),
         pytest.param(SUBJECTS, 24, "class", "a b", "u,v", id="numbered subjects"),
         pytest.param(NO_HEADER, 24, "column 4", "u v w z", "column 1,column 2,column 3", id="the last column"),
