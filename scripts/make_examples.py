@@ -217,8 +217,8 @@ def models_scene() -> Scene:
 
 
 def real_examples() -> dict[str, Scene]:
-    penguins = load_scene(DATA / "penguins.csv", labels=["species", "sex"])
-    vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"], group="speaker")
+    penguins = load_scene(DATA / "penguins.csv", labels=["species", "sex"], features=["*_mm", "body_mass_g"])
+    vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"], features=["f?"], group="speaker")
     chain = Recipe(method_choice("complementary"))
     return {
         "penguins": told(

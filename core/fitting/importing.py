@@ -97,10 +97,7 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
         notes.append(Note(f"{gaps:,} rows have gaps and are kept. {filling}"))
     classes = {name: compacted(codes[keep], names) for name, (codes, names) in classes.items()}
     for name, (codes, names) in classes.items():
-        for slot in np.flatnonzero(np.bincount(codes) == 1)[:3]:
-            row = table.rows[keep][codes == slot][0]
-            lone = f"Only row {row} has “{names[slot]}” for “{name}”."
-            notes.append(Note(f"{lone} If that is a typing mistake, correct it."))
+        notes += _lone_names(name, codes, names, table.rows[keep])
         if len(names) < 2:
             raise ClassifuseError(f"The label “{name}” needs two or more classes, but has {len(names)}.")
     check_shape(len(x), len(features), {name: len(names) for name, (_, names) in classes.items()})
@@ -121,6 +118,12 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
     title = table.file.stem
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
     return Imported(with_first_picture(scene) if for_drawing else scene, notes)
+
+
+def _lone_names(column: str, codes: Array, names: list[str], rows: Array) -> list[Note]:
+    lone = np.flatnonzero(np.bincount(codes + 1)[1:] == 1)[:3]
+    said = [f"Only row {rows[codes == slot][0]} has “{names[slot]}” for “{column}”." for slot in lone]
+    return [Note(f"{sentence} If that is a typing mistake, correct it.") for sentence in said]
 
 
 def _first_method(points: Points) -> str:
@@ -184,6 +187,7 @@ def _read_features(
             codes, names = read_classes(table, column, roles, notes)
             codes, names = compacted(codes[keep], names)
             check_shape(len(codes), len(features) + len(names), {})
+            notes += _lone_names(column.name, codes, names, table.rows[keep])[:1]
             features += [
                 replace(source, name=f"{column.name}: {name}", column=column.name, level=name) for name in names
             ]

@@ -10,13 +10,13 @@ import numpy as np
 import pandas
 
 from ..base.errors import ClassifuseError
-from ..base.jobs import Cancelled
 from ..base.limits import CELLS, COLUMNS, ROWS
 from .column import Column
 from .frames import frame_tables
 from .table import Table, TableFile
 
 _ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
+_DATE = re.compile(r"^([ \t]*@attribute\s.*\s)date\b[^{}\n]*$", re.IGNORECASE | re.MULTILINE)  # the library has none
 _LIBSVM = re.compile(rb"(?:#[^\n]*\n|\s)*+[+-]?[\d.]+(?: qid:\d+)?[ \t]+\d+:[-+\d.eE]+(?:[ \t]+\d+:[-+\d.eE]+)*+\s*?\n")
 
 
@@ -25,7 +25,7 @@ def reading(file: TableFile, kind: str) -> Iterator[None]:
     """Words what a library raises over a damaged file. Each has exceptions of its own."""
     try:
         yield
-    except (ClassifuseError, Cancelled):
+    except ClassifuseError:
         raise
     except MemoryError as error:
         raise ClassifuseError(f"{file.name} is damaged, or too large for the memory.") from error
@@ -51,7 +51,10 @@ def read_arff(text: str, file: TableFile) -> Table:
 
     CELLS.check(text.count("\n") * len(re.findall("(?i)@attribute", text)) // 2, file.name, exact=False)
     with reading(file, "ARFF"):
-        found = arff.loads(re.sub(r"(?im)^([ \t]*@attribute\s.*\s)date\b[^{}\n]*$", r"\1string", text))
+        try:
+            found = arff.loads(_DATE.sub(r"\1string", text))
+        except arff.ArffException as error:  # it cannot word itself if the line holds a %
+            raise ValueError(error.message.replace("%d", str(error.line))) from error
     attributes = found["attributes"]
     check_size(len(found["data"]), len(attributes), file)
     frame, columns = pandas.DataFrame(found["data"], dtype=object), []

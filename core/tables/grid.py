@@ -51,9 +51,11 @@ def _columns(frame: Any, layout: TableLayout) -> list[Column]:
 
 def _ends_in_a_total(columns: list[Column], n_rows: int) -> bool:
     """Whether the last row has a name of its own, and either says that it is a total or is one."""
+    if n_rows < 5:
+        return False
     texts = [column for column in columns if column.codes is not None and not column.numeric]
     lone = [c.cell(-1) for c in texts if c.codes is not None and (c.codes == c.codes[-1]).sum() == 1]
-    if n_rows < 5 or not lone:
+    if not lone:
         return False
     numbers = [column.values for column in columns if column.values is not None and np.isfinite(column.values[-1])]
     with np.errstate(all="ignore"):
