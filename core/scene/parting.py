@@ -107,7 +107,7 @@ def _with_second_axis(rows: _Rows, first: Array) -> Array:
 
 def _plane(scene: Scene, label: int, class_ids: tuple[int, ...], before: Projection | None) -> Projection:
     rows, own = _rows_of(scene), scene.labels[label]
-    cell = cells_for(rows.data.y, scene.sizes, label)
+    cell = cells_for(rows.data.y, scene.sizes, label, rows.data.x[:, scene.categories])
     owners = np.zeros(cell.max() + 1, int)
     owners[cell] = rows.data.y[:, label]
     picked = np.isin(owners, [own.ids.index(class_id) for class_id in class_ids])

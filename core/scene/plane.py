@@ -39,7 +39,7 @@ def _surface(scene: Scene, frame: Frame) -> Surface:
         )
     if not kept.all():
         x, y, places = x[kept], y[kept], places[kept]
-    surface = Surface.fitted(places, x, cells_for(y, scene.sizes, frame.label or 0))
+    surface = Surface.fitted(places, x, cells_for(y, scene.sizes, frame.label or 0, x[:, scene.categories]))
     for axis, feature in enumerate(frame.axes or ()):  # a feature that is shown needs no guess
         surface.mean[feature], surface.matrix[feature] = surface.middle[axis], np.eye(surface.matrix.shape[1])[axis]
     return surface

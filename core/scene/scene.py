@@ -191,6 +191,11 @@ class Scene(Frozen, frozen=True):
         return scene_png(self)
 
     @property
+    def categories(self) -> list[int]:
+        """The features that are 1 for one category of a column, and else 0."""
+        return [index for index, feature in enumerate(self.features) if feature.level is not None]
+
+    @property
     def sizes(self) -> tuple[int, ...]:
         return tuple(len(label.classes) for label in self.labels)
 

@@ -19,10 +19,18 @@ ROWS_A_CELL = 10  # on average
 LEAST_SPREAD = 1e-6  # the variance within the cells is at least this share of the whole
 
 
-def cells_for(y: Array, sizes: tuple[int, ...], label: int) -> Array:
-    """Each row's cell, from 0: its combination of classes, or just its class where those are too many to learn."""
+def cells_for(y: Array, sizes: tuple[int, ...], label: int, categories: Array) -> Array:
+    """Each row's cell, from 0: its combination of classes, or just its class where those are too many to learn.
+
+    `categories` has the rows' 0-or-1 features. They part the cells further where there are rows enough, because a
+    cell that mixes two categories is two clouds.
+    """
+    most = min(MOST_CELLS, len(y) / ROWS_A_CELL)
     cells, cell = combinations_of(y, sizes)
-    if len(cells) <= min(MOST_CELLS, len(y) / ROWS_A_CELL):
+    if len(cells) <= most:
+        for column in categories.T:
+            parts, finer = np.unique(2 * cell + (column > 0.5), return_inverse=True)
+            cell = finer if len(parts) <= most else cell
         return cell
     return combinations_of(y[:, [label]], (sizes[label],))[1]
 

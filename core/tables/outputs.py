@@ -113,7 +113,7 @@ class OutputFinder:
         if by_words or _HINTS.search(self._wording(columns)):
             return True
         numbered = named or all(self.table.names[index][-1:].isdigit() for index in columns)
-        opposed = len(columns) > 2 or (x.std(axis=0).all() and np.corrcoef(x.T)[0, 1] < -0.9)
+        opposed = len(columns) > 2 or (len(columns) == 2 and x.std(axis=0).all() and np.corrcoef(x.T)[0, 1] < -0.9)
         return bool(numbered and opposed and len(columns) < len(self.features))
 
     def _each_leads_in_its_class(self, x: Array, classes: Array) -> bool:

@@ -40,6 +40,11 @@ def picture_score(scene, label=0, among=slice(None)):
     return 100 * (found.labels[label, up, across] == samples(scene).y[:, label])[among].mean()
 
 
+def test_the_plane_uses_a_category_that_some_class_mixes():
+    scene = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"])  # a child may have either sex
+    assert picture_score(scene) > 93
+
+
 def pictures(scene):
     viewports = [Viewport(data_extent(scene, frame), 200, 200) for frame in frames(scene)]
     return compute_pictures(scene, panels_of(scene), viewports, markers_of(scene), "thorough")
