@@ -74,7 +74,7 @@ def feature_rows(features: Sequence[Feature], table: Table) -> Array:
         features = [replace(feature, column=None, level=None) for feature in features]
     x, slots = np.zeros((len(table.rows), len(features))), dict[str | None, Array]()
     for index, feature in enumerate(features):
-        if feature.filler:
+        if feature.filler or (table.sparse and (feature.column or feature.name) not in columns):
             continue
         column = columns[feature.column or feature.name]
         if feature.level is None:

@@ -22,13 +22,13 @@ LEAST_SPREAD = 1e-6  # the variance within the cells is at least this share of t
 def cells_for(y: Array, sizes: tuple[int, ...], label: int, categories: Array) -> Array:
     """Each row's cell, from 0: its combination of classes, or just its class where those are too many to learn.
 
-    `categories` has the rows' 0-or-1 features. They part the cells further where there are rows enough, because a
-    cell that mixes two categories is two clouds.
+    `categories` has the rows' 0-or-1 features. A cell that mixes two categories is two clouds, so they part the
+    cells further where there are rows enough. One label is shown well without that, and with smoother boundaries.
     """
     most = min(MOST_CELLS, len(y) / ROWS_A_CELL)
     cells, cell = combinations_of(y, sizes)
     if len(cells) <= most:
-        for column in categories.T:
+        for column in categories.T if len(sizes) > 1 else ():
             parts, finer = np.unique(2 * cell + (column > 0.5), return_inverse=True)
             cell = finer if len(parts) <= most else cell
         return cell

@@ -11,9 +11,10 @@ import pandas
 
 from ..base.errors import ClassifuseError
 from ..base.limits import CELLS, COLUMNS, ROWS
+from ..base.names import listing
 from .column import Column
 from .frames import frame_tables
-from .table import Table, TableFile
+from .table import Note, Table, TableFile
 
 _ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
 _DATE = re.compile(r"^([ \t]*@attribute\s.*\s)date\b[^{}\n]*$", re.IGNORECASE | re.MULTILINE)  # the library has none
@@ -80,7 +81,7 @@ def read_libsvm(content: bytes, file: TableFile) -> Table:
     check_size(x.shape[0], x.shape[1], file)
     dense, first = x.toarray(order="F"), 0 if (x.indices == 0).any() else 1
     columns = [Column(f"feature {index}", dense[:, index]) for index in range(first, x.shape[1])]
-    return Table(file, [Column("label", y, role="label"), *columns], np.arange(1, len(y) + 1))
+    return Table(file, [Column("label", y, role="label"), *columns], np.arange(1, len(y) + 1), sparse=True)
 
 
 def read_parquet(content: bytes, file: TableFile) -> Table:
@@ -92,5 +93,7 @@ def read_parquet(content: bytes, file: TableFile) -> Table:
     with reading(file, "Parquet"):
         stored = ParquetFile(io.BytesIO(content))
         check_size(stored.metadata.num_rows, stored.metadata.num_columns, file)
-        table = frame_tables({file.name: stored.read().to_pandas()})[file.name]
-    return replace(table, file=file)
+        nested = [field.name for field in stored.schema_arrow if field.type.num_fields]
+        table = frame_tables({file.name: stored.read().drop_columns(nested).to_pandas()})[file.name]
+    said = f"Left out of {file.name}, for holding lists or records: {listing(nested, 8)}."
+    return replace(table, file=file, notes=(Note(said),) if nested else ())

@@ -79,7 +79,7 @@ def holds_classes(column: Column) -> bool:
     """Whether its values are few enough, and recur enough, to be classes or categories."""
     if column.values is not None and len(np.unique(column.values[:1000])) > CLASSES.most + 1:
         return False
-    return 2 <= column.n_distinct <= min(CLASSES.most, max(2, int((column.classes[0] >= 0).sum()) // 2))
+    return 2 <= column.n_distinct <= CLASSES.most and column.n_distinct <= max(2, int((~column.gaps).sum()) // 2)
 
 
 def is_copy(column: Column, label: Column) -> bool:

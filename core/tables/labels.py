@@ -47,7 +47,7 @@ def _by_name(table: Table, able: list[int]) -> list[int]:
 def _by_place(table: Table, free: list[int], able: list[int]) -> list[int]:
     """Names at an end outrank whole numbers at the start. Whole numbers at the end outrank nothing."""
     columns = table.columns
-    able = [i for i in free if i in set(able) and columns[i].discrete]
+    able = [i for i in sorted({*free} & {*able}) if columns[i].discrete]
     able = [i for i in able if columns[i].n_distinct <= CROSSED_CLASSES.most] or able
     texts = [i for i in able if not columns[i].numeric]
     ends = [i for i in able if i in (free[0], free[-1])]

@@ -90,10 +90,13 @@ def _table(variables: Mapping[str, Any], file: TableFile) -> Table:
     arrays = _arrays("", variables)
     if not arrays:
         raise ClassifuseError(f"{file.name} holds no arrays.")
-    n_rows = _n_rows(arrays)
-    fitting = {name: array for name, array in arrays.items() if n_rows in (array.shape[0], array.shape[-1])}
+    training = {name: array for name, array in arrays.items() if "train" in name.lower()} or arrays
+    n_rows = _n_rows(training)
+    fitting = {name: array for name, array in training.items() if n_rows in (array.shape[0], array.shape[-1])}
     check_size(n_rows, sum(int(np.prod(array.shape)) for array in fitting.values()) // max(n_rows, 1), file)
     columns = [column for name, array in fitting.items() for column in _columns(name, array, n_rows)]
     others = [f"{name} ({'×'.join(map(str, array.shape))})" for name, array in arrays.items() if name not in fitting]
-    notes = [Note(f"Left out of {file.name}, for not having {n_rows:,} rows: {listing(others, 8)}.")] if others else []
+    notes = (
+        [Note(f"Left out of {file.name}, as not of the same {n_rows:,} rows: {listing(others, 8)}.")] if others else []
+    )
     return Table(file, columns, np.arange(1, n_rows + 1), notes=tuple(notes))

@@ -47,7 +47,9 @@ class Table:
     # For a table that was joined from several files. The first of them gives the rows.
     files: tuple[str, ...] = ()
     id: int | None = None  # the column that they were matched by
+
     notes: tuple[Note, ...] = ()
+    sparse: bool = False  # a column that it lacks is all zeros
 
     @property
     def names(self) -> list[str]:

@@ -13,7 +13,10 @@ import scipy.sparse
 from sklearn.datasets import dump_svmlight_file
 
 from classifuse.core import ClassifuseError, load_scene
+from classifuse.core.fitting.new_rows import feature_rows
 from classifuse.core.scene.sampling import samples
+from classifuse.core.tables.reader import read_table
+from classifuse.core.tables.table import TableFile
 
 X = np.random.default_rng(0).normal(size=(30, 5)).round(6)
 Y = np.arange(30) % 3
@@ -51,6 +54,8 @@ FILES = {
     "LIBSVM": (LIBSVM, APART),
     "LIBSVM from 0, packed": (bz2.compress(written(lambda stream: dump_svmlight_file(X, Y, stream))), APART),
     "Parquet": (written(FRAME.to_parquet), APART),
+    "Parquet with lists": (written(FRAME.assign(tags=[[1, 2]] * 30).to_parquet), APART),
+    "npz, split": (written(lambda stream: np.savez(stream, x_train=X, y_train=Y, x_test=-X, y_test=Y[::-1])), [5]),
     "npy": (written(lambda stream: np.save(stream, np.column_stack([X, Y]))), APART),
     "npy of records": (written(lambda stream: np.save(stream, FRAME.to_records(index=False))), APART),
     "npz": (written(lambda stream: np.savez(stream, y=Y, left=X[:, :2], right=X[:, 2:], notes=[1, 2])), TWO_VIEWS),
@@ -83,6 +88,11 @@ def test_each_format_gives_the_rows_that_were_written(kind, opened):
 def test_a_file_that_was_cut_short_gets_a_message(kind, opened):
     with pytest.raises(ClassifuseError, match=r"cannot be read as|damaged"):
         opened(FILES[kind][0][:400])
+
+
+def test_new_libsvm_rows_may_lack_the_last_features(opened):
+    new = read_table(TableFile("new", b"1 2:0.5\n"))
+    assert feature_rows(opened(LIBSVM).features, new).tolist() == [[0, 0.5, 0, 0, 0]]
 
 
 def test_nothing_is_unpickled(opened):
