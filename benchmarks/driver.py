@@ -64,6 +64,7 @@ def opened(scene: Scene, size: tuple[int, int] = (1920, 1080), plot: int = 0) ->
     """A window of this size, or one whose plot has this side."""
     application()
     window = Window(None, scene)
+    window.document.allows = lambda warning: True  # nobody is there to accept a long job
     window.setWindowFlag(Qt.WindowType.X11BypassWindowManagerHint)
     window.setWindowState(Qt.WindowState.WindowNoState)
     window.setGeometry(0, 0, *size)

@@ -73,7 +73,7 @@ def _maps() -> Iterator[Result]:
         note = f"slowest of {len(times)} methods; their median is {1000 * np.median(list(times.values())):.0f} ms"
         base = _map_time(replace(usual, recipe=worst))
         yield Result(f"Map, {title}: {title_of(scene, worst)}", "3 classes a label", times[worst], base, None, note)
-    for name in list(CLASSIFIERS)[1:]:
+    for name in (name for name in CLASSIFIERS if name not in ("lda", "given")):
         scene = replace(grid, recipe=replace(grid.recipe, classifier=classifier_choice(name)))
         yield Result(f"Map, 3×3, {name} experts", "lda", _map_time(scene, rounds=2), _map_time(grid), None)
 
@@ -85,7 +85,7 @@ def _layers() -> Iterator[Result]:
         scene = replace(
             scene, layers=Layers(**{param.name: param.name == "samples" for param in LAYER_PARAMS} | layers)
         )
-        viewports = [Viewport(default_extent(scene, frames(scene)[0], 1), SIDE, SIDE)]
+        viewports = [Viewport(default_extent(scene, plane, 1), SIDE, SIDE) for plane in frames(scene)]
         return _best(lambda: compute_pictures(scene, panels_of(scene), viewports, markers_of(scene, 2), "live"), 7)
 
     for layer in LAYER_PARAMS:
@@ -105,7 +105,8 @@ def _tenfold() -> Iterator[Result]:
         **{f"Export {kind.upper()}": partial(plots_figure, kind=kind) for kind in ("png", "svg", "pdf")},
     }
     for title, job in jobs.items():
-        small, large = (_best(partial(job, _sized(scene, count)), 2) for count in (11_111, 111_111))
+        job(_sized(scene, 111))  # loads the libraries. Each size is timed once, since a second run would be cached
+        small, large = (seconds(partial(job, _sized(scene, count))) for count in (11_111, 111_111))
         yield Result(f"{title}, a million samples", "a tenth as many", large, small, 0.1)
     small, large = (
         _best(partial(plots_figure, replace(scene, figure=replace(scene.figure, pixels=size)), "png"), 1)
