@@ -40,7 +40,7 @@ def guess_views(names: list[str]) -> list[str]:
 
     Otherwise each column is its own view, unless they are too many to be separate sources of evidence.
     """
-    for pattern in (r"(.+?)[_.\- ]?\d+", r"(.+?)[_.:\- ].+"):
+    for pattern in (r"(?=.*[^\W\d])(.+?)[_.\- ]?\d+", r"(?=.*[^\W\d])(.+?)[_.:\- ].+"):  # 410 has no prefix
         prefixes = [match[1] if (match := re.fullmatch(pattern, name)) else name for name in names]
         spelling = {prefix.casefold(): prefix for prefix in reversed(prefixes)}
         prefixes = [spelling[prefix.casefold()] for prefix in prefixes]

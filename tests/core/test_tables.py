@@ -178,6 +178,7 @@ def test_views_and_groups_are_guessed():
         "mor": 6,
     }
     assert guess_views(MEASUREMENTS) == MEASUREMENTS
+    assert set(guess_views([str(wavelength) for wavelength in range(0, 3000, 5)])) == {"all features"}
     vowels = load_scene(DATA / "peterson_barney.csv", labels=["type", "vowel"])
     assert ([label.name for label in vowels.labels], vowels.points.group_name) == (["type", "vowel"], "speaker")
 
