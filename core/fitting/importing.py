@@ -171,13 +171,14 @@ def _read_features(
     on_a_log_scale = [saved for saved in outputs.values() if saved.classifier.params["scale"] != "probabilities"]
     logarithms = {index for saved in on_a_log_scale for index in saved.columns}
     class_names = table.columns[roles.labels[0]].classes[1]
+    kept_rows = table.rows[keep]
     for done, index in enumerate(roles.features):
         checkpoint("Reading features", done / len(roles.features))
         column, start = table.columns[index], len(features)
         source = Feature(column.name, file=column.file or None, logarithm=index in logarithms)
         if column.numeric and not holds_votes(table, column, class_names):
             numbers = column.numbers(table.rows, keep, source.logarithm)
-            sentinel = None if source.logarithm else _sentinel(column, numbers, table.rows[keep], roles)
+            sentinel = None if source.logarithm else _sentinel(column, numbers, kept_rows, roles)
             features.append(
                 replace(source, unit=column.unit, decimal=_MARKS.get(column.decimal_mark), sentinel=sentinel)
             )
@@ -187,7 +188,7 @@ def _read_features(
             codes, names = read_classes(table, column, roles, notes)
             codes, names = compacted(codes[keep], names)
             check_shape(len(codes), len(features) + len(names), {})
-            notes += _lone_names(column.name, codes, names, table.rows[keep])[:1]
+            notes += _lone_names(column.name, codes, names, kept_rows)[:1]
             features += [
                 replace(source, name=f"{column.name}: {name}", column=column.name, level=name) for name in names
             ]

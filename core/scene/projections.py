@@ -51,7 +51,7 @@ def telling_axes(scene: Scene) -> tuple[int, int]:
     for label in (0, len(scene.labels) - 1):
         found = moments(data.label(label), "none")
         apart = found.shares @ ((found.means - found.shares @ found.means) * found.inverse_scale()) ** 2
-        apart[[index for index, feature in enumerate(scene.features) if feature.level is not None]] = -1
+        apart[scene.categories] = -1
         apart[chosen] = -2
         chosen.append(int(apart.argmax()))
     return min(chosen), max(chosen)
