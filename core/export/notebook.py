@@ -28,6 +28,7 @@ from .plots import STRIP, fitting_caveat, plots_figure, set_limits, set_up_axes
 
 PANEL_INCHES = (4.9, 4.3)  # with its margins
 MARGINS = (0.8, 0.15, 0.65, 0.55)  # in inches: left, right, bottom, top
+TITLE_GAP = 0.3  # from the plot down to its axis title
 MARKER = 4.2  # a figure on a screen needs larger markers than one on paper
 LEGEND_ROWS = 20
 NOTEBOOK_DPI = 120
@@ -45,7 +46,9 @@ def _new_axes(scene: Scene, count: int, names: Sequence[str]) -> list[Axes]:
     for row, column in (divmod(index, columns) for index in range(count)):
         corner = (column * PANEL_INCHES[0] + left) / width, ((rows - 1 - row) * PANEL_INCHES[1] + bottom) / height
         size = (PANEL_INCHES[0] - left - right) / width, (PANEL_INCHES[1] - bottom - top) / height
-        found.append(figure.add_axes((*corner, *size)))
+        axes = figure.add_axes((*corner, *size))
+        axes.xaxis.set_label_coords(0.5, -TITLE_GAP / (size[1] * height))
+        found.append(axes)
     return found
 
 

@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.path import Path
 from msgspec.structs import replace
 
 from ..base.arrays import Array
@@ -18,19 +17,19 @@ from ..display.picture import Picture, strip_title
 from ..scene.extent import within
 from ..scene.frame import Frame
 from ..scene.markers import Markers
-from ..scene.palette import SYMBOLS
 from ..scene.plane import frames
 from ..scene.scene import Scene
+from .markers_artist import MarkerRuns, symbol_path
 from .page import PIXEL, Page
 from .regions_artist import draw_regions, hatch_style
 
 
 def marker_style(symbol: str, colour: str, radius: float, look: Look) -> dict[str, Any]:
-    outline = np.array([*SYMBOLS[symbol], SYMBOLS[symbol][0]])
+    outline = symbol_path(symbol)
     return {
         "linestyle": "none",
-        "marker": "o" if symbol == "circle" else Path(outline, closed=True),
-        "markersize": 2 * radius * PIXEL * np.abs(outline).max(),
+        "marker": outline,
+        "markersize": 2 * radius * PIXEL * np.abs(outline.vertices).max(),
         "markerfacecolor": colour,
         "markeredgecolor": look.ink if look.grey else look.paper,
         "markeredgewidth": 0.5 * PIXEL,
@@ -69,11 +68,7 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
     def plot_markers(places: Array, classes: Array, shown: Array, hollow: Array | None = None) -> None:
         order, kinds = kinds_of(classes, len(label.classes), shown, hollow)
         visible = within(places, extent)[order]
-        places, kinds = places[order[visible]], kinds[visible]
-        styles = [_kind_style(kind, radius, look) for kind in marker_kinds(label, look)]
-        starts = np.flatnonzero(np.diff(kinds, prepend=-1))
-        for start, run in zip(starts, np.split(places, starts[1:])):
-            plot(run, **styles[kinds[start]])
+        axes.add_artist(MarkerRuns(places[order[visible]], kinds[visible], marker_kinds(label, look), radius, PIXEL))
 
     if picture.dots:
         plot_markers(*picture.dots, shown=np.zeros(len(picture.dots[1]), bool))
@@ -110,7 +105,8 @@ def legend_entries(
         label = replace(label, classes=tuple(dict.fromkeys(label.classes)))
         prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
         for class_, kind, fill in zip(label.classes, marker_kinds(label, look), look.fills(label) / 255):
-            handle = Patch(facecolor=tuple(fill)), Line2D([], [], **_kind_style(kind, 4.2, look))
+            marker = Line2D([], [], **_kind_style(kind, 4.2, look))
+            handle = (Patch(facecolor=tuple(fill)), marker) if look.grey else marker  # a grey must be matched
             entries.append((handle, prefix + class_.name))
     for name, title in OVERLAYS.items():
         if any(name in picture.hatches for picture in pictures):

@@ -18,6 +18,7 @@ from ..scene.scene import Scene
 from ..scene.settings import parse_limits
 from .page import Page, render
 from .panel_artist import draw_panel, legend_entries
+from .ticks import space_ticks
 
 LATTICE = 900  # pixels across the page on which vector regions are traced
 STRIP = 0.055  # of a plot's side
@@ -36,8 +37,9 @@ def set_up_axes(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool],
     """`inches` is roughly the plot's size, to which long axis titles are wrapped."""
     style = page.scene.figure
     axes.set_autoscale_on(False)
-    axes.locator_params(nbins=6, steps=[1, 2, 5, 10])
-    axes.tick_params(labelbottom=titled[0], labelleft=titled[1])
+    space_ticks(axes)
+    if not all(titled):
+        axes.tick_params(labelbottom=titled[0], labelleft=titled[1])
     if titled[0]:
         axes.set_xlabel(style.x_title or _axis_title(page, frame, 0, inches[0]), parse_math=False)
     if titled[1]:
