@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ...core.base.errors import ClassifuseError
-from ...core.base.names import find_names, listing
+from ...core.base.names import find_names, joint_name, listing
 from ...core.fitting.new_rows import joined_like, usual_decimal, with_test_table
 from ...core.fitting.sources import open_source, open_sources, table_file
 from ...core.scene.columns import choose_columns
@@ -94,7 +94,7 @@ def _adapt(scene: Scene, options: Namespace) -> Scene:
     scene = choose_columns(scene, options.labels, options.features)
     if options.view:
         names = [feature.name for feature in scene.features]
-        groups = [(" + ".join(view), tuple(find_names(names, view, "feature"))) for view in options.view]
+        groups = [(joint_name(view), tuple(find_names(names, view, "feature"))) for view in options.view]
         scene = with_views(scene, new_views(scene, groups))
     return scene
 

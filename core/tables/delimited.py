@@ -2,7 +2,6 @@
 
 import csv
 import io
-import itertools
 import re
 from dataclasses import replace
 from typing import Any
@@ -20,7 +19,9 @@ from .header import Row
 from .layout import TableLayout, find_layout, head_rows
 from .table import SEPARATORS, Table, TableFile
 
-_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d+ ?[;\t|])")
+SAMPLE = 16_000  # characters; finding the separator of a whole large file would take many seconds
+WORDS_IN_A_CLASS = 3
+_AFTER_DECIMAL_COMMA = re.compile(r"\d,\d+ ?([;\t|])")
 _COMMENT_MARK = re.compile(r"^# (?!of\b)")  # numpy puts one before its header
 
 
@@ -39,8 +40,11 @@ class _Watched(io.BytesIO):
 def read_delimited(text: str, file: TableFile) -> Table:
     separator = file.separator or _separator(text)
     head = _head(text, separator, file.name)
-    if separator == "\t" and _only_aligns(head):
-        separator, head = " ", _head(text, " ", file.name)
+    if not file.separator:
+        _refuse_two_readings(head, separator, file.name)
+    if separator == "\t" and _padded_with_tabs(head):
+        text = re.sub(r"[\t ]*\t", "\t", text)
+        head = _head(text, separator, file.name)
     layout = find_layout(head, file)
     COLUMNS.check(layout.widest, file.name)
     body = text.split("\n", layout.start)[layout.start :]
@@ -64,10 +68,23 @@ def read_delimited(text: str, file: TableFile) -> Table:
 
 def _separator(text: str) -> str:
     """Only the delimiter is taken: a sample without quotes would switch quoting off for later rows."""
-    sample = "\n".join(line[0][:300] for line in itertools.islice(re.finditer(r"[^\n]+", text[:400_000]), 40))
-    sample = _DECIMAL_COMMA.sub(".", re.sub(" +", " ", sample))
-    dialect = clevercsv.Detector().detect(sample, delimiters=list(SEPARATORS))
+    dialect = clevercsv.Detector().detect(text[:SAMPLE], delimiters=list(SEPARATORS))
     return (dialect and dialect.delimiter) or ","  # a single column has none
+
+
+def _refuse_two_readings(rows: list[Row], separator: str, name: str) -> None:
+    """Without a header, 1,5;a could be parted at either mark. And “big dog” could be one cell or two."""
+    if separator == " " and all(len(row.cells) <= WORDS_IN_A_CLASS and not any(row.numbers) for row in rows):
+        raise ClassifuseError(
+            f"{name} could have columns parted by spaces, or one column. For one, give “comma” as its separator.",
+            "separator",
+        )
+    marks = {found and found[1] for found in (_AFTER_DECIMAL_COMMA.search(separator.join(r.cells)) for r in rows[-5:])}
+    if len(marks) == 1 and (other := marks.pop()) and other != separator:
+        raise ClassifuseError(
+            f"The separator of {name} could be “{SEPARATORS[other]}” or “{SEPARATORS[separator]}”. Say which.",
+            "separator",
+        )
 
 
 def _head(text: str, separator: str, name: str) -> list[Row]:
@@ -81,10 +98,9 @@ def _head(text: str, separator: str, name: str) -> list[Row]:
         raise ClassifuseError(f"{name} cannot be read as a table: {error}.") from error
 
 
-def _only_aligns(rows: list[Row]) -> bool:
+def _padded_with_tabs(rows: list[Row]) -> bool:
     """Whether tabs are doubled here and there to line up the columns, and not to leave a cell empty."""
-    words = {len(" ".join(row.cells).split()) for row in rows}
-    return len({len(row.cells) for row in rows}) > 1 and len(words | {row.filled for row in rows}) == 1
+    return len({len(row.cells) for row in rows}) > 1 and len({sum(map(bool, row.cells)) for row in rows}) == 1
 
 
 def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:

@@ -11,10 +11,8 @@ from .cells import SENTINELS
 from .column import Column
 from .table import Table
 
-_ID = re.compile(
-    r"(.* )?(id|uuid|key|idx|code number)|id .*|index|row( ?(names?|no|number))?|rownames|no|nr|unnamed \d+|#|"
-)
 _COUNTER = re.compile(r"index|idx|row( ?(names?|no|number))?|rownames|unnamed \d+|#|")
+_ID = re.compile(rf"(.* )?(id|uuid|key|idx|code number)|id .*|no|nr|{_COUNTER.pattern}")
 _PERSON = re.compile(
     r"(speaker|talker|subj|subject|participant|patient|writer|person|user|animal|session)( ?(id|no|nr|num|number|#))?"
 )
@@ -22,6 +20,7 @@ _WHEN = re.compile(r"year|date|time ?stamp")
 _SPLIT = re.compile(r"split|set|subset|partition|fold")
 _NAMELESS = re.compile(r"(column )?\d+")
 LEAST_SERIAL_NUMBER = 10_000
+ROWS_TO_A_COPY = 5  # distinct ones, for each class. In fewer, an honest feature can well part the classes exactly
 
 
 def words(name: str) -> str:
@@ -82,13 +81,19 @@ def holds_classes(column: Column) -> bool:
     return 2 <= column.n_distinct <= CLASSES.most and column.n_distinct <= max(2, int((~column.gaps).sum()) // 2)
 
 
-def is_copy(column: Column, label: Column) -> bool:
+def is_copy(table: Table, column: Column, label: Column) -> bool:
     """Whether a column gives the label away, being the same classes under other names."""
     if not holds_classes(column) or column.n_distinct != label.n_distinct or not column.discrete:
         return False
     known = ~column.gaps & ~label.gaps
     pairs = np.unique(column.classes[0][known] * (len(label.classes[1]) + 1) + label.classes[0][known])
-    return len(pairs) == label.n_distinct and int(known.sum()) >= 5 * label.n_distinct
+    return len(pairs) == label.n_distinct and _has_distinct_rows(table, known, ROWS_TO_A_COPY * label.n_distinct)
+
+
+def _has_distinct_rows(table: Table, rows: Array, least: int) -> bool:
+    if rows.sum() < least or any(column.n_distinct >= least for column in table.columns):
+        return bool(rows.sum() >= least)
+    return len(np.unique([column.classes[0][rows] for column in table.columns], axis=1).T) >= least
 
 
 def find_sentinel(values: Array) -> float | None:

@@ -33,7 +33,7 @@ def label_candidates(table: Table, free: Sequence[int] | None = None) -> list[in
     found = _by_name(table, able) or _by_place(table, [i for i in free if not names_people(columns[i])], able)
     found = found or [i for i in able if names_people(columns[i])]
     found.sort(key=lambda i: columns[i].numeric)  # of two copies, the one with names is kept
-    return sorted(i for n, i in enumerate(found) if not any(is_copy(columns[i], columns[j]) for j in found[:n]))
+    return sorted(i for n, i in enumerate(found) if not any(is_copy(table, columns[i], columns[j]) for j in found[:n]))
 
 
 def _by_name(table: Table, able: list[int]) -> list[int]:

@@ -60,7 +60,7 @@ def _guess_features(table: Table, free: Sequence[int], labels: Sequence[int]) ->
         return not column.gaps.all() if column.numeric else holds_classes(column) and not table.files
 
     features = [index for index in free if index not in labels and is_feature(columns[index])]
-    honest = [index for index in features if not any(is_copy(columns[index], columns[label]) for label in labels)]
+    honest = [index for index in features if not any(is_copy(table, columns[index], columns[i]) for i in labels)]
     if table.files and labels:
         return honest + _votes(table, honest, free, columns[labels[0]])
     return honest

@@ -35,6 +35,7 @@ SPECTRA = lines("400,410,420,variety", lambda n: f"{n}.5,{n % 5}.1,{n % 7}.2,{'a
 NUMBERED = lines("1,2,3,4", lambda n: f"{842302 + n * 7919 % 1000},{'MB'[n % 2]},{n}.5,{n % 5}.25")
 CONCATENATED = lines("0,1,2,3,0", lambda n: f"{n}.5,{n % 5}.5,{n % 7}.5,{n % 3}.5,{n % 2}")
 COPIED = lines("pclass,fare,class", lambda n: f"{n % 3 + 1},{n}.5,{('First', 'Second', 'Third')[n % 3]}")
+TABBED = lines("x\ty\tclass", lambda n: f"{n}.5" + "\t" * (1 + n % 3) + f"{n % 5}.5\t{('big dog', 'cat')[n % 2]}")
 SUBJECTS = lines("subject#,u,v,class", lambda n: f"{n // 3 + 1},{n}.5,{n % 5}.5,{'ab'[n % 2]}")
 NO_HEADER = lines("", lambda n: f"{n % 5}.5,{('low', 'high')[n % 2]},{('2', '4', 'more')[n % 3]},{'uvwz'[n // 6]}")
 ONLY_NAMES = lines("", lambda n: f"{n % 2 + 1},{('big', 'small')[n // 12]},{'uvw'[n % 3]}")
@@ -61,12 +62,13 @@ ORANGE = lines(
         ("bool3.csv", 20, "outcome", "0 1", "x,y"),
         ("ticket.csv", 20, "class", "a b", "x,y"),
         ("id-leak.data", 20, "column 4", "B M", "column 2,column 3"),
-        ("all-names.csv", 20, "class", "no yes", "age"),  # deck is a copy of the class
+        ("all-names.csv", 20, "class", "no yes", "deck,age"),
         ("one-feature.csv", 20, "class", "a b", "x"),
         pytest.param(SPECTRA, 24, "variety", "a b", "400,410,420", id="wavelengths as headings"),
         pytest.param(NUMBERED, 24, "2", "B M", "3,4", id="serial numbers under a numbered header"),
         pytest.param(CONCATENATED, 24, "0 (5)", "0 1", "0,1,2,3", id="two numbered frames side by side"),
         pytest.param(COPIED, 24, "class", "First Second Third", "fare", id="a copy of the label"),
+        pytest.param(TABBED, 24, "class", "big dog,cat", "x,y", id="doubled tabs beside names with spaces"),
         pytest.param(SUBJECTS, 24, "class", "a b", "u,v", id="numbered subjects"),
         pytest.param(NO_HEADER, 24, "column 4", "u v w z", "column 1,column 2,column 3", id="the last column"),
         pytest.param(ONLY_NAMES, 24, "column 3", "u v w", "column 1,column 2", id="names without a header"),
@@ -76,7 +78,9 @@ ORANGE = lines(
 def test_a_clear_file_needs_no_options(source, n_rows, label, classes, views):
     scene = imported(source).scene
     assert scene.n_points == n_rows
-    assert [(own.name, own.names) for own in scene.labels] == [(label, tuple(classes.split()))]
+    assert [(own.name, own.names) for own in scene.labels] == [
+        (label, tuple(classes.split("," if "," in classes else None)))
+    ]
     assert [view.name for view in scene.views] == views.split(",")
 
 
@@ -84,6 +88,16 @@ def test_a_clear_file_needs_no_options(source, n_rows, label, classes, views):
     ("source", "roles", "words", "setting"),
     [
         ("first-row-text.csv", {}, "Row 2, column “x”", ""),
+        pytest.param(
+            lines("Trees, 2020", lambda n: f"{n},25;{'ab'[n % 2]}"),
+            {},
+            "“semicolon” or “comma”",
+            "separator",
+            id="1,5;a",
+        ),
+        pytest.param(
+            lines("true class", lambda n: ("big dog", "old cat")[n % 2]), {}, "one column", "separator", id="words"
+        ),
         ("sentinel.csv", {}, r"-999 \(row 2\)", "sentinel"),
         ("last-label.csv", {}, "could be the label: “job”, “town”, “default”", "labels"),
         ("leak-split.csv", {"split": "split", "group": "subject"}, "“s0” in the column “subject”", "group"),
