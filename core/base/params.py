@@ -32,6 +32,7 @@ class Param:
     symbol: str = ""  # the short form for titles, as in "L=2"
     zero: str = ""  # what 0 means, when it is not a count
     slider: bool = False
+    span: tuple[float, float] | None = None  # the stretch that is worth playing, if that is not obvious
     applies: Callable[[Mapping[str, Any]], bool] = lambda values: True
 
     def checked(self, value: Any) -> Value:

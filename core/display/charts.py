@@ -81,7 +81,9 @@ def confusion_grids(scene: Scene, tally: Tally, look: Look) -> list[Grid]:
     for label, confusion, accuracy in zip(scene.labels, tally.confusions, tally.accuracy):
         colours = [look.ink] * len(confusion) if look.grey else look.colours(label)
         heat = heat_colours(confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1), colours, look)
-        cells = [[str(count) if count else "" for count in counts] for counts in confusion.tolist()]
+        cells = [
+            [str(count) if count else "" for count in counts] for counts in np.rint(confusion).astype(int).tolist()
+        ]
         title = f"{label.name}: {accuracy:.1%}"
         grids.append(Grid(title, label.names, label.names, cells, heat, meanings=("True", "Predicted")))
     return grids

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.logspace import log
 from ..fitting.models import fitted
-from ..models.model import Decision, WorkedStep
+from ..models.model import Decision, Exchange, WorkedStep
 from ..models.registry import METHODS
 from ..scene.odds import OddsFrame
 from ..scene.plane import frames
@@ -41,6 +41,7 @@ class ProbabilityTable:
     rows: tuple[str, ...]
     values: Array
     logs: Array  # of their sizes, which keep what underflows
+    row_classes: tuple[int, list[int]] | None = None  # a label and its classes, if each column is shared among those
 
     def cells(self) -> list[list[str]]:
         return [list(map(probability_cell, *row)) for row in zip(self.values.tolist(), self.logs.tolist())]
@@ -51,6 +52,7 @@ class WorkedDecision:
     decision: str
     tables: list[ProbabilityTable]
     notes: list[str]
+    exchange: Exchange | None = None
 
 
 def probability_cell(value: float, logarithm: float) -> str:
@@ -68,10 +70,25 @@ def probability_cell(value: float, logarithm: float) -> str:
 def _contenders(steps: Sequence[WorkedStep], label: int, decision: Decision) -> list[int]:
     """The winner, and the classes that the result or the experts favour most. So a vetoed class is among them."""
     support = np.exp(decision.log_proba[:, 0])
-    for step in (step for step in steps[:2] if step.label == label and len(step.values) > 1):
-        support = support + np.nan_to_num(step.values).mean(axis=0)
+    for step in steps[:2]:
+        if step.rows == label:
+            support = support + np.nan_to_num(step.values).mean(axis=1)
+        elif isinstance(step.rows, tuple) and len(step.values) > 1:
+            support = support + np.nan_to_num(step.values).mean(axis=0)
     order = np.lexsort([-decision.log_proba[:, 0], -support.round(3), np.arange(len(support)) != decision.labels[0]])
     return sorted(order[:MOST_CLASSES].tolist())
+
+
+def _table(scene: Scene, step: WorkedStep, shown: list[list[int]]) -> ProbabilityTable:
+    """`shown` has the classes that there is room for, by label."""
+    if isinstance(step.rows, int):
+        names, rows, row_classes = scene.labels[step.rows].names, shown[step.rows], (step.rows, shown[step.rows])
+    else:
+        names, rows, row_classes = step.rows, list(range(len(step.rows)))[:MOST_ROWS], None
+    part, logs = np.ix_(rows, shown[step.label]), log(np.abs(step.values)) if step.logs is None else step.logs
+    title = step.title.format(*(label.name for label in scene.labels))
+    values, row_names = np.nan_to_num(step.values[part]), tuple(names[row] for row in rows)
+    return ProbabilityTable(title, step.label, shown[step.label], row_names, values, logs[part], row_classes)
 
 
 def worked_decision(scene: Scene, point: Array) -> WorkedDecision:
@@ -82,17 +99,16 @@ def worked_decision(scene: Scene, point: Array) -> WorkedDecision:
     shown = [_contenders(steps, index, decision) for index, decision in enumerate(decisions)]
     tables, notes, choices = [], [], []
     for step in steps:
-        rows = scene.labels[step.rows].names if isinstance(step.rows, int) else step.rows
-        logs, classes = log(np.abs(step.values)) if step.logs is None else step.logs, shown[step.label]
-        values = np.nan_to_num(step.values[:MOST_ROWS, classes])
-        title = step.title.format(*names)
-        tables.append(ProbabilityTable(title, step.label, classes, rows[:MOST_ROWS], values, logs[:MOST_ROWS, classes]))
-        if len(rows) > MOST_ROWS:
-            notes.append(f"Showing the first {MOST_ROWS} of {len(rows)} rows.")
+        tables.append(_table(scene, step, shown))
+        if isinstance(step.rows, tuple) and len(step.rows) > MOST_ROWS:
+            notes.append(f"Showing the first {MOST_ROWS} of {len(step.rows)} rows.")
+    exchange = model.exchange(query)
     for index, (label, decision) in enumerate(zip(scene.labels, decisions)):
         if len(names) == 1:
             title, row = "Combined, and scaled to sum to 1" if method.uses_views else "Probabilities", "Score"
-        elif inconsistency is not None and len(names) == 2:
+        elif exchange and exchange.round:
+            title, row = f"The guess for {label.name} after round {exchange.round}", "pq"[index]
+        elif exchange:
             title, row = f"The equilibrium for {label.name}", "pq"[index]
         else:
             title, row = f"Probabilities for {label.name}", "p"
@@ -106,7 +122,7 @@ def worked_decision(scene: Scene, point: Array) -> WorkedDecision:
             notes.append(f"Showing the {MOST_CLASSES} strongest of the {len(label.classes)} classes of {label.name}.")
     if inconsistency is not None:
         notes.append(f"Inconsistency {inconsistency[0]:.2g}: 0 when the experts fit one joint model, at most 1.")
-    return WorkedDecision("; ".join(choices), tables, notes)
+    return WorkedDecision("; ".join(choices), tables, notes, exchange)
 
 
 def _sample_title(scene: Scene, row: int) -> str:

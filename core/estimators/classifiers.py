@@ -141,6 +141,8 @@ class ComplementaryClassifier(MethodEstimator):
         Predict the most probable combination, and not each label's most probable class.
     priors : "equal" or list, optional
         A list has an entry for each label, as for `FusionClassifier`.
+    rounds : int, default=0
+        Stop after this many trades of hints, from a blank guess. 0 solves for the equilibrium, as `mediated` needs.
 
     Attributes
     ----------
@@ -158,18 +160,23 @@ class ComplementaryClassifier(MethodEstimator):
         *,
         mediated: bool = False,
         priors: Any = None,
+        rounds: int = 0,
     ) -> None:
         self.estimator = estimator
         self.experts = experts
         self.beta = beta
         self.mediated = mediated
+        self.rounds = rounds
         self.priors = priors
 
     def _specify(self, classes: Sequence[Array]) -> Specification:
         priors = self._class_weights(self.priors, classes)
         if len(classes) == 1:
             return replace(_one_classifier(self, self.estimator), priors=priors)
-        method = method_choice("mediated" if self.mediated else "complementary", experts=self.experts, beta=self.beta)
+        params: dict[str, Any] = {"experts": self.experts, "beta": self.beta}
+        if self.rounds:
+            params["rounds"] = self.rounds
+        method = method_choice("mediated" if self.mediated else "complementary", **params)
         if not isinstance(self.estimator, list | tuple):
             return Specification(method, as_choice(self.estimator), priors=priors)
         if len(self.estimator) != len(classes):

@@ -12,8 +12,9 @@ from ..base.jobs import checkpoint
 from ..base.registry import PLUGINS
 from ..fitting.models import fitted
 from ..scene.recipes import BAYES
-from ..scene.sampling import training
+from ..scene.sampling import training, truth
 from ..scene.scene import Recipe, Scene
+from .chances import Chances
 from .held_out import Entry, split_predictions
 from .metric import Metric
 from .protocol import Protocol, Split, make_split, plan
@@ -32,9 +33,11 @@ class SplitScore:
 
 def score_split(entries: Sequence[Entry], split: Split, metric: Metric | None = None) -> list[SplitScore | str]:
     """For each entry, how it did on the test rows, or why it could not be fitted."""
-    judge, truth = (metric or Metric()).judge, split.test.y
+    judge, chances = (metric or Metric()).judge, None
+    if split.rows is None:  # fresh samples of a designed scene
+        chances = split.test_cache.get("chances", lambda: Chances.of(truth(entries[0][0]), split.test.x))
     return [
-        found if isinstance(found, str) else SplitScore(*judge(found, truth, scene.reject))
+        found if isinstance(found, str) else SplitScore(*judge(found, split.test.y, scene.reject, chances))
         for (scene, _), found in zip(entries, split_predictions(entries, split))
     ]
 

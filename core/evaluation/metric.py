@@ -16,6 +16,7 @@ from ..models.fit import Prediction
 from ..scene.sampling import held_out_mask, samples, training
 from ..scene.scene import Label, Scene
 from .auc import placements
+from .chances import Chances
 from .tally import LEAST_PROBABILITY, Tally, row_losses
 
 SKEW = 3  # a table is skewed when one class is this many times as common as another
@@ -65,9 +66,12 @@ class Metric:
     def counts_hits(self) -> bool:
         return self.name not in ("auc", "log_loss")
 
-    def judge(self, prediction: Prediction, truth: Array, reject: float = 0.0) -> tuple[Tally, Array]:
+    def judge(
+        self, prediction: Prediction, truth: Array, reject: float = 0.0, chances: Chances | None = None
+    ) -> tuple[Tally, Array]:
         """The tally, and (n_labels, n) what each row adds to this metric."""
-        tally, by_label = Tally.of(prediction, truth, reject), zip(prediction.log_proba, truth.T)
+        tally = Tally.expected(prediction, chances, reject) if chances else Tally.of(prediction, truth, reject)
+        by_label = zip(prediction.log_proba, truth.T)
         if self.counts_hits:
             return tally, prediction.labels.T == truth.T
         if self.name == "log_loss":

@@ -10,6 +10,7 @@ from ..base.arrays import Array
 from ..models.fit import Prediction
 from ..models.model import pick
 from ..models.threshold import doubtful
+from .chances import Chances
 
 LEAST_PROBABILITY = 1e-15  # log loss counts anything smaller as this, so that one zero is not infinite
 
@@ -25,7 +26,7 @@ class Tally:
 
     confusions: tuple[Array, ...]  # [true class, predicted class]
     losses: Array
-    all_right: int
+    all_right: float
     kept: Array  # (2, n_labels): the rows that were not rejected, and how many of those were right
     areas: Array  # (2, n_labels): AUC × rows, and those rows. Zeros unless a study ranks by it
 
@@ -42,6 +43,19 @@ class Tally:
         all_right = np.count_nonzero((prediction.labels.T == truth.T).all(axis=0))
         return cls(tuple(confusions), np.array(losses), int(all_right), np.array(kept).T, np.zeros((2, len(kept))))
 
+    @classmethod
+    def expected(cls, prediction: Prediction, chances: Chances, reject: float = 0.0) -> Tally:
+        """Each row counts towards every class, by its true chance of being that one."""
+        confusions, losses, kept = [], [], []
+        for true, chosen, log_proba in zip(chances.by_label, prediction.labels.T, prediction.log_proba):
+            confusions.append(np.stack([np.bincount(chosen, shares, len(true)) for shares in true]))
+            losses.append(-(true * np.maximum(log_proba.T, np.log(LEAST_PROBABILITY))).sum())
+            hits = pick(true, chosen)
+            hits = hits[~doubtful(log_proba.T, reject)] if reject else hits
+            kept.append((len(hits), hits.sum()))
+        all_right = chances.all_right(prediction.labels) if len(kept) > 1 else float(confusions[0].trace())
+        return cls(tuple(confusions), np.array(losses), all_right, np.array(kept).T, np.zeros((2, len(kept))))
+
     def __add__(self, other: Tally) -> Tally:
         confusions = tuple(a + b for a, b in zip(self.confusions, other.confusions))
         losses, all_right = self.losses + other.losses, self.all_right + other.all_right
@@ -49,7 +63,7 @@ class Tally:
 
     @property
     def n(self) -> int:
-        return int(self.confusions[0].sum())
+        return round(float(self.confusions[0].sum()))
 
     @property
     def accuracy(self) -> Array:

@@ -33,7 +33,8 @@ def hypotheses(scene: Scene) -> list[Hypothesis]:
     priors = data.priors()[data.priors() > 0]
     equal = np.ptp(priors) < CLOSE
     columns = sorted(column for view in scene.views for column in view.features)
-    split = columns == list(range(len(scene.features))) and all(view.weight == 1 for view in scene.views)
+    plain = all(view.weight == 1 and not view.distorted for view in scene.views)
+    split = columns == list(range(len(scene.features))) and plain
     owner = np.zeros(len(scene.features), int)
     for number, view in enumerate(scene.views):
         owner[list(view.features)] = number

@@ -84,7 +84,10 @@ def read_joint(log_joint: Array, cells: Array, sizes: tuple[int, ...], by_pair: 
 
 @dataclass(frozen=True)
 class WorkedStep:
-    """One table of a worked decision. Its columns are the classes of a label."""
+    """One table of a worked decision. Its columns are the classes of a label.
+
+    If its rows are those of another label, each column is a distribution over them.
+    """
 
     title: str
     label: int
@@ -95,6 +98,15 @@ class WorkedStep:
     @classmethod
     def of_logs(cls, title: str, label: int, logs: Array, rows: tuple[str, ...] | int) -> WorkedStep:
         return cls(title, label, np.exp(logs), rows, logs)
+
+
+@dataclass(frozen=True, eq=False)
+class Exchange:
+    """The hints that two labels' experts trade at one point."""
+
+    matrices: list[Array]  # P and Q: (own classes, hints), each column summing to 1
+    guesses: list[Array]  # p and q: (rounds + 2, classes), from the blank guess on, and last the equilibrium
+    round: int  # the one that decides; 0 for the equilibrium
 
 
 Expert = Callable[[Query], Array]  # log scores (classes, n) of one part of a model
@@ -118,6 +130,14 @@ class Model(ABC):
     def experts(self, label: int) -> list[Expert]:
         """The classifiers whose opinions on this label are combined."""
         return []
+
+    def hint_classes(self, label: int) -> list[int]:
+        """For each of `experts`, the class of the other label that it takes as its hint, if there is just one."""
+        return []
+
+    def exchange(self, query: Query) -> Exchange | None:
+        """At the query's first point, for a chain of two labels."""
+        return None
 
     def exponents(self) -> list[tuple[str, float]]:
         """Each expert's name and exponent, for methods that learn them."""

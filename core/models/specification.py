@@ -7,6 +7,7 @@ from msgspec.structs import force_setattr, replace
 
 from ..base.errors import ClassifuseError
 from ..base.names import listing
+from ..base.params import Param
 from ..base.values import Frozen, Params
 
 
@@ -58,6 +59,10 @@ class View(Frozen, frozen=True):
         By default, the specification's.
     weight : float, default=1.0
         An exponent in the product, and a factor in the sum and the vote. 0 mutes the view.
+    noise : float, default=0.0
+        The standard deviation of a smooth, repeatable error that is added to each of its posteriors.
+    overconfidence : float, default=1.0
+        A power to which its posteriors are raised, before any noise.
     """
 
     id: int
@@ -65,6 +70,30 @@ class View(Frozen, frozen=True):
     features: tuple[int, ...]
     classifier: Choice | None = None
     weight: float = 1.0
+    noise: float = 0.0
+    overconfidence: float = 1.0
+
+    @property
+    def distorted(self) -> bool:
+        return self.noise != 0 or self.overconfidence != 1
+
+
+WEIGHT = Param(
+    "weight", "Weight", 1.0, "An exponent in the product, a factor in the sum. 0 mutes the view.", 0, 1e6, span=(0, 3)
+)
+NOISE = Param(
+    "noise", "Noise", 0.0, "A smooth random error of this size is added to each posterior.", 0, 1, span=(0, 0.4)
+)
+OVERCONFIDENCE = Param(
+    "overconfidence",
+    "Overconfidence",
+    1.0,
+    "The posteriors are raised to this power. 1 is honest.",
+    0.01,
+    100,
+    span=(1, 20),
+)
+VIEW_PARAMS = (WEIGHT, NOISE, OVERCONFIDENCE)
 
 
 class Threshold(Frozen, frozen=True):

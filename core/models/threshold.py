@@ -5,7 +5,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.logspace import log_sum
 from .classifiers.base import FittedClassifier
-from .model import Decision, Expert, Model, WorkedStep, leader
+from .model import Decision, Exchange, Expert, Model, WorkedStep, leader
 from .query import Query
 from .specification import Threshold
 
@@ -47,6 +47,12 @@ class Thresholded(Model):
 
     def experts(self, label: int) -> list[Expert]:
         return self.model.experts(label)
+
+    def hint_classes(self, label: int) -> list[int]:
+        return self.model.hint_classes(label)
+
+    def exchange(self, query: Query) -> Exchange | None:
+        return self.model.exchange(query)
 
     def exponents(self) -> list[tuple[str, float]]:
         return self.model.exponents()

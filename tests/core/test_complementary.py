@@ -141,9 +141,9 @@ def test_experts_put_their_output_in_the_right_slots_when_a_cell_is_empty():
     for experts in ("independent", "hint"):
         scene = design(LAYOUTS["one empty cell"], 2.0, 5, recipe("complementary", experts=experts))
         P, Q = (step.values for step in fitted(scene, scene.recipe).model.steps(Query(np.ones((2, 1)))))
-        np.testing.assert_allclose([*P.sum(axis=1), *Q.sum(axis=1)], 1)
-        assert (P[1].tolist(), Q[0, 1]) == ([0, 1], 0)
-        assert (Q[1] > 0).all()
+        np.testing.assert_allclose([*P.sum(axis=0), *Q.sum(axis=0)], 1)
+        assert (P[:, 1].tolist(), Q[1, 0]) == ([0, 1], 0)
+        assert (Q[:, 1] > 0).all()
 
 
 @pytest.mark.parametrize("counts", [[1] * 6, [1, 40, 2, 0, 7, 3], [2] * 6])

@@ -1,7 +1,8 @@
 """Complementary discriminant analysis as a fitted model, for two or more labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,16 @@ from ...base.logspace import log_sum, log_sum_by, normalise
 from ...base.values import lazy
 from ..classifiers.base import FittedClassifier
 from ..classifiers.gaussian import Linear, LinearStack
-from ..model import Decision, Expert, Model, WorkedStep, leader, read_joint
+from ..model import Decision, Exchange, Expert, Model, WorkedStep, leader, read_joint
 from ..query import Query
 from ..specification import Choice, Specification
 from ..training import TrainingSet
 from .equilibrium import solve
 from .experts import HintedExpert, connected_groups, fit_experts, hints_of
-from .stationary import Numbers, at_points, stationary
+from .rounds import after_rounds, blank_guess, trading
+from .stationary import PLAIN, Numbers, at_points, stationary
+
+LEAST_ROUNDS_SHOWN = 10
 
 
 def _stacked(experts: Sequence[HintedExpert]) -> LinearStack | None:
@@ -60,6 +64,7 @@ class Solution:
 
     chain: Chain
     query: Query
+    rounds: int = 0  # stop after so many, from a blank guess; 0 for the equilibrium
 
     @lazy
     def opinions(self) -> list[Array]:
@@ -68,10 +73,16 @@ class Solution:
     @lazy
     def solved(self) -> tuple[list[Array], Array | None, Array]:
         """Each label's marginal over the group's classes; the joint, if it came for free; uniqueness."""
+        unique = np.ones(self.query.n, bool)
+        if len(self.opinions) == 2 and self.rounds:
+            return np.split(after_rounds(trading(*self.opinions), self.rounds), [len(self.opinions[1])]), None, unique
         if len(self.opinions) == 2:
             log_p, log_q, unique = solve(*self.opinions)
             return [log_p, log_q], None, unique
-        joint, unique = stationary(self._redraws)
+        if self.rounds:
+            joint = after_rounds(self._guesses, self.rounds)
+        else:
+            joint, unique = stationary(self._redraws)
         pairs = zip(self.chain.slots, self.chain.classes)
         return [log_sum_by(joint, slots, len(classes)) for slots, classes in pairs], joint, unique
 
@@ -83,6 +94,18 @@ class Solution:
             start, end = np.nonzero(hints[:, None] == hints)
             moves[start, end] = table[hints[end], slots[end]]  # the elimination never reads the diagonal
         return moves, None
+
+    def _guesses(self, numbers: Numbers, points: Any) -> Iterator[Array]:
+        """The joint, as each round redraws a label picked at random."""
+        moves, cells = self._redraws(numbers, points)[0], np.arange(len(self.chain.cells))
+        tables = [numbers.rows(at_points(opinion, points)) for opinion in self.opinions]
+        staying = [table[hints, slots] for table, hints, slots in zip(tables, self.chain.hints, self.chain.slots)]
+        moves[cells, cells] = numbers.total(np.stack(staying))
+        numbers.multiply(moves, blank_guess(len(tables), 1, numbers)[0], out=moves)
+        joint = blank_guess(len(cells), moves.shape[2], numbers)
+        while True:
+            yield joint
+            joint = numbers.step(joint, moves)
 
     @lazy
     def implied(self) -> Array:
@@ -96,6 +119,8 @@ class Solution:
 
     @property
     def joint(self) -> Array:
+        if (joint := self.solved[1]) is not None:
+            return joint
         return np.asarray(log_sum(self.implied) - np.log(len(self.implied)))
 
     @property
@@ -114,7 +139,7 @@ class Complementary(Model):
             training = training.subset("possible", training.data.prior_factors > 0)
         data, params = training.data, specification.method.params
         classifiers = specification.label_classifiers or [specification.classifier] * len(data.sizes)
-        self.sizes, self.by_pair = data.sizes, by_pair
+        self.sizes, self.by_pair, self.rounds = data.sizes, by_pair, params.get("rounds", 0)
         cells, position = data.cells
         cell_groups = connected_groups(cells, data.sizes)
         group = cell_groups[position]
@@ -134,12 +159,12 @@ class Complementary(Model):
         fitted = [expert.fitted for chain in self.chains for experts in chain.experts for expert in experts]
         return list(dict.fromkeys([*fitted, self.gate] if self.gate else fitted))  # hint experts share one
 
-    def _solve(self, query: Query) -> tuple[list[Solution], Array]:
+    def _solve(self, query: Query, rounds: int = 0) -> tuple[list[Solution], Array]:
         shares = np.zeros((1, 1)) if self.gate is None else normalise(self.gate.posterior(query))
-        return [Solution(chain, query) for chain in self.chains], shares
+        return [Solution(chain, query, rounds) for chain in self.chains], shares
 
     def decide(self, query: Query) -> list[Decision]:
-        solutions, shares = self._solve(query)
+        solutions, shares = self._solve(query, self.rounds)
         torn = ~solutions[0].solved[2]
         if self.gate is not None:
             torn = ~np.stack([part.solved[2] for part in solutions])[shares.argmax(axis=0), np.arange(query.n)]
@@ -165,14 +190,35 @@ class Complementary(Model):
     def experts(self, label: int) -> list[Expert]:
         return [expert for chain in self.chains for expert in chain.experts[label]]
 
+    def hint_classes(self, label: int) -> list[int]:
+        if len(self.sizes) > 2:
+            return []
+        return [int(position) for chain in self.chains for position in chain.classes[1 - label]]
+
+    def _log_matrix(self, query: Query, label: int) -> Array:
+        """P or Q at the first point, as in the paper's equations (7) and (8): a column for each hint."""
+        matrix = np.full((self.sizes[label], self.sizes[1 - label]), -np.inf)
+        for chain in self.chains:
+            where = np.ix_(chain.classes[label], chain.classes[1 - label])
+            matrix[where] = normalise(chain.opinions(query, label), axis=1)[:, :, 0].T
+        return matrix
+
     def steps(self, query: Query) -> list[WorkedStep]:
         if len(self.sizes) > 2:
             return []
-        steps = []
-        for label, title in enumerate(("P: {0}, given each {1}", "Q: {1}, given each {0}")):
-            table = np.full((self.sizes[1 - label], self.sizes[label]), -np.inf)
-            for chain in self.chains:
-                where = np.ix_(chain.classes[1 - label], chain.classes[label])
-                table[where] = normalise(chain.opinions(query, label), axis=1)[:, :, 0]
-            steps.append(WorkedStep.of_logs(title, label, table, 1 - label))
-        return steps
+        titles = ("P: {0} (rows), given each {1}", "Q: {1} (rows), given each {0}")
+        return [WorkedStep.of_logs(title, 1 - n, self._log_matrix(query, n), n) for n, title in enumerate(titles)]
+
+    def exchange(self, query: Query) -> Exchange | None:
+        if len(self.sizes) > 2:
+            return None
+        solutions, shares = self._solve(query)
+        count = max(self.rounds, LEAST_ROUNDS_SHOWN) + 1
+        guesses = [np.zeros((count + 1, size)) for size in self.sizes]
+        for part, share in zip(solutions, np.exp(shares[:, 0])):
+            history = list(islice(trading(*part.opinions)(PLAIN, slice(1)), count))
+            history.append(np.exp(np.concatenate(part.solved[0])[:, :1]))
+            by_label = np.split(np.hstack(history).T, [len(part.chain.classes[0])], axis=1)
+            for guess, classes, own in zip(guesses, part.chain.classes, by_label):
+                guess[:, classes] = share * own
+        return Exchange([np.exp(self._log_matrix(query, label)) for label in (0, 1)], guesses, self.rounds)

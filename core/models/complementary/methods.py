@@ -37,6 +37,17 @@ _BETA = Param(
     symbol="β",
     slider=True,
 )
+ROUNDS = Param(
+    "rounds",
+    "Rounds",
+    0,
+    "Start from a blank guess, and stop after this many trades of hints. 0 solves for where they would end.",
+    0,
+    100,
+    symbol="rounds",
+    zero="Solved directly",
+    span=(1, 12),
+)
 
 
 def decision_param(default: str) -> Param:
@@ -85,7 +96,7 @@ SEVERAL_LABEL_METHODS = (
         "p = Pq,  q = Qp",
         PAPER,
         partial(Complementary, by_pair=False),
-        (_EXPERTS, _BETA),
+        (_EXPERTS, _BETA, ROUNDS),
         SEVERAL,
         variant="experts",
         cost=_chain_cost,

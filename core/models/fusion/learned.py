@@ -135,9 +135,9 @@ class LearnedProduct(ViewModel):
         reports = np.empty((len(views), len(self.priors), len(data)))
         absent = np.zeros((len(views), len(data)), bool)
         self.zeros = []
-        for number, (view, expert) in enumerate(zip(views, self.view_experts)):
+        for number, expert in enumerate(self.view_experts):
             checkpoint("Testing the experts", number / len(views))
-            report = sample.held_out_reports(view.features, specification.classifier_of(view), inner_folds)
+            report = expert.held_out_report(sample, specification, inner_folds)
             if data.missing is not None and (lacking := expert.abstains(query, "density")) is not None:
                 absent[number] = lacking
             self.zeros.append(log_of_zero(report[:, ~absent[number]]))

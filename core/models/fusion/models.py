@@ -11,11 +11,12 @@ from ...base.logspace import log, normalise, softmax
 from ..classifiers.base import FittedClassifier
 from ..classifiers.catalogue import make_classifier
 from ..classifiers.given import FittedGiven
-from ..folds import assign_folds, deal_folds
+from ..folds import Splitter, assign_folds, deal_folds
 from ..model import Decision, Expert, Model, WorkedStep
 from ..query import Query
 from ..specification import Choice, Specification, View
 from ..training import TrainingSet
+from .distortion import Distortion
 from .rules import RULES, Rule, fuse
 
 STACKING_FLOOR = -12.0  # a stacker sees no log-posterior below this, so that one outlier cannot rule it
@@ -25,18 +26,26 @@ STACKING_FLOOR = -12.0  # a stacker sees no log-posterior below this, so that on
 class ViewExpert:
     view: View
     fitted: FittedClassifier
+    distortion: Distortion | None = None
 
     def _answer(self, query: Query, what: str) -> tuple[Array, Array | None]:
-        key = (self.fitted, what)
+        key = (self.fitted, self.distortion, what)
         if key not in query.reports:
-            if what == "posterior":
-                query.reports[key] = self.fitted.answer(query.features(self.view.features))
-            elif what == "density":
+            if what == "density":
                 posterior, silent = self._answer(query, "posterior")
                 query.reports[key] = self.fitted.without_priors(posterior), silent
             else:
-                query.reports[key] = self.fitted.kernel(query.features(self.view.features)), None
+                own = query.features(self.view.features)
+                scores, silent = self.fitted.answer(own) if what == "posterior" else (self.fitted.kernel(own), None)
+                query.reports[key] = self.distortion(scores, own) if self.distortion else scores, silent
         return query.reports[key]
+
+    def held_out_report(self, training: TrainingSet, specification: Specification, folds: Splitter) -> Array:
+        """(classes, n) log-posteriors for each training row, from a fit that did not see it."""
+        report = training.held_out_reports(self.view.features, specification.classifier_of(self.view), folds)
+        if self.distortion is None:
+            return report
+        return normalise(self.distortion(report, Query.of(training.data.features(self.view.features))))
 
     def report(self, query: Query, what: str = "posterior") -> Array:
         """(classes, n) logarithms of the "posterior", the "density" or the "kernel"."""
@@ -60,7 +69,14 @@ def fit_view_experts(training: TrainingSet, specification: Specification) -> lis
     views = [view for view in specification.views if view.weight]
     if not views:
         raise ClassifuseError("Every view has weight 0. Give one a weight.")
-    return [ViewExpert(view, training.fit_view(view.features, specification.classifier_of(view))) for view in views]
+    return [
+        ViewExpert(
+            view,
+            training.fit_view(view.features, specification.classifier_of(view)),
+            Distortion(view, training.data.features(view.features)) if view.distorted else None,
+        )
+        for view in views
+    ]
 
 
 class ViewModel(Model):
@@ -153,10 +169,7 @@ class Stacking(ViewModel):
         data, first_release = training.data, specification.method.params["estimate"] == "1.0"
         self.log_priors = log(data.priors())[:, None]
         folds = deal_folds if first_release else assign_folds
-        reports = [
-            training.held_out_reports(expert.view.features, specification.classifier_of(expert.view), folds)
-            for expert in self.view_experts
-        ]
+        reports = [expert.held_out_report(training, specification, folds) for expert in self.view_experts]
         self.zeros = [STACKING_FLOOR if first_release else log_of_zero(report) for report in reports]
         inputs = replace(data, x=self._inputs(reports, Query.of(data)).T, missing=None, source=None)
         self.stacker = make_classifier(Choice("logistic")).fit(inputs)
