@@ -8,11 +8,12 @@ from msgspec.structs import asdict, replace
 from PySide6.QtGui import QKeySequence
 
 from ..core.base.params import Param
-from ..core.fitting import sources
+from ..core.display.panels import layer_applies
 from ..core.scene import contents, structure
 from ..core.scene.scene import Scene
 from ..core.scene.settings import LAYER_PARAMS
 from .appearance import Appearance
+from .dialogs.gallery import Gallery
 from .dialogs.small import LayoutDialog, NamesDialog, about_dialog, shortcuts_dialog
 from .document import Document
 from .exports import Exports
@@ -63,13 +64,17 @@ def _file_actions(parts: Parts) -> list[Action]:
 
     return [
         Action("new", "File", "New", "Ctrl+N", files.new, "An empty scene"),
+        Action("examples", "File", "Examples…", "Ctrl+G", lambda: Gallery(parts.workspace, files.open).open(),
+               "Scenes that teach"),
         Action("layout", "File", "Start from a layout…", "Ctrl+L", ask_layout, "Grid, ring, moons…"),
         Action("open", "File", "Open…", "Ctrl+O", files.ask_open, "A scene, an exported PNG, or one or more tables"),
         Action("paste", "File", "Paste a table", "Ctrl+V", files.paste, "Cells from a spreadsheet"),
         Action("save", "File", "Save", "Ctrl+S", files.save, apart=True),
         Action("save-as", "File", "Save as…", "Ctrl+Shift+S", partial(files.save, ask=True)),
         Action("figure", "File/Export", "Figure…", "Ctrl+E", lambda: exports.figure(parts.workspace.mode == "curves"),
-               "PNG, PDF or SVG", apart=True),
+               "PNG, PDF, SVG, EPS or TIFF", apart=True),
+        Action("animation", "File/Export", "Animation…", "", exports.animation, "Of the setting that is being played",
+               lambda: parts.workspace.player.track),
         Action("samples", "File/Export", "Samples…", "", exports.samples, "As CSV"),
         Action("predictions", "File/Export", "Predictions…", "", exports.predictions, "As CSV"),
         Action("scores", "File/Export", "Scores…", "", exports.scores, "As CSV"),
@@ -126,7 +131,7 @@ def _edit_actions(parts: Parts) -> list[Action]:
 
 
 def _scene_actions(parts: Parts) -> list[Action]:
-    document, workspace = parts.document, parts.workspace
+    document, workspace, player = parts.document, parts.workspace, parts.workspace.player
 
     def edit(title: str, change: Callable[[Scene], Scene]) -> Callable[[], object]:
         return partial(document.edit, title, change)
@@ -136,6 +141,8 @@ def _scene_actions(parts: Parts) -> list[Action]:
                "Other samples from the same blobs", lambda: document.scene.blobs),
         Action("fit-blobs", "Scene", "Fit blobs to the points", "", edit("Fit blobs", contents.fit_blobs),
                "Replace the points by a Gaussian for each class, to play with", lambda: document.scene.points),
+        Action("step-on", "Scene/Play", "Step on", ".", partial(player.step, 1), enabled=lambda: player.track),
+        Action("step-back", "Scene/Play", "Step back", ",", partial(player.step, -1), enabled=lambda: player.track),
         Action("add-class", "Scene", "Add a class", "", workspace.classes.add_class, apart=True),
         Action("add-blob", "Scene", "Add a blob", "A", lambda: workspace.canvas.place_blob(document.classes),
                "Of the chosen class, in the middle of the plot"),
@@ -152,9 +159,9 @@ def _view_actions(parts: Parts) -> list[Action]:
     document, workspace, presenter, appearance = parts.document, parts.workspace, parts.presenter, parts.appearance
     canvas, caption = workspace.canvas, workspace.caption
 
-    def mode(name: str, key: str, tip: str, enabled: Callable[[], object] | None = None) -> Action:
+    def mode(name: str, key: str, tip: str) -> Action:
         choose = partial(workspace.set_mode, name)
-        return Action(name, "View", name.capitalize(), key, choose, tip, enabled, lambda: workspace.mode == name)
+        return Action(name, "View", name.capitalize(), key, choose, tip, checked=lambda: workspace.mode == name)
 
     def layer(param: Param) -> Action:
         def shown() -> object:
@@ -164,7 +171,10 @@ def _view_actions(parts: Parts) -> list[Action]:
             layers = replace(document.scene.layers, **{param.name: not shown()})
             document.edit(f"Switch {param.title.lower()}", lambda scene: replace(scene, layers=layers))
 
-        return Action(f"layer-{param.name}", "View/Layers", param.title, "", switch, param.help, checked=shown)
+        def applies() -> bool:
+            return layer_applies(document.scene, param.name)
+
+        return Action(f"layer-{param.name}", "View/Layers", param.title, "", switch, param.help, applies, shown)
 
     def theme(name: str, title: str) -> Action:
         choose = partial(appearance.choose, name)
@@ -176,7 +186,7 @@ def _view_actions(parts: Parts) -> list[Action]:
     return [
         mode("single", "Ctrl+1", "One method"),
         mode("compare", "Ctrl+2", "Several methods side by side"),
-        mode("experiment", "Ctrl+3", "Rank the methods, or vary a quantity", lambda: not presenting()),
+        mode("experiment", "Ctrl+3", "Rank the methods, or vary a quantity"),
         mode("curves", "Ctrl+4", "Judge the probabilities, and set thresholds"),
         *map(layer, LAYER_PARAMS),
         Action("fit", "View", "Fit to the data", "F", canvas.fit, apart=True),
@@ -200,14 +210,6 @@ def _view_actions(parts: Parts) -> list[Action]:
 # fmt: on
 
 
-def _example_actions(files: Files) -> list[Action]:
-    actions = []
-    for name, path in sources.examples().items():
-        title, starts_group = sources.example_title(path), name in ("matrix", "penguins")
-        actions.append(Action(f"example-{name}", "Examples", title, "", partial(files.open, path), apart=starts_group))
-    return actions
-
-
 def _help(table: list[Action]) -> list[tuple[str, list[tuple[str, str]]]]:
     groups: dict[str, list[tuple[str, str]]] = {"On the plot": list(MOUSE)}
     for action in table:
@@ -222,7 +224,6 @@ def action_table(parts: Parts) -> list[Action]:
         *_edit_actions(parts),
         *_scene_actions(parts),
         *_view_actions(parts),
-        *_example_actions(parts.files),
         Action("keys", "Help", "Mouse and keys", "F1", lambda: shortcuts_dialog(parts.workspace, _help(table)).open()),
         Action("about", "Help", "About Classifuse", "", lambda: about_dialog(parts.workspace).open()),
     ]
@@ -243,6 +244,7 @@ MOUSE = (
     ("Move a whole class, row or column", "Ctrl-drag a centre"),
     ("Select several", "Shift-click, or Shift-drag a box"),
     ("Pin the point at the cursor", "Click"),
+    ("Play a setting", "The ▶ in its field, or Scene ▸ Play; then Space"),
     ("Pan", "Drag the background, or drag with the right button"),
     ("Zoom, or size the brush", "Wheel"),
     ("Nudge the selection, the pin or the view", "Arrow keys; further with Shift"),

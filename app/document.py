@@ -13,6 +13,7 @@ from ..core.display.panels import showing_warning, shown_recipes
 from ..core.fitting.sources import examples
 from ..core.scene.contents import Selection
 from ..core.scene.scene import Scene
+from ..core.scene.slide import Slide
 from ..core.scene.validation import validated
 
 
@@ -36,6 +37,7 @@ class State:
     selection: Selection = field(default_factory=Selection)
     past: list[UndoStep] = field(default_factory=list)
     future: list[UndoStep] = field(default_factory=list)
+    slide: Slide | None = None  # how it was being looked at when another scene took its place
 
     @property
     def name(self) -> str:
@@ -48,8 +50,29 @@ class State:
 
     @property
     def modified(self) -> bool:
-        """Switching between Single and Compare is not work that could be lost."""
-        return self.saved is None or replace(self.scene, comparing=self.saved.comparing) != self.saved
+        """How it is looked at, as in Single or Compare, is not work that could be lost."""
+        if self.saved is None:
+            return True
+        return replace(self.scene, comparing=self.saved.comparing, slide=self.saved.slide) != self.saved
+
+    @property
+    def only_tried(self) -> bool:
+        """Whether it is an example that has been played with, but holds none of the user's rows or words."""
+        if self.path or self.origin not in examples() or self.saved is None:
+            return False
+        return self.modified and _own_work(self.scene, self.saved) == _own_work(self.saved, self.scene)
+
+
+def _own_work(scene: Scene, other: Scene) -> object:
+    """Its rows, its words and its figures' styles. Of names, only those of what `other` has too."""
+    names = [
+        part.name
+        for parts, more in ((scene.features, other.features), (scene.labels, other.labels))
+        for part in parts[: len(more)]
+    ]
+    for label, twin in zip(scene.labels, other.labels):
+        names += [class_.name for class_ in label.classes if class_.id in twin.ids]
+    return scene.points, scene.title, scene.caption, names, scene.figure, scene.charts
 
 
 def state_for(path: Path, scene: Scene, stamp: Stamp | None) -> State:
@@ -65,6 +88,7 @@ class Document(QObject):
     opened = Signal()  # another scene altogether; `changed` follows
     changed = Signal()  # the scene, the selection, the current classes or the file
     refused = Signal(str)
+    play_wanted = Signal(object)  # a track
 
     def __init__(self, state: State, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -73,6 +97,7 @@ class Document(QObject):
         self.continuing = False  # the change being announced is a further step of a gesture
         self._classes: tuple[int, ...] = ()
         self.allows: Callable[[str], bool] = lambda warning: True  # asks before a large job
+        self.looking: Callable[[], Slide] = Slide  # tells how the scene is being looked at
 
     @property
     def scene(self) -> Scene:
@@ -88,7 +113,12 @@ class Document(QObject):
         wanted = self._classes + (-1,) * len(self.scene.labels)
         return tuple(one if one in label.ids else label.ids[0] for label, one in zip(self.scene.labels, wanted))
 
+    def as_shown(self) -> Scene:
+        """The scene with its zoom, pin and page, for saving."""
+        return replace(self.scene, slide=self.looking())
+
     def open(self, state: State) -> None:
+        self.state.slide = self.looking()
         self.state, self.gesture, self._classes = state, None, ()
         self.opened.emit()
         self.changed.emit()

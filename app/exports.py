@@ -9,8 +9,9 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 
 from ..core.base.files import write_file
-from ..core.base.names import look_up
+from ..core.base.names import listing, look_up
 from ..core.display.curve_charts import curve_recipes
+from ..core.display.tracks import ANIMATION_FORMATS
 from ..core.evaluation import report
 from ..core.evaluation.probability_curves import probability_curves
 from ..core.evaluation.ranking import Ranking
@@ -25,6 +26,7 @@ from .dialogs.export import ExportDialog, Maker, copy_figure
 from .dialogs.prompts import Button
 from .document import Document
 from .fields import end_editing
+from .panels.player import Player
 from .status import Status
 
 CSV = {".csv": "CSV table"}
@@ -33,7 +35,10 @@ REPORTS = {**CSV, ".md": "Markdown", ".tex": "LaTeX", ".json": "JSON"}
 
 
 class Exports:
-    def __init__(self, canvas: Canvas, document: Document, status: Status, save_scene: Callable[[], bool]) -> None:
+    def __init__(
+        self, canvas: Canvas, player: Player, document: Document, status: Status, save_scene: Callable[[], bool]
+    ) -> None:
+        self.player = player
         self.canvas, self.document, self.status, self.save_scene = canvas, document, status, save_scene
 
     def _plots(self) -> Maker:
@@ -58,21 +63,43 @@ class Exports:
             return confusion_figure(scene, kind)
 
         end_editing(self.canvas)
-        makers = {"The plots": self._plots(), "Confusion matrix": confusion, "The curves": curves}
-        ExportDialog(self.canvas, self.document, {"The curves": curves} | makers if curves_first else makers).open()
+        makers = {"plots": self._plots(), "confusion": confusion, "curves": curves}
+        ExportDialog(self.canvas, self.document, {"curves": curves} | makers if curves_first else makers).open()
+
+    def animation(self) -> None:
+        from ..core.export.animation import draw_frames, frame_paths, write_animation
+
+        end_editing(self.canvas)
+        self.player.pause()
+        track, scene, values, state = self.player.track, self.player.base, self.player.values, self.document.state
+        assert track
+        path = prompts.ask_save_path(self.canvas, "Export the animation", state.name, ANIMATION_FORMATS, state.files)
+        if path is None:
+            return
+        paths, extents, aspect = frame_paths(path, len(values)), self.canvas.extents(), self.canvas.aspect
+        taken = [own.name for own in paths if own != path and own.exists()]
+        question = f"These files are there already: {listing(taken, 3)}."
+        if taken and not prompts.choose(self.canvas, question, ["Replace them"]):
+            return
+
+        def work() -> None:
+            write_animation(draw_frames(track.frames(scene, values), extents, aspect), path, state.files)
+
+        if prompts.attempt(self.canvas, "Drawing the animation…", work):
+            self.status.tell(f"Saved {paths[0]}" + (f" to {paths[-1].name}." if len(paths) > 1 else "."))
 
     def copy_figure(self) -> None:
-        if copy_figure(self.canvas, self._plots(), self.document.scene):
+        if copy_figure(self.canvas, self._plots(), self.document.scene, "plots"):
             self.status.tell("Copied the figure.")
 
     def curves(self, curves: Curves, as_figure: bool) -> None:
         def make(scene: Scene, kind: str) -> bytes:
-            from ..core.export.charts import curves_figure
+            from ..core.export.charts import sweep_figure
 
-            return curves_figure(scene, curves, kind)
+            return sweep_figure(scene, curves.result(), kind)
 
         if as_figure:
-            ExportDialog(self.canvas, self.document, {"Error curves": make}).open()
+            ExportDialog(self.canvas, self.document, {"sweep": make}).open()
         else:
             self._write("curves", CSV, lambda *_: curves.as_csv())
 

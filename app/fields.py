@@ -223,7 +223,7 @@ class Slider(QWidget):
         self.slider.setRange(0, self.STEPS)
         self.slider.setMinimumWidth(36)
         self.number.setButtonSymbols(Number.ButtonSymbols.NoButtons)
-        self.number.setMinimumWidth(60)
+        self.number.setMinimumWidth(72)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.slider, 3)

@@ -1,6 +1,9 @@
 """Opening and saving. A file that fails to open leaves the scene as it was."""
 
+import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -13,16 +16,19 @@ from ..core.base.files import stamp_of
 from ..core.display.panels import showing_warning
 from ..core.fitting import sources
 from ..core.scene.file import SUFFIX, save_scene
+from ..core.scene.scene import Scene
 from ..core.scene.structure import new_scene
 from ..core.tables.table import TableFile
+from . import recovery
 from .dialogs import prompts
-from .dialogs.prompts import Button
+from .dialogs.prompts import Button, plain_name
 from .dialogs.reading import read_source, read_table_files
 from .document import Document, State
 from .fields import end_editing
 from .status import Status
 
 RECENT = 8
+TRIED = 20  # how many tried examples are kept
 
 
 def local_files(content: QMimeData) -> list[str]:
@@ -34,8 +40,17 @@ def recent_files() -> list[str]:
     return [str(path) for path in stored] if isinstance(stored, list) else []
 
 
+def _tried_folder() -> Path:
+    return recovery.folder().with_name("tried")
+
+
+def tried_examples() -> list[Path]:
+    """The newest first."""
+    return sorted(_tried_folder().glob(f"*{SUFFIX}"), key=os.path.getmtime, reverse=True)
+
+
 def _remember(path: Path) -> None:
-    if path.parent != sources.EXAMPLES:
+    if path.parent not in (sources.EXAMPLES, _tried_folder()):
         QSettings().setValue("recent", list(dict.fromkeys([str(path.absolute()), *recent_files()]))[:RECENT])
 
 
@@ -49,9 +64,28 @@ class Files:
         end_editing(self.parent)
         if self.presenting() or not self.document.state.modified:
             return True
+        if self.document.state.only_tried and self.keep_tried(self.document.state.name, self.document.as_shown()):
+            return True
         question = f"Save the changes to “{self.document.state.name}”?"
         answer = prompts.ask(self.parent, question, Button.Save | Button.Discard)
         return answer == Button.Discard or (answer == Button.Save and self.save())
+
+    def keep_tried(self, name: str, scene: Scene) -> bool:
+        """Nobody is asked to save an example that they have only tried, but Open recent brings it back."""
+        path = _tried_folder() / f"{plain_name(name)} (tried {datetime.now():%Y-%m-%d %H.%M.%S}){SUFFIX}"
+
+        def keep() -> bool:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            save_scene(scene, path)
+            for old in tried_examples()[TRIED:]:
+                old.unlink()
+            return True
+
+        with suppress(ClassifuseError):  # the user is then asked after all
+            if prompts.wait_for(self.parent, "Keeping a copy…", keep):
+                self.status.tell(f"“{name}” as you left it is under File ▸ Open recent.")
+                return True
+        return False
 
     def replace(self, state: State) -> bool:
         """Put another scene in the document, unless the user wants to keep this one."""
@@ -76,6 +110,8 @@ class Files:
             prompts.show_error(self.parent, str(error))
             return
         if isinstance(opened, State):
+            if paths[0].parent == _tried_folder():  # it will be cleared away in time, so Save asks for a place
+                opened.path = opened.origin = None
             if self.replace(opened):
                 _remember(paths[0])
         elif opened:
@@ -121,7 +157,7 @@ class Files:
 
     def save(self, ask: bool = False) -> bool:
         end_editing(self.parent)
-        path, scene = self._place_to_save(ask), self.document.scene
+        path, scene = self._place_to_save(ask), self.document.as_shown()
         if path is None or not prompts.attempt(self.parent, f"Saving {path.name}…", partial(save_scene, scene, path)):
             return False
         self.document.mark_saved(scene, path)

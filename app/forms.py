@@ -1,6 +1,6 @@
 """A form for any list of declared parameters."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,9 +8,12 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ..core.base.params import Param
+from ..core.display.tracks import Track
 from ..core.scene.recipes import options_of
 from ..core.scene.scene import Scene
+from .document import Document
 from .fields import Number, Picker, Slider, Switch, Text, form_layout, named, text_label
+from .play_button import PlayButton
 
 Field = Number | Picker | Slider | Switch | Text
 
@@ -32,8 +35,12 @@ def _field(param: Param) -> Field:
 class Form(QWidget):
     edited = Signal(str, object, object)  # the parameter's name, its value, and the gesture that it is part of
 
-    def __init__(self, params: Sequence[Param] = ()) -> None:
+    def __init__(
+        self, params: Sequence[Param] = (), plays: tuple[Document, Callable[[Param], Track]] | None = None
+    ) -> None:
+        """With `plays`, each number gets a button that plays its track in that document."""
         super().__init__()
+        self.plays = plays
         self.rows = form_layout(self)
         self.params: tuple[Param, ...] = ()
         self.fields: dict[str, Any] = {}
@@ -63,6 +70,8 @@ class Form(QWidget):
         for param in params:
             field = self.fields[param.name] = named(_field(param), param.title, param.help)
             field.edited.connect(partial(self._edit, param.name))
+            if self.plays and isinstance(field, Number | Slider):
+                PlayButton(field, self.plays[0], partial(self.plays[1], param))
             if isinstance(field, Switch):
                 self.rows.addRow(field)
             else:

@@ -9,14 +9,13 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
+from ..core.display.tracks import tracks_of
 from ..core.scene.recipes import titles_of, variants
 from ..core.scene.scene import Recipe
 from .actions import CONTEXT_MENU, TOOLBAR, Action
 from .document import Document
 from .fields import named, plain_tip, plain_title
-from .files import recent_files
-
-MNEMONICS = {"Examples": "E&xamples"}
+from .files import recent_files, tried_examples
 
 
 class Menus:
@@ -33,6 +32,8 @@ class Menus:
         self.menus["File"].insertMenu(self.actions["paste"], self.recent)
         self.rivals = self.menus["View/Layers"].addMenu("Disagreement with")
         self.rivals.aboutToShow.connect(self._fill_rivals)
+        self.menus["Scene/Play"].aboutToShow.connect(self._fill_tracks)
+        self._tracks: list[QAction] = []
         self.context = QMenu(bar)
         self.context.addActions([self.actions[name] for name in CONTEXT_MENU])
         self.toolbar = self._toolbar()
@@ -40,7 +41,7 @@ class Menus:
     def _add(self, entry: Action) -> None:
         top, _, sub = entry.menu.partition("/")
         if top not in self.menus:
-            self.menus[top] = self.bar.addMenu(MNEMONICS.get(top, f"&{top}"))
+            self.menus[top] = self.bar.addMenu(f"&{top}")
             self.menus[top].aboutToShow.connect(self.follow)
         if entry.apart:
             self.menus[top].addSeparator()
@@ -73,8 +74,9 @@ class Menus:
             gap = QWidget()
             gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             bar.addWidget(gap)
+        self.actions["examples"].setIconText("Examples")
+        bar.addAction(self.actions["examples"])
         for path, tip in (
-            ("Examples", "Scenes that teach"),
             ("View/Layers", "What the plots show"),
             ("File/Export", "A figure, a table or the model"),
         ):
@@ -102,11 +104,25 @@ class Menus:
 
     def _fill_recent(self) -> None:
         self.recent.clear()
-        for path in recent_files():
-            action = self.recent.addAction(plain_title(Path(path).name), partial(self.open_file, path))
-            action.setStatusTip(path)
+        for paths in (recent_files(), list(map(str, tried_examples()))):
+            for number, path in enumerate(paths):
+                if not number:
+                    self.recent.addSeparator()
+                action = self.recent.addAction(plain_title(Path(path).name), partial(self.open_file, path))
+                action.setStatusTip(path)
         if self.recent.isEmpty():
             self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _fill_tracks(self) -> None:
+        menu = self.menus["Scene/Play"]
+        for action in self._tracks:
+            menu.removeAction(action)
+            action.deleteLater()
+        self._tracks = [menu.addSeparator()]
+        for track in tracks_of(self.document.scene).values():
+            self._tracks.append(
+                menu.addAction(plain_title(track.title), partial(self.document.play_wanted.emit, track))
+            )
 
     def _fill_rivals(self) -> None:
         scene = self.document.scene

@@ -1,6 +1,5 @@
 """Full screen for a projector, stepping through scenes without prompts and without losing work."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,11 +16,14 @@ from .dialogs import prompts
 from .dialogs.prompts import Button
 from .dialogs.reading import read_source
 from .document import Document, State
+from .files import Files
 from .status import Status
 
 
 @dataclass(eq=False)
-class Slide:
+class Stop:
+    """One scene of a talk."""
+
     path: Path | None  # None for a scene that was made or opened during the talk
     state: State | None = None  # once it has been shown
     start: Scene | None = None  # as it first came up
@@ -31,21 +33,23 @@ class Slide:
         """Whether it holds edits, or an import, that no scene file has."""
         if self.state is None:
             return False
-        return self.state.modified or (self.state.origin is None and bool(self.state.inputs))
+        edited = self.state.modified and not self.state.only_tried
+        return edited or (self.state.origin is None and bool(self.state.inputs))
 
 
 class Presenter(QObject):
     """Every slide keeps its changes throughout the talk. What is unsaved at the end is asked about, once."""
 
     switched = Signal(bool)  # a talk began or ended
-    was_reset = Signal()
+    moved = Signal()  # to another slide
+    was_reset = Signal(object)  # the slide as it first came up
 
-    def __init__(self, parent: QWidget, document: Document, status: Status, save: Callable[[], bool]) -> None:
+    def __init__(self, parent: QWidget, document: Document, status: Status, files: Files) -> None:
         super().__init__(parent)
-        self.dialog_parent, self.document, self.status, self.save = parent, document, status, save
-        self.slides: list[Slide] = []
+        self.dialog_parent, self.document, self.status, self.files = parent, document, status, files
+        self.slides: list[Stop] = []
         self.position = 0
-        self._before: Slide | None = None  # the scene that was open when the talk began, if it was work
+        self._before: Stop | None = None  # the scene that was open when the talk began, if it was work
         document.opened.connect(self._place_opened)
 
     @property
@@ -76,8 +80,8 @@ class Presenter(QObject):
     def _begin(self, folder: Path) -> None:
         state, paths = self.document.state, sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: natural_order(path.name))
         own = state.path or sources.examples().get(state.origin or "")
-        current = Slide(own if own in paths else None, state, state.scene)
-        self.slides = [current if path == own else Slide(path) for path in paths]
+        current = Stop(own if own in paths else None, state, state.scene)
+        self.slides = [current if path == own else Stop(path) for path in paths]
         if current.path is None:
             self.slides.insert(0, current)
         self.position, self._before = self.slides.index(current), current if current.is_work else None
@@ -87,7 +91,13 @@ class Presenter(QObject):
         state = self.document.state
         if self.active and all(slide.state is not state for slide in self.slides):
             self.position += 1
-            self.slides.insert(self.position, Slide(None, state, state.scene))
+            self.slides.insert(self.position, Stop(None, state, state.scene))
+        self.moved.emit()
+
+    @property
+    def number(self) -> str:
+        """Such as "3 / 12". Empty outside a talk."""
+        return f"{self.position + 1} / {len(self.slides)}" if self.active else ""
 
     def step(self, direction: int) -> None:
         self._show_first(range(self.position + direction, len(self.slides) if direction > 0 else -1, direction))
@@ -109,7 +119,7 @@ class Presenter(QObject):
                 self._show(slide)
                 return
 
-    def _show(self, slide: Slide) -> None:
+    def _show(self, slide: Stop) -> None:
         assert slide.state
         self.position = self.slides.index(slide)
         if slide.state is not self.document.state:
@@ -119,7 +129,7 @@ class Presenter(QObject):
         """Back to the slide as it first came up; outside a talk, to the scene as it was opened or saved."""
         if start := self.slides[self.position].start if self.active else self.document.state.saved:
             self.document.edit("Reset the scene", lambda _: start)
-            self.was_reset.emit()
+            self.was_reset.emit(start.slide)
 
     def stop(self) -> bool:
         """End the talk, if one is on. False if the user decides to go on with it."""
@@ -129,6 +139,9 @@ class Presenter(QObject):
         stays = self._before or current
         if not self._may_drop([slide for slide in self.slides if slide.is_work and slide is not stays]):
             return False
+        for state in (slide.state for slide in self.slides if slide is not stays):
+            if state and state.only_tried:
+                self.files.keep_tried(state.name, state.scene)
         self._show(stays)
         if stays is not current:
             self.status.tell("Back at the scene with unsaved changes that was open before the talk.")
@@ -137,7 +150,7 @@ class Presenter(QObject):
         self.document.changed.emit()  # there is less to keep recovery copies of
         return True
 
-    def _may_drop(self, slides: list[Slide]) -> bool:
+    def _may_drop(self, slides: list[Stop]) -> bool:
         if not slides:
             return True
         names = listing([f"“{slide.state.name}”" for slide in slides if slide.state], 5)
@@ -148,6 +161,6 @@ class Presenter(QObject):
             return answer == Button.Discard
         for slide in slides:
             self._show(slide)
-            if not self.save():
+            if not self.files.save():
                 return False
         return True

@@ -33,6 +33,11 @@ class Theme:
         """The height of ordinary text, in pixels."""
         return round(12 * self.scale)
 
+    @property
+    def small_text(self) -> int:
+        """For tables and diagrams, which must stay whole beside the plots on a projector."""
+        return 16 if self.projector else 12
+
     def _pick(self, light: str, dark: str) -> str:
         return dark if self.dark else light
 
@@ -97,8 +102,10 @@ class Theme:
         QLabel#alarm {{ color: {look.alarm}; }}
         QLabel#strong {{ font-weight: 600; }}
         QLabel#formula {{ color: {self.accent}; font-size: {size + 2}px; }}
-        QFrame#caption {{ background: {look.paper}; }}
-        QFrame#caption QLabel {{ font-size: {size + 1}px; }}
+        QLabel#title {{ font-size: {size + 5}px; font-weight: 600; }}
+        QFrame#caption, QFrame#slide {{ background: {look.paper}; }}
+        QFrame#caption QLabel {{ font-size: {size - 3 if self.projector else size + 1}px; }}
+        QFrame#player {{ background: {self.panel}; border-top: 1px solid {self.edge}; }}
         QFrame#banner {{ background: {self._pick("#fff4d6", "#4a3d17")}; }}
         QTableView {{ border: 1px solid {self.edge}; gridline-color: {self.edge}; }}
         QHeaderView::section, QTableCornerButton::section {{ background: {self.panel}; border: 0; padding: 3px 5px; }}

@@ -29,7 +29,7 @@ from .worker import close_workers
 from .workspace import Workspace
 
 USUAL_SIZE = QSize(1440, 860)
-TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: classes and numbers    Esc: leave"
+TALK_KEYS = "Page Up and Page Down: scenes    R: reset    F4: controls    Esc: leave"
 
 
 class Window(QMainWindow):
@@ -54,10 +54,10 @@ class Window(QMainWindow):
         self.status = status = Status(self.appearance)
         self.workspace = workspace = Workspace(document, self.appearance.theme)
         self.files = Files(workspace, document, status, lambda: self.presenter.active)
-        self.presenter: Presenter = Presenter(workspace, document, status, self.files.save)
+        self.presenter: Presenter = Presenter(workspace, document, status, self.files)
         self.recovery = Recovery(self, self.presenter.unsaved)
         self.rescue = Rescue(workspace.banner, self.recovery, self.files)
-        self.exports = Exports(workspace.canvas, document, status, self.files.save)
+        self.exports = Exports(workspace.canvas, workspace.player, document, status, self.files.save)
         parts = Parts(
             document, workspace, self.files, self.exports, self.presenter, self.appearance, status, self.close
         )
@@ -95,7 +95,12 @@ class Window(QMainWindow):
         self.workspace.canvas.menu_wanted.connect(self.menus.show_context)
         self.workspace.ranking_export_wanted.connect(self.exports.ranking)
         self.workspace.curves_export_wanted.connect(self.exports.curves)
-        self.presenter.was_reset.connect(self.workspace.canvas.fit)
+        self.workspace.player.export_wanted.connect(self.exports.animation)
+        self.presenter.was_reset.connect(self.workspace.canvas.look_as)
+        self.presenter.moved.connect(self._show_number)
+
+    def _show_number(self) -> None:
+        self.workspace.heading.show_number(self.presenter.number)
 
     def _follow(self) -> None:
         if self.document.continuing and self.isWindowModified():
@@ -111,6 +116,7 @@ class Window(QMainWindow):
 
     def _set_presenting(self, presenting: bool) -> None:
         self.workspace.set_presenting(presenting)
+        self._show_number()
         self.appearance.set_projector(presenting)
         for bar in (self.menuBar(), self.menus.toolbar):
             bar.setVisible(not presenting)

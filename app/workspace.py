@@ -3,12 +3,15 @@
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
-from PySide6.QtCore import QByteArray, QSettings, QTimer, Signal
+from PySide6.QtCore import QByteArray, QSettings, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayout, QWidget
 
 from ..core.display.curve_charts import curve_recipes
 from ..core.display.probe import Probe
+from ..core.display.tracks import tracks_of
 from ..core.fitting.effort import effort_warning
+from ..core.scene.slide import Slide
 from .canvas.canvas import Canvas
 from .dialogs.prompts import may_start
 from .dialogs.small import CaptionDialog
@@ -16,15 +19,16 @@ from .document import Document
 from .panels.bars import Banner, Caption
 from .panels.classes import ClassesSection
 from .panels.compare import CompareSection
-from .panels.curve_view import CurveView
 from .panels.curves import CurvesSection
 from .panels.facts import FactSection
 from .panels.inspector import Inspector
 from .panels.method import MethodSection
 from .panels.plane import PlaneSection
+from .panels.player import Player
 from .panels.probe import ProbeSection
 from .panels.scores import ScoresSection
 from .panels.section import Section, SidePanel
+from .panels.slide_heading import SlideHeading
 from .panels.views import ViewsSection
 from .theme import Theme
 
@@ -35,13 +39,13 @@ if TYPE_CHECKING:
 LEFT, RIGHT = 244, 296
 
 
-def _stacked(top: QWidget, rest: QWidget) -> QWidget:
+def _stacked(*widgets: QWidget, stretched: QWidget) -> QWidget:
     holder = QWidget()
     layout = QVBoxLayout(holder)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
-    layout.addWidget(top)
-    layout.addWidget(rest, 1)
+    for widget in widgets:
+        layout.addWidget(widget, widget is stretched)
     return holder
 
 
@@ -64,6 +68,8 @@ class Workspace(QSplitter):
         self.facts, self.scores = FactSection(document, theme), ScoresSection(document, theme)
         self.probe, self.curves = ProbeSection(document, theme), CurvesSection(document, theme)
         self.banner, self.caption = Banner(), Caption(document, self.ask_caption)
+        self.heading, self.player = SlideHeading(document, theme), Player(document, lambda: self.canvas.arrived)
+        self.presenting = False
         self._assemble()
         self._connect()
 
@@ -74,23 +80,28 @@ class Workspace(QSplitter):
         self.beside = QHBoxLayout(side_by_side)
         self.beside.setContentsMargins(0, 0, 0, 0)
         self.beside.addWidget(self.canvas, 4)
-        plots = _stacked(self.caption, side_by_side)
+        plots = _stacked(self.caption, side_by_side, self.player, stretched=side_by_side)
         plots.setAutoFillBackground(True)
         plots.setBackgroundRole(self.palette().ColorRole.Base)
         self.caption.follow()
         self.pages = QStackedWidget()
         self.pages.addWidget(plots)
         self.pages.setMinimumSize(self.canvas.minimumSize())  # no page may push the window off the screen
-        for stretch, widget in ((0, self.left), (1, _stacked(self.banner, self.pages)), (0, self.right)):
+        middle = _stacked(self.banner, self.heading, self.pages, stretched=self.pages)
+        for stretch, widget in ((0, self.left), (1, middle), (0, self.right)):
             self.addWidget(widget)
             self.setStretchFactor(self.count() - 1, stretch)
 
     def _connect(self) -> None:
-        self.document.opened.connect(self._show_plots)
+        self.document.looking = self.slide
+        self.document.opened.connect(self._open)
+        self.canvas.drawn.connect(self.player.advance)
+        self.canvas.picked.connect(self.compare.pick)
+        self.player.switched.connect(self.arranged)
         self.canvas.drawn.connect(self.scores.resume)
         self.canvas.drawn.connect(lambda: self.method.show_model(self.canvas.model))
         self.canvas.pointed.connect(self._point_at)
-        self.probe.pinned_shown.connect(lambda: self.right.ensureWidgetVisible(self.probe.notes, 0, 6))
+        self.probe.pinned_shown.connect(lambda: self.right.reveal(self.probe, self.probe.gist))
         self.classes.chips.carried.connect(self.canvas.carry_chip)
         self.classes.chips.placed.connect(self.canvas.place_blob)
         self.scores.panel_scores.connect(self.canvas.show_scores)
@@ -115,14 +126,42 @@ class Workspace(QSplitter):
         self._show_curves(mode == "curves")
         if mode != "experiment":
             self.document.edit(f"Show {mode.capitalize()}", lambda scene: replace(scene, comparing=mode == "compare"))
-        elif self.experiment is None:
+        else:
+            self._experiment()
+            self.player.pause()
+        self.pages.setCurrentIndex(1 if mode == "experiment" else 0)
+        self._arrange()
+
+    def _experiment(self) -> "Experiment":
+        if self.experiment is None:
             from .panels.experiment import Experiment
 
             self.experiment = Experiment(self.document, self.theme)
             self.experiment.ranking_export_wanted.connect(self.ranking_export_wanted)
             self.experiment.curves_export_wanted.connect(self.curves_export_wanted)
             self.pages.addWidget(self.experiment)
-        self.pages.setCurrentIndex(1 if mode == "experiment" else 0)
+        return self.experiment
+
+    def slide(self) -> Slide:
+        """How the scene is being looked at."""
+        slide = replace(self.canvas.slide(), plays=self.player.track.name if self.player.track else "")
+        if self.experiment:
+            slide = self.experiment.with_results(slide, in_view=self.mode == "experiment")
+        return replace(slide, page="curves") if self.mode == "curves" else slide
+
+    def _open(self) -> None:
+        state = self.document.state
+        slide = state.slide or state.scene.slide
+        studied = slide.page in ("ranking", "sweep")
+        if self.experiment or studied or slide.ranking or slide.sweep:
+            self._experiment().show_slide(slide)
+        self._show_curves(slide.page == "curves")
+        self.pages.setCurrentIndex(1 if studied else 0)
+        self.right.verticalScrollBar().setValue(0)
+        self.canvas.look_as(slide)
+        self.player.load(tracks_of(state.scene).get(slide.plays) if slide.plays else None)
+        if studied:  # no picture is coming
+            self.scores.resume()
         self._arrange()
 
     def _show_curves(self, shown: bool) -> None:
@@ -137,38 +176,51 @@ class Workspace(QSplitter):
         self.curves.follow()
 
     def _arrange(self) -> None:
+        """In a talk the controls give way to the picture and the working, until they are asked for."""
+        editing = self.tools_shown or not self.presenting
         self.left.setVisible(self.tools_shown and self.mode in ("single", "compare"))
+        self.right.setVisible(editing or self.mode != "experiment")
+        self.heading.key.setVisible(self.mode != "experiment")
+        self.caption.buttons.setVisible(editing)
+        self.player.editing.setVisible(editing)
+        for section in self.right.sections:
+            section.set_editing(editing)
+        if self.experiment:
+            self.experiment.set_editing(editing)
         self.arranged.emit()
 
     def toggle_tools(self) -> None:
         self.tools_shown = not self.tools_shown
         self._arrange()
 
-    def _show_plots(self) -> None:
-        self._show_curves(False)
-        self.pages.setCurrentIndex(0)
-        self._arrange()
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space is no shortcut, so that a button or a tick that has the focus gets it first."""
+        if event.key() == Qt.Key.Key_Space:
+            self.player.play_or_pause()
+        else:
+            super().keyPressEvent(event)
 
     def set_presenting(self, presenting: bool) -> None:
         if presenting:
             self._at_desk = self.saveState()
         else:  # once the panels have shrunk with their text, or they would stay wide
             QTimer.singleShot(100, self, lambda: self.restoreState(self._at_desk))
-        self.tools_shown = not presenting
+        self.presenting, self.tools_shown = presenting, not presenting
         self.right.least = round(1.3 * RIGHT) if presenting else RIGHT
         self.right.setMinimumWidth(self.right.least)
-        self._show_plots()
+        self._arrange()
         self.canvas.setFocus()
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.canvas.set_theme(theme)
+        self.heading.key.set_theme(theme)
         for section in self.findChildren(Section):
             section.set_theme(theme)
         if self.curve_view:
             self.curve_view.set_theme(theme)
         if self.experiment:
-            self.experiment.sweep.set_theme(theme)
+            self.experiment.set_theme(theme)
 
     def ask_caption(self) -> None:
         self.caption.set_dismissed(False)

@@ -14,7 +14,7 @@ from classifuse.app.window import Window
 from classifuse.core import load_scene
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
-from classifuse.core.export.charts import curves_figure
+from classifuse.core.export.charts import sweep_figure
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.registry import method_choice
 from classifuse.core.scene.scene import Recipe
@@ -110,7 +110,7 @@ def curves() -> None:
         scene = load_scene(source)
         found = sweep(scene, quantity, values, recipes, plan(scene))
         small = replace(scene, figure=replace(scene.figure, width=125.0, height=88.0, dpi=150))
-        (FOLDER / f"{name}.png").write_bytes(curves_figure(small, found, "png"))
+        (FOLDER / f"{name}.png").write_bytes(sweep_figure(small, found.result(), "png"))
 
 
 if __name__ == "__main__":

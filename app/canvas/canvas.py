@@ -7,7 +7,7 @@ from PySide6.QtCore import QEasingCurve, QEvent, QPoint, QPointF, Qt, QTimer, QV
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from ...core.display.panels import with_recipe
+from ...core.display.panels import sets_methods_together, with_recipe
 from ...core.display.picture import Picture
 from ...core.display.probe import Probe
 from ...core.models.fit import FittedModel
@@ -17,6 +17,7 @@ from ...core.scene.contents import Selection
 from ...core.scene.extent import Extent
 from ...core.scene.plane import with_through
 from ...core.scene.scene import Scene
+from ...core.scene.slide import Slide
 from ..document import Document
 from ..theme import Theme
 from ..worker import Worker
@@ -37,6 +38,7 @@ ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0,
 class Canvas(QWidget):
     pointed = Signal(object, bool)  # a probe, and whether it is pinned
     menu_wanted = Signal(QPoint)
+    picked = Signal(int)  # the position of a panel that was clicked
     drawn = Signal()  # a picture, or the reason why there is none, has arrived
 
     def __init__(self, document: Document, theme: Theme) -> None:
@@ -72,10 +74,14 @@ class Canvas(QWidget):
         self._open()
 
     @property
+    def arrived(self) -> bool:
+        """Whether the picture that was asked for last has come."""
+        return self.shown is not None and self.shown.request is self.request
+
+    @property
     def current(self) -> bool:
-        """Whether the plots show the document's scene."""
-        arrived = self.shown is not None and self.shown.request is self.request
-        return arrived and not self.worker.busy and not self.stage.turn
+        """Whether the plots show the document's scene, and are at rest."""
+        return self.arrived and not self.worker.busy and not self.stage.turn
 
     @property
     def model(self) -> FittedModel | None:
@@ -110,7 +116,8 @@ class Canvas(QWidget):
 
     def _outline(self) -> object:
         stage = self.stage
-        panels = [(panel.label, panel.plane, stage.scene.comparing and panel.recipe) for panel in stage.panels]
+        methods = [panel.recipe and panel.recipe.method.name for panel in stage.panels] if stage.scene.comparing else []
+        panels = [(panel.label, panel.plane) for panel in stage.panels], methods
         return panels, [frame.key for frame in stage.frames], stage.flips
 
     def _follow(self) -> None:
@@ -218,7 +225,7 @@ class Canvas(QWidget):
 
     def show_scores(self, scores: dict[int, str]) -> None:
         self.stage.scores = scores
-        if self.stage.scene.comparing:
+        if sets_methods_together(self.stage.scene):
             self.redraw()
 
     def set_tool(self, tool: str) -> None:
@@ -227,6 +234,14 @@ class Canvas(QWidget):
 
     def fit(self) -> None:
         self.stage.fit()
+        self.refresh()
+
+    def slide(self) -> Slide:
+        return self.stage.slide()
+
+    def look_as(self, slide: Slide) -> None:
+        self.stage.look_as(slide)
+        self.pin(self.stage.pin)
         self.refresh()
 
     def zoom(self, factor: float) -> None:
@@ -262,11 +277,12 @@ class Canvas(QWidget):
 
     def _click(self, index: int, probe: Probe | None) -> None:
         recipe, scene = self.stage.panels[index].recipe, self.document.scene
-        if recipe and recipe != scene.recipe:
+        if scene.comparing and recipe and recipe != scene.recipe:
             self.document.edit("Change the method", partial(with_recipe, recipe=recipe))
         elif probe is not None:
             plot, pin = self.plots[index], self.stage.pin
             self.pin(None if pin and np.abs(plot.pixel_of(pin) - plot.pixel_of(probe)).max() < 8 else probe)
+        self.picked.emit(index)
 
     def escape(self) -> bool:
         """Cancel a drag, or else drop the pin and the selection. False if there was nothing to do."""

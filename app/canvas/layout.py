@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QRectF
 
-from ...core.display.panels import columns_of
+from ...core.display.panels import columns_of, own_axes, sets_methods_together
 from ...core.display.picture import has_caveat, strip_views
+from ...core.scene.scene import Scene
 from .stage import Stage
 
 STRIP = 20
@@ -20,7 +21,7 @@ class Cell:
     box: QRect  # in the canvas
     area: QRectF  # the plot within that box
     title_lines: int
-    title_height: int  # with the line that says how much the plot shows
+    title_height: int  # with the line that has its score, and says how much it shows
     axes: tuple[bool, bool]  # whether it has its own, across and up
 
 
@@ -34,34 +35,36 @@ def _trimmed(stage: Stage, width: int, height: int) -> tuple[int, int]:
     return min(width, round(SLACK * shape * height)), min(height, round(SLACK * width / shape))
 
 
+def has_second_line(scene: Scene) -> bool:
+    return has_caveat(scene) or sets_methods_together(scene)
+
+
 def lay_out(stage: Stage, width: int, height: int) -> list[Cell]:
-    """Plots of one plane share their axes, except in Compare, where each has its score underneath."""
+    """Neighbours on one plane share their axes. All the plots have the same size."""
     scene, theme, count = stage.scene, stage.theme, len(stage.panels)
-    line, strip = round(1.25 * theme.text), round(STRIP * theme.scale) + 4
+    line, strip = round(1.25 * theme.small_text), round(STRIP * theme.scale) + 4
     above, beside = (strip * any(axis in strip_views(scene, frame) for frame in stage.frames) for axis in (0, 1))
-    left, under = round((30 if scene.comparing else 52) * theme.scale), 2 * line + 8
-    shared = len(stage.frames) == 1 and not scene.comparing
-    inner_left, inner_under = (GAP, GAP) if shared else (left, under)
-    room = width - (left - inner_left), height - (under - inner_under)
-    longest = max(len(panel.title) for panel in stage.panels) * 0.58 * theme.text
+    left, under, right = round(4.35 * theme.small_text), 2 * line + 8, 10 + beside
+    longest = max(len(panel.title) for panel in stage.panels) * 0.56 * theme.small_text
     title_lines = 1 if longest else 0
-    heading = GAP + line * (title_lines + has_caveat(scene))
-    margins = inner_left + 10 + beside, heading + above + inner_under
-    columns = columns_of(scene, count, room, margins, stage.cameras[0].shape)
-    rows = math.ceil(count / columns)
-    if longest > 0.9 * (room[0] // columns - margins[0]):
-        title_lines, heading, margins = 2, heading + line, (margins[0], margins[1] + line)
-    across, up = _trimmed(stage, max(room[0] // columns - margins[0], 8), max(room[1] // rows - margins[1], 8))
-    step = across + margins[0], up + margins[1]
-    origin = max(room[0] - columns * step[0], 0) // 2, max(room[1] - rows * step[1], 0) // 2
+    heading = GAP + line * (title_lines + has_second_line(scene))
+
+    inner = (0, 0) if len(stage.frames) == 1 else (left, under)
+    room = width - (left - inner[0]), height - (under - inner[1])
+    columns = columns_of(scene, count, room, (inner[0] + right, inner[1] + heading + above), stage.cameras[0].shape)
+    rows, axes = math.ceil(count / columns), own_axes(stage.panels, columns)
+    lefts = [left if any(up for _, up in axes[column::columns]) else 2 for column in range(columns)]
+    unders = [under if any(across for across, _ in axes[row * columns :][:columns]) else 2 for row in range(rows)]
+    across = max((width - sum(lefts)) // columns - right, 8)
+    if longest > across:
+        title_lines, heading = 2, heading + line
+    across, up = _trimmed(stage, across, max((height - sum(unders)) // rows - heading - above, 8))
+
+    widths, heights = [own + across + right for own in lefts], [heading + above + up + own for own in unders]
+    origin = max(width - sum(widths), 0) // 2, max(height - sum(heights), 0) // 2
     cells = []
     for index in range(count):
         row, column = divmod(index, columns)
-        has_across, has_up = not shared or index + columns >= count, not shared or column == 0
-        own_left, own_under = left if has_up else inner_left, under if has_across else inner_under
-        right_edge = origin[0] + left - inner_left + (column + 1) * step[0]
-        size = own_left + across + 10 + beside, heading + above + up + own_under
-        box = QRect(right_edge - size[0], origin[1] + row * step[1], *size)
-        area = QRectF(own_left, heading + above, across, up)
-        cells.append(Cell(box, area, title_lines, heading, (has_across, has_up)))
+        box = QRect(origin[0] + sum(widths[:column]), origin[1] + sum(heights[:row]), widths[column], heights[row])
+        cells.append(Cell(box, QRectF(lefts[column], heading + above, across, up), title_lines, heading, axes[index]))
     return cells

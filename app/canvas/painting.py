@@ -12,10 +12,11 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from ...core.base.arrays import Array
 from ...core.display.look import OVERLAYS, RING, Look
 from ...core.display.markers import kinds_of, marker_kinds
-from ...core.display.panels import shared_notes, shown_label
+from ...core.display.panels import sets_methods_together, shared_notes, shown_label
 from ...core.display.picture import caveats, has_caveat, strip_title
 from ...core.scene.markers import fair_rows
 from ...core.scene.scene import Label
+from .layout import has_second_line
 from .mapping import Shape, Target
 from .sprites import sprite, sprites, stamp
 from .view import PlotView
@@ -24,7 +25,15 @@ Align = Qt.AlignmentFlag
 ELIDE = Qt.TextElideMode.ElideMiddle
 WRAP = Qt.TextFlag.TextWordWrap
 CROWDED = 420  # pixels along a plot's shorter side
-KEYS = {"bayes": "Dashed", "expert": "Dotted", "elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
+KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed", "distance": "Rings"}
+KEYS |= {"elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
+# The weight and the dashes of each overlay that is a line.
+LINES: dict[str, tuple[float, list[float]]] = {
+    "bayes": (1, [5, 5]),
+    "expert": (1.6, [1, 2.2]),
+    "hinted": (1.6, [4, 2]),
+    "distance": (1, []),
+}
 
 
 def _point(position: complex) -> QPointF:
@@ -83,15 +92,12 @@ class Painting:
     def _headings(self) -> None:
         plot, cell, area, metrics = self.plot, self.plot.cell, self.area, self.painter.fontMetrics()
         line, heading = metrics.height(), QRectF(area.left(), 0, area.width(), cell.title_height - 3)
-        if has_caveat(self.scene):
-            self._caveat(heading)
+        if has_second_line(self.scene):
+            self._score_and_caveat(heading)
             heading.adjust(0, 0, 0, -line)
-        title = metrics.elidedText(plot.panel.title, ELIDE, int(area.width() * cell.title_lines * 0.9))
+        title = metrics.elidedText(plot.panel.title, ELIDE, int(area.width() * (1.8 if cell.title_lines > 1 else 1)))
         self._text(heading, title, self.look.ink, Align.AlignBottom | WRAP)
         footer = QRectF(area.left(), plot.height() - line - 2, area.width(), line)
-        if self.scene.comparing:
-            self._text(footer, self.stage.scores.get(plot.index, ""), self.look.ink, Align.AlignCenter)
-            return
         boxes = footer, QRectF(-area.bottom(), 2, area.height(), line)
         for axis, (box, title) in enumerate(zip(boxes, self.mapping.frame.titles)):
             if cell.axes[axis]:
@@ -101,10 +107,17 @@ class Painting:
                 self._text(box, title, self.look.ink, Align.AlignCenter)
                 self.painter.restore()
 
-    def _caveat(self, box: QRectF) -> None:
+    def _score_and_caveat(self, box: QRectF) -> None:
+        """Each in the longest wording that fits. The score comes first, and is never cut."""
+        width_of = self.painter.fontMetrics().horizontalAdvance
+        if sets_methods_together(self.scene) and (score := self.stage.scores.get(self.plot.index)):
+            room = box.width() * (0.6 if has_caveat(self.scene) else 1)
+            score = score if width_of(score) <= room else score.split()[-1]
+            self._text(box, score, self.theme.accent, Align.AlignBottom | Qt.TextFlag.TextDontClip)
+            box = box.adjusted(width_of(score) + 10, 0, 0, 0)
         if self.plot.drawing and not self.stage.waiting and not self.stage.turn:
-            wordings, width_of = caveats(self.plot.drawing.picture), self.painter.fontMetrics().horizontalAdvance
-            text = next((text for text in wordings if width_of(text) <= box.width()), wordings[-1])
+            wordings = caveats(self.plot.drawing.picture)
+            text = next((text for text in wordings if width_of(text) <= box.width()), "")
             self._text(box, text, self.look.faint, Align.AlignBottom)
 
     def _strips(self) -> None:
@@ -173,9 +186,10 @@ class Painting:
     def _boundaries(self) -> None:
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
         for stroke in self.plot.drawing.picture.boundaries if self.plot.drawing and not self.stage.waiting else ():
-            bayes = stroke.kind == "bayes"
-            pen = self._thin(QColor(self.look.ink if bayes else self.look.series(stroke.index)), 1 if bayes else 1.6)
-            pen.setDashPattern([5, 5] if bayes else [1, 2.2])
+            weight, dashes = LINES[stroke.kind]
+            colour = self.look.stroke(self.scene, self.plot.panel.label, stroke.kind, stroke.index)
+            pen = self._thin(QColor(colour), weight)
+            pen.setDashPattern(dashes)
             self.painter.setPen(pen)
             self.painter.drawPath(pg.arrayToQPath(*self.mapping.pixels(stroke.places).T, connect="finite"))
 
@@ -199,13 +213,16 @@ class Painting:
         plot, look, selected = self.plot, self.look, self.plot.document.selection.blobs
         small = min(1, 0.42 + self.side / 600)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
-        owners = [self.label.by_id(blob.classes[plot.panel.label]) for blob in self.scene.blobs]
-        for blob, owner in zip(self.scene.blobs, owners):
+        blobs = self.scene.blobs
+        if not plot.panel.with_blobs:  # only the one under the mouse
+            blobs = tuple(blob for blob in blobs if plot.has_handles(blob.id))
+        owners = [self.label.by_id(blob.classes[plot.panel.label]) for blob in blobs]
+        for blob, owner in zip(blobs, owners):
             if blob.id in selected:
                 self._outline(plot.shapes[blob.id], self._thin(QColor(owner.colour), 2))
-            elif self.scene.layers.blobs and plot.panel.with_samples:
+            elif self.scene.layers.blobs:
                 self._outline(plot.shapes[blob.id], self._thin(_see_through(owner.colour, 0.8)))
-        for blob, owner in zip(self.scene.blobs, owners):
+        for blob, owner in zip(blobs, owners):
             shape, hot = plot.shapes[blob.id], plot.hover == Target("centre", blob.id)
             edge = look.ink if hot or blob.id in selected else look.paper
             self._knob(shape.centre, "circle", owner.colour, edge, round((8.5 if hot else 7) * small), 2)
@@ -232,7 +249,7 @@ class Painting:
     def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> None:
         painter = self.painter
         font = painter.font()
-        font.setPixelSize(max(11, min(self.theme.text, round(self.side / 20))))
+        font.setPixelSize(max(11, min(self.theme.small_text, round(self.side / 20))))
         painter.setFont(font)
         box = painter.boundingRect(within.adjusted(6, 3, -6, -3), flags | WRAP, text)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -244,9 +261,10 @@ class Painting:
         plot, inner = self.plot, self.area.adjusted(6, 6, -6, -6)
         picture = plot.drawing.picture if plot.drawing else None
         notes = list(picture.notes) if picture and not self.stage.waiting else []
-        if plot.index == 0 or (plot.panel.plane and not plot.panel.label and not self.scene.comparing):
+        first_on_plane = all(panel.plane != plot.panel.plane for panel in self.stage.panels[: plot.index])
+        if plot.index == 0 or (first_on_plane and not plot.panel.label):
             notes = shared_notes(self.scene, self.mapping.frame, self.stage.markers) + notes
-        if picture and not self.scene.comparing:
+        if picture and not self.scene.comparing and plot.panel.with_blobs:
             shown = {*picture.hatches, *(stroke.kind for stroke in picture.boundaries)}
             shown |= {name for name, rows in picture.rings.items() if len(rows)}
             if picture.agreement is not None and self.side < CROWDED:  # the line above the plot has to do

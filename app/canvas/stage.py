@@ -12,6 +12,7 @@ from ...core.scene.frame import Frame
 from ...core.scene.markers import Markers, markers_of
 from ...core.scene.plane import frames
 from ...core.scene.scene import Scene
+from ...core.scene.slide import Pin, Slide
 from ..theme import Theme
 
 BRUSH_RADIUS = 22
@@ -77,6 +78,26 @@ class Stage:
 
     def fit(self) -> None:
         self.cameras = list(map(self._camera, self.frames))
+
+    def slide(self) -> Slide:
+        """The zoom and the pin."""
+        extents = tuple(camera.wanted for camera in self.cameras)
+        if extents == tuple(self._camera(frame).wanted for frame in self.frames):
+            extents = ()
+        if (pin := self.pin) is None or not np.isfinite(pin.place).all() or np.isinf(pin.point).any():
+            return Slide(extents=extents)
+        point = tuple(None if np.isnan(value) else value for value in pin.point.tolist())
+        return Slide(extents=extents, pin=Pin(pin.plane, (float(pin.place[0]), float(pin.place[1])), point, pin.sample))
+
+    def look_as(self, slide: Slide) -> None:
+        """What does not fit the scene's planes is passed over: they may have been changed from Python."""
+        self.fit()
+        self.pin = None
+        if len(slide.extents) == len(self.cameras):
+            for camera, extent in zip(self.cameras, slide.extents):
+                camera.wanted = extent
+        if (pin := slide.pin) and pin.plane < len(self.frames) and len(pin.point) == len(self.scene.features):
+            self.pin = Probe(np.array(pin.point, float), pin.plane, np.array(pin.place), pin.sample)
 
     @property
     def flips(self) -> tuple[bool, bool]:

@@ -63,7 +63,7 @@ class PlotView(pg.GraphicsView):
         """Bring the geometry up to date with the stage."""
         stage, theme = self.stage, self.stage.theme
         self.cell, self.area, self.panel = cell, cell.area, stage.panels[self.index]
-        area, frame, line = cell.area, stage.frames[self.panel.plane], round(1.25 * theme.text)
+        area, frame, line = cell.area, stage.frames[self.panel.plane], round(1.25 * theme.small_text)
         self.setGeometry(cell.box)
         extent = self.camera.extent(area.width() / area.height())
         self.mapping = Mapping(area, extent, stage.flips, frame)
@@ -89,8 +89,8 @@ class PlotView(pg.GraphicsView):
     def _restyle(self) -> None:
         theme = self.stage.theme
         self.lettering, small = QFont(self.font()), QFont(self.font())
-        self.lettering.setPixelSize(theme.text)
-        small.setPixelSize(round(0.88 * theme.text))
+        self.lettering.setPixelSize(theme.small_text)
+        small.setPixelSize(round(0.88 * theme.small_text))
         self.setBackground(theme.look.paper)
         for axis in self.axes:
             axis.setPen(None)
@@ -105,9 +105,10 @@ class PlotView(pg.GraphicsView):
     def has_handles(self, blob_id: int) -> bool:
         scene, selection = self.stage.scene, self.document.selection
         hovered = self.hover is not None and self.hover.kind in ("centre", "handle", "inside")
-        if selection.blobs == {blob_id} or (hovered and self.hover and self.hover.index == blob_id):
+        if hovered and self.hover and self.hover.index == blob_id:
             return True
-        return len(scene.blobs) <= ALWAYS_HANDLES and scene.layers.blobs and not scene.comparing
+        few = len(scene.blobs) <= ALWAYS_HANDLES and scene.layers.blobs
+        return self.panel.with_blobs and (few or selection.blobs == {blob_id})
 
     @property
     def spots(self) -> Array:

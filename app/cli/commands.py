@@ -12,7 +12,8 @@ from ...core.base.names import look_up
 from ...core.base.params import parse_numbers
 from ...core.display.curve_charts import curve_recipes, curve_summary
 from ...core.display.look import LIGHT
-from ...core.display.panels import panels_of
+from ...core.display.panels import shown_recipes
+from ...core.display.tracks import ANIMATION_FORMATS, track_named
 from ...core.evaluation.engine import score
 from ...core.evaluation.probability_curves import probability_curves
 from ...core.evaluation.protocol import Protocol, plan
@@ -20,7 +21,7 @@ from ...core.evaluation.report import aligned
 from ...core.fitting import sources
 from ...core.fitting.models import rows_in_model
 from ...core.scene.scene import Scene, Tile
-from ...core.scene.settings import FIGURE_PARAMS, LAYER_PARAMS
+from ...core.scene.settings import FIGURE_PARAMS, FIGURE_SUFFIXES, LAYER_PARAMS
 from ...core.scene.validation import validated
 from ...core.tables.table import Note
 from .inputs import further_table, input_files, split_off_new_files
@@ -45,7 +46,7 @@ def examples(options: Namespace) -> None:
     """List the examples, one a line."""
     names = sources.examples()
     for name, path in names.items():
-        print(name.ljust(max(map(len, names)) + 1), sources.example_title(path))
+        print(name.ljust(max(map(len, names)) + 1), sources.example_words(path)[0])
 
 
 def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
@@ -59,10 +60,25 @@ def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:
         refuse_to_overwrite(inputs, path)
 
 
-def _styled(scene: Scene, options: Namespace) -> Scene:
+def _styled(scene: Scene, options: Namespace, figure: str) -> Scene:
     pairs = [*options.style, f"pixels={options.size}"] if options.size else options.style
-    style = replace(scene.figure, **parse_settings(pairs, FIGURE_PARAMS, "the style", scene))
-    return validated(replace(scene, figure=style))
+    changes = parse_settings(pairs, FIGURE_PARAMS, "the style", scene)
+    if options.panel_title:
+        changes["panel_titles"] = "\n".join(options.panel_title)
+    return validated(scene.with_style(figure, **changes))
+
+
+def _plotted(options: Namespace, figure: str = "plots") -> Scene:
+    """The scene with the style, the layers and the panels that are asked for."""
+    scene, chosen = lineup(options, _styled(scene_from(options), options, figure))
+    known = {param.name: param.name for param in LAYER_PARAMS}
+    layers = {look_up(known, name.removeprefix("no-"), "layer"): not name.startswith("no-") for name in options.layers}
+    comparing = scene.comparing and not (options.method or options.classifier)
+    scene = replace(scene, layers=replace(scene.layers, **layers), comparing=comparing)
+    if len(chosen) > 1:
+        tiles = tuple(Tile(recipe, label) for label in range(len(scene.labels)) for recipe in chosen)
+        scene = replace(scene, tiles=tiles, columns=len(chosen) if len(scene.labels) > 1 else 0, comparing=True)
+    return validated(replace(scene, comparing=options.show == "compare") if options.show else scene)
 
 
 def _protocol(scene: Scene, options: Namespace) -> Protocol:
@@ -73,20 +89,12 @@ def _protocol(scene: Scene, options: Namespace) -> Protocol:
 
 def render(options: Namespace) -> None:
     """Draw the decision regions. Several methods or classifiers make a grid."""
-    _check_outputs(options, (".png", ".svg", ".pdf"))
+    _check_outputs(options, FIGURE_SUFFIXES)
     from ...core.export.page import kind_of
     from ...core.export.plots import plots_figure
 
-    scene, chosen = lineup(options, _styled(scene_from(options), options))
-    known = {param.name: param.name for param in LAYER_PARAMS}
-    layers = {look_up(known, name.removeprefix("no-"), "layer"): not name.startswith("no-") for name in options.layers}
-    comparing = scene.comparing and not (options.method or options.classifier)
-    scene = replace(scene, layers=replace(scene.layers, **layers), comparing=comparing)
-    if len(chosen) > 1:
-        tiles = tuple(Tile(recipe, label) for label in range(len(scene.labels)) for recipe in chosen)
-        scene = replace(scene, tiles=tiles, columns=len(chosen) if len(scene.labels) > 1 else 0, comparing=True)
-    scene = validated(replace(scene, comparing=options.show == "compare") if options.show else scene)
-    announce(scene, [panel.recipe for panel in panels_of(scene) if panel.recipe])
+    scene = _plotted(options, "confusion" if options.show == "confusion" else "plots")
+    announce(scene, shown_recipes(scene))
     for path in options.output:
         if options.show == "confusion":
             from ...core.export.charts import confusion_figure
@@ -94,6 +102,20 @@ def render(options: Namespace) -> None:
             write_file(path, confusion_figure(scene, kind_of(path)))
         else:
             write_file(path, plots_figure(scene, kind_of(path)))
+
+
+def animate(options: Namespace) -> None:
+    """Play one numeric setting, with steady axes and its value shown."""
+    _check_outputs(options, tuple(ANIMATION_FORMATS))
+    from ...core.export.animation import draw_frames, write_animation
+
+    scene = _plotted(options)
+    track = track_named(scene, options.vary)
+    frames = track.frames(scene, parse_numbers(options.values) or track.values(*track.span))
+    announce(scene, shown_recipes(scene), len(frames))
+    images = draw_frames(frames)
+    for path in options.output:
+        write_animation(images, path, input_files(options))
 
 
 def evaluate(options: Namespace) -> None:
@@ -117,8 +139,8 @@ def evaluate(options: Namespace) -> None:
 
 def curves(options: Namespace) -> None:
     """Judge the probabilities on held-out rows: ROC, precision and recall, reliability, and rejection."""
-    _check_outputs(options, (".csv", ".png", ".svg", ".pdf"))
-    scene = _styled(scene_from(options), options)
+    _check_outputs(options, (".csv", *FIGURE_SUFFIXES))
+    scene = _styled(scene_from(options), options, "curves")
     scene, chosen = lineup(options, scene, curve_recipes(scene))
     announce(scene, chosen, plan(scene, repeats=1).n_splits)
     found = probability_curves(scene, chosen)
@@ -168,8 +190,8 @@ def sweep(options: Namespace) -> None:
     """Vary one quantity over repeated draws or folds, and give each method's error with its interval."""
     from ...core.evaluation import sweep as sweeping
 
-    _check_outputs(options, (".csv", ".png", ".svg", ".pdf"))
-    scene = _styled(scene_from(options), options)
+    _check_outputs(options, (".csv", *FIGURE_SUFFIXES))
+    scene = _styled(scene_from(options), options, "sweep")
     scene, chosen = lineup(options, scene, sweeping.usual_recipes(scene))
     values = parse_numbers(options.values)
     protocol = _protocol(scene, options)
@@ -181,10 +203,10 @@ def sweep(options: Namespace) -> None:
         if path.lower().endswith(".csv"):
             write_file(path, errors.as_csv())
         else:
-            from ...core.export.charts import curves_figure
+            from ...core.export.charts import sweep_figure
             from ...core.export.page import kind_of
 
-            write_file(path, curves_figure(scene, errors, kind_of(path)))
+            write_file(path, sweep_figure(scene, errors.result(), kind_of(path)))
 
 
 def fit(options: Namespace) -> None:

@@ -18,11 +18,14 @@ from .inputs import DECIMAL_NAMES, SEPARATOR_NAMES
 
 SOURCE = "an example's name, a scene file, an exported PNG, a table, or the truth and a table for each model or sensor"
 
+FIGURES = ".png, .svg, .pdf, .eps or .tiff"
+
 OVERVIEW = """\
 commands (each has its own --help):
   classifuse [SOURCE]                       open the window
   classifuse examples                       list the examples
-  classifuse render SOURCE -o FILE          draw a .png, .svg or .pdf
+  classifuse render SOURCE -o FILE          draw a .png, .svg, .pdf, .eps or .tiff
+  classifuse animate SOURCE --vary NAME     play a setting, as a .gif or numbered frames
   classifuse evaluate SOURCE                rank every method that applies
   classifuse curves SOURCE -o FILE          ROC, precision-recall, reliability and rejection
   classifuse predict SOURCE TABLE -o FILE   label new rows
@@ -37,6 +40,7 @@ examples:
 
 COMMANDS = {
     "render": commands.render,
+    "animate": commands.animate,
     "evaluate": commands.evaluate,
     "curves": commands.curves,
     "predict": commands.predict,
@@ -51,6 +55,9 @@ EXAMPLES = {
   classifuse render product-rule --method sum --size 1600x1200 -o sum.png
   classifuse render matrix --method complementary:beta=0.1,combined --classifier lda:dimensions=1 -o grid.svg
   classifuse render penguins.csv --labels species,sex --features bill_length_mm,bill_depth_mm -o out.png""",
+    "animate": """\
+  classifuse animate matrix --vary rounds -o rounds.gif
+  classifuse animate noisy-views --vary noise --values 0,0.1,0.2,0.3 --size 1280x720 -o frame.png""",
     "evaluate": """\
   classifuse evaluate vowels
   classifuse evaluate mfeat.csv.gz --labels digit --json
@@ -124,29 +131,40 @@ def _figure_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--size", metavar="WxH", help="in pixels; by default the scene's figure style")
     style = "set the figure style: " + ", ".join(param.name for param in FIGURE_PARAMS)
     parser.add_argument("--style", action="append", default=[], metavar="NAME=VALUE", help=style)
+    parser.add_argument("--panel-title", action="append", metavar="TEXT", help="once for each panel, in order")
+
+
+def _plot_options(parser: argparse.ArgumentParser, *shows: str) -> None:
+    _figure_options(parser)
+    layers = "turn layers on, or off with no-: " + ", ".join(param.name for param in LAYER_PARAMS)
+    parser.add_argument("--layers", type=_names, default=[], metavar="A,no-B", help=layers)
+    parser.add_argument("--show", choices=("single", "compare", *shows), help="by default, as saved")
 
 
 def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
     parser = _Parser(f"classifuse {name}", None, run.__doc__, f"examples:\n{EXAMPLES[name]}", formatter_class=layout)
-    parser.set_defaults(run=run, new=[], draws_regions=name == "render")
+    parser.set_defaults(run=run, new=[], draws_regions=name in ("render", "animate"))
     if name == "examples":
         return parser
     parser.add_argument("sources", metavar="SOURCE", nargs="+", help=SOURCE)
     outputs: dict[str, Any] = {"metavar": "FILE", "action": "append", "default": []}
     if name == "render":
-        parser.add_argument("-o", "--output", required=True, help=".png, .svg or .pdf", **outputs)
-        _figure_options(parser)
-        layers = "turn layers on, or off with no-: " + ", ".join(param.name for param in LAYER_PARAMS)
-        parser.add_argument("--layers", type=_names, default=[], metavar="A,no-B", help=layers)
-        parser.add_argument("--show", choices=("single", "compare", "confusion"), help="by default, as saved")
+        parser.add_argument("-o", "--output", required=True, help=FIGURES, **outputs)
+        _plot_options(parser, "confusion")
+    elif name == "animate":
+        settings = f"{', '.join(QUANTITIES)}, weight, reject, or any numeric parameter of the method or the classifier"
+        parser.add_argument("--vary", required=True, metavar="NAME", help=settings)
+        parser.add_argument("--values", default="", metavar="A,B", help="one for each frame")
+        parser.add_argument("-o", "--output", required=True, help="NAME.gif; or NAME.png for NAME-001.png…", **outputs)
+        _plot_options(parser)
     elif name == "evaluate":
         parser.add_argument("--json", action="store_true", help="print JSON and not a table")
         parser.add_argument("--metric", choices=RANKED_BY.options, default=RANKED_BY.default, help=RANKED_BY.help)
         parser.add_argument("-o", "--output", help="also write .csv, .md, .tex, .json or .txt", **outputs)
         _protocol_options(parser)
     elif name == "curves":
-        parser.add_argument("-o", "--output", help=".csv, .png, .svg or .pdf; may be repeated", **outputs)
+        parser.add_argument("-o", "--output", help=f".csv, {FIGURES}; may be repeated", **outputs)
         _figure_options(parser)
     elif name == "predict":
         new_rows = "the new rows, if they are not simply the last file, or the last one for each model"
@@ -155,7 +173,7 @@ def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.A
     elif name == "sweep":
         parser.add_argument("--vary", choices=QUANTITIES, default="samples", help="by default, samples per class")
         parser.add_argument("--values", default="", metavar="A,B", help="the values to try")
-        parser.add_argument("-o", "--output", help=".csv, .png, .svg or .pdf; may be repeated", **outputs)
+        parser.add_argument("-o", "--output", help=f".csv, {FIGURES}; may be repeated", **outputs)
         _protocol_options(parser)
         _figure_options(parser)
     else:

@@ -78,6 +78,11 @@ def ask_folder(parent: QWidget) -> Path | None:
     return next(iter(_run(dialog)), None)
 
 
+def plain_name(name: str) -> str:
+    """Without the characters that some disks refuse."""
+    return "".join(character for character in name if character.isalnum() or character in " -_")
+
+
 def ask_save_path(
     parent: QWidget, title: str, name: str, kinds: Mapping[str, str], inputs: Sequence[Path]
 ) -> Path | None:
@@ -87,7 +92,7 @@ def ask_save_path(
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(next(iter(kinds)))  # added before the dialog asks about overwriting
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
-    dialog.selectFile("".join(c if c.isalnum() or c in " -_" else "" for c in name) + next(iter(kinds)))
+    dialog.selectFile(plain_name(name) + next(iter(kinds)))
     if path := next(iter(_run(dialog)), None):
         try:
             refuse_to_overwrite(inputs, path)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolButton
 
 from ..document import Document
-from ..fields import link, text_label
+from ..fields import link, row, text_label
 
 
 class Caption(QFrame):
@@ -18,8 +18,8 @@ class Caption(QFrame):
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 9, 6, 3)
         layout.addWidget(self.text, 1)
-        layout.addWidget(link("Edit", "Edit the title and the caption", edit))
-        layout.addWidget(close)
+        self.buttons = row(link("Edit", "Edit the title and the caption", edit), close)
+        layout.addWidget(self.buttons)
         document.opened.connect(lambda: self.set_dismissed(False))
         document.changed.connect(self.follow)
 

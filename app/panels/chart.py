@@ -44,10 +44,20 @@ class ChartView(pg.PlotWidget):
             widget.setAcceptDrops(False)
         self.compact = compact
         self.key = None if compact else self.addLegend(offset=(-10, 10), verSpacing=-6)
+        self.text_size = "12px"
         self.gesture: object = None
         self.handle: pg.ScatterPlotItem | None = None
         self._curves: list[pg.PlotDataItem] = []
         self._outline: object = None
+
+    def set_text_size(self, pixels: int) -> None:
+        font = self.font()
+        font.setPixelSize(pixels)
+        self.text_size = f"{pixels}px"
+        for axis in (self.getAxis("bottom"), self.getAxis("left")):
+            axis.setTickFont(font)
+        if self.key:
+            self.key.setLabelTextSize(self.text_size)
 
     def show_chart(self, chart: Chart | None, look: Look) -> None:
         if chart is None or not self.compact or _outline(chart, look) != self._outline:
@@ -55,7 +65,7 @@ class ChartView(pg.PlotWidget):
         if chart is None:
             return
         if self.compact:
-            self.setTitle(html.escape(chart.note), color=look.ink, size="9pt")
+            self.setTitle(html.escape(chart.note), color=look.ink, size=self.text_size)
         for curve, series in zip(self._curves, chart.series):
             curve.setData(_places(chart.x, series.x), _places(chart.y, series.y))
         self.move_handle(chart)
@@ -81,7 +91,7 @@ class ChartView(pg.PlotWidget):
             self.setTitle(None)
             return
         for axis, drawn, set_range in zip((chart.x, chart.y), drawn_axes, (self.setXRange, self.setYRange)):
-            drawn.setLabel(html.escape(axis.title))
+            drawn.setLabel(html.escape(axis.title), **{"font-size": self.text_size, "color": look.ink})
             ticks = [(float(_places(axis, value)), text) for value, text in axis.ticks]
             drawn.setTicks([ticks] if ticks else None)
             if self.compact:

@@ -86,6 +86,7 @@ class Chips(QTableWidget):
         self.chosen: tuple[int, ...] = ()
         self.counts = cell_counts(scene)
         self._across: int | None = None  # the label that runs along the columns
+        self.n_labels = 0  # when that was chosen. Only a change of this turns the grid, and never a new class
         self._rows: list[tuple[int, ...]] = []
         self._press: tuple[QPointF, tuple[int, ...]] | None = None
         self._dragging = False
@@ -123,7 +124,9 @@ class Chips(QTableWidget):
     def show_scene(self, scene: Scene, chosen: tuple[int, ...]) -> None:
         self.scene, self.chosen, self.counts = scene, chosen, cell_counts(scene)
         several = len(scene.labels) > 1
-        self._across = min(reversed(range(len(scene.labels))), key=scene.sizes.__getitem__) if several else None
+        if self.n_labels != len(scene.labels):
+            self.n_labels = len(scene.labels)
+            self._across = min(reversed(range(self.n_labels)), key=scene.sizes.__getitem__) if several else None
         down = [label for index, label in enumerate(scene.labels) if index != self._across]
         self._rows = self._combinations(down)
         columns = scene.labels[self._across].classes if self._across is not None else ()

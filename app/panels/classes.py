@@ -7,12 +7,14 @@ from msgspec.structs import replace
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
 
+from ...core.display.tracks import Track
 from ...core.scene import contents, structure
 from ...core.scene.contents import Selection
 from ...core.scene.palette import COLOURS, SYMBOLS
-from ...core.scene.scene import Class
+from ...core.scene.scene import Class, Scene
 from ..document import Document
 from ..fields import Number, Picker, Text, form_layout, link, named, plain_title, row, text_label
+from ..play_button import PlayButton
 from ..theme import Theme
 from .chips import Chips, class_icon
 from .section import Section
@@ -25,6 +27,7 @@ class ClassesSection(Section):
         self.chips = named(Chips(document.scene, theme), "Class chips", "Drag a chip onto the plot to add a blob")
         self.chips.chosen_cell.connect(self._choose_cell)
         self.chips.chosen_class.connect(self.choose_class)
+        document.opened.connect(self._lay_out_afresh)
         self.label_picker = named(Picker(), "Label to edit", "Which label's class to edit")
         self.label_picker.edited.connect(self._pick_label)
         self.name = named(Text(), "Class name", "Rename the class")
@@ -38,6 +41,7 @@ class ClassesSection(Section):
         self.swatch.setPopupMode(self.swatch.ToolButtonPopupMode.InstantPopup)
         self.prior = named(Number(1e-9, 1e9), "Prior", "This class's weight among the typed priors")
         self.prior.edited.connect(lambda prior: self._change("Set the prior of", prior=prior))
+        PlayButton(self.prior, document, self._prior_track)
         editor = QWidget()
         self.rows = form_layout(editor)
         self.rows.addRow(text_label("Label", wrap=False), self.label_picker)
@@ -74,9 +78,21 @@ class ClassesSection(Section):
         self.rows.setRowVisible(2, scene.labels[self.label].priors == "typed")
         self.delete.setEnabled(scene.sizes[self.label] > 1)
 
+    def _prior_track(self) -> Track:
+        label, class_ = self.label, self.current
+
+        def scene_at(scene: Scene, prior: float) -> Scene:
+            return structure.change_class(scene, label, class_.id, prior=float(prior))
+
+        return Track(f"Prior of {class_.name}", (class_.prior / 100, class_.prior * 100), scene_at, logarithmic=True)
+
     def _rename(self) -> None:
         self.name.setFocus()
         self.name.selectAll()
+
+    def _lay_out_afresh(self) -> None:
+        self.chips.n_labels = 0
+        self._forget()
 
     def _pick_label(self, label: int) -> None:
         self._label = label

@@ -4,8 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...core.base.limits import PANELS
 from ...core.display.panels import panels_of, tiles_of, with_tile, with_tiles
@@ -23,13 +22,12 @@ class CompareSection(Section):
         super().__init__(document, theme, "Compare", "The methods shown side by side")
         self.methods = named(TickList(), "Methods to compare", "Tick the methods to show")
         self.methods.edited.connect(self._tick)
-        hint = text_label("For other parameters, change them under Method, then tick the new entry.", "faint")
-        self.order = named(QListWidget(), "Panels", "The panels, row by row. Pick one to move or remove it.")
-        self.order.setFixedHeight(110)
-        self.order.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.order.setWordWrap(True)
-        self.order.setAlternatingRowColors(True)
-        self.order.currentRowChanged.connect(self._show_label)
+        hint = text_label(
+            "For other parameters, change them under Method, then tick the new entry. Click a panel to pick it.",
+            "faint",
+        )
+        self.picked = 0  # the panel that was clicked last
+        self.panel = text_label()
         self.label = named(Picker(), "Label of the panel", "Which label the picked panel shows")
         self.label.edited.connect(lambda label: self._swap(lambda tile: [replace(tile, label=label)]))
         self.columns = named(Number(0, PANELS.most, True, "Automatic"), "Columns", "Panels in a row")
@@ -39,20 +37,24 @@ class CompareSection(Section):
         self.rows.addRow(text_label("Label", wrap=False), self.label)
         self.rows.addRow(text_label("Columns", wrap=False), self.columns)
         buttons = row(
-            link("↑", "Move the panel earlier", lambda: self._shift(-1)),
-            link("↓", "Move the panel later", lambda: self._shift(1)),
+            link("←", "Move the panel earlier", lambda: self._shift(-1)),
+            link("→", "Move the panel later", lambda: self._shift(1)),
             link("Copy", "Repeat the panel", lambda: self._swap(lambda tile: [tile, tile])),
             link("Remove", "Remove the panel", lambda: self._swap(lambda tile: [])),
             stretch=True,
         )
-        self.add(self.methods, hint, self.order, buttons, holder)
+        self.add(self.methods, hint, self.panel, buttons, holder)
 
     def applies(self) -> bool:
-        return self.document.scene.comparing and not self.theme.projector
+        return self.document.scene.comparing
 
     def watched(self) -> object:
         scene = self.document.scene
-        return scene.tiles, scene.columns, scene.recipe, scene.labels, scene.views, scene.designed
+        return scene.tiles, scene.columns, scene.recipe, scene.labels, scene.views, scene.designed, self.picked
+
+    def pick(self, index: int) -> None:
+        self.picked = index
+        self.follow()
 
     def refresh(self) -> None:
         scene = self.document.scene
@@ -62,17 +64,14 @@ class CompareSection(Section):
         families = [recipe.method.name for recipe in offered]
         recipes.sort(key=lambda r: (r.method.name not in families or families.index(r.method.name), repr(r)))
         self.methods.show_values({**dict(zip(recipes, titles_of(scene, recipes))), None: "Samples alone"}, shown, 9)
-        picked = self.order.currentRow()
-        self.order.clear()
-        self.order.addItems([panel.title for panel in panels_of(scene)])
+        self.picked = min(self.picked, len(shown) - 1)
+        if shown[self.picked] not in (None, scene.recipe) and scene.recipe in shown:  # that is the one that is framed
+            self.picked = shown.index(scene.recipe)
+        self.panel.setText(f"Panel {self.picked + 1}: {panels_of(scene)[self.picked].title}")
         self.label.set_options(dict(enumerate(label.name for label in scene.labels)))
-        self.order.setCurrentRow(min(max(picked, 0), len(shown) - 1))
+        self.label.show_value(tiles_of(scene)[self.picked].label)
         self.rows.setRowVisible(0, len(scene.labels) > 1)
         self.columns.show_value(scene.columns)
-
-    def _show_label(self, index: int) -> None:
-        if 0 <= index < len(tiles := tiles_of(self.document.scene)):
-            self.label.show_value(tiles[index].label)
 
     def _use(self, tiles: Sequence[Tile]) -> None:
         self.document.edit("Change the panels", lambda scene: with_tiles(scene, tiles, scene.columns))
@@ -83,12 +82,12 @@ class CompareSection(Section):
         self.reload()
 
     def _swap(self, change: Callable[[Tile], list[Tile]]) -> None:
-        tiles, index = tiles_of(self.document.scene), self.order.currentRow()
+        tiles, index = tiles_of(self.document.scene), self.picked
         self._use(put(tiles, index, *change(tiles[index])))
 
     def _shift(self, step: int) -> None:
-        tiles, index = list(tiles_of(self.document.scene)), self.order.currentRow()
+        tiles, index = list(tiles_of(self.document.scene)), self.picked
         if 0 <= index + step < len(tiles):
             tiles.insert(index + step, tiles.pop(index))
             self._use(tiles)
-            self.order.setCurrentRow(index + step)
+            self.pick(index + step)

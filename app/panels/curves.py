@@ -1,7 +1,6 @@
 """The Curves section: the class in question, the two thresholds as numbers, and the rivals."""
 
 import math
-from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,13 +8,22 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.display.curve_charts import curve_recipes
 from ...core.display.panels import tiles_of, with_tile
+from ...core.display.tracks import Track, tracks_of
 from ...core.scene.recipes import titles_of, variants, with_threshold, without_operating_point
 from ...core.scene.scene import Recipe, Scene
 from ..document import Document
 from ..fields import Number, TickList, form_layout, named, text_label
+from ..play_button import PlayButton
 from ..theme import Theme
 from .focus import FocusPicker
 from .section import Section
+
+
+def _with_probability(scene: Scene, probability: float) -> Scene:
+    """As the threshold. With 0 there is none."""
+    if probability <= 0:
+        return with_threshold(scene, None)
+    return with_threshold(scene, math.log(probability) - math.log(max(1 - probability, 1e-16)))
 
 
 class CurvesSection(Section):
@@ -36,6 +44,8 @@ class CurvesSection(Section):
             rows.addRow(text_label(title, wrap=False), field)
         for field in (self.threshold, self.reject):
             field.setSingleStep(0.05)
+        PlayButton(self.threshold, document, lambda: Track("Threshold", (0.025, 0.975), _with_probability))
+        PlayButton(self.reject, document, lambda: tracks_of(document.scene)["reject"])
         self.add(holder, self.rivals)
         self.threshold.edited.connect(self._set_threshold)
         self.reject.edited.connect(lambda p: document.edit("Set the reject threshold", lambda s: replace(s, reject=p)))
@@ -43,7 +53,7 @@ class CurvesSection(Section):
 
     def applies(self) -> bool:
         scene = self.document.scene
-        return self.in_view or bool(scene.reject or scene.recipe.operating_point)
+        return self.editing and (self.in_view or bool(scene.reject or scene.recipe.operating_point))
 
     def watched(self) -> object:
         scene = self.document.scene
@@ -61,10 +71,7 @@ class CurvesSection(Section):
         self.rivals.show_values(dict(zip(recipes, titles_of(scene, recipes))), shown, 6)
 
     def _set_threshold(self, probability: float) -> None:
-        log_odds = None
-        if probability:
-            log_odds = math.log(probability) - math.log(max(1 - probability, 1e-16))
-        self.document.edit("Set the threshold", partial(with_threshold, log_odds=log_odds))
+        self.document.edit("Set the threshold", lambda scene: _with_probability(scene, probability))
 
     def _tick(self, recipe: Recipe, ticked: bool) -> None:
         def change(scene: Scene) -> Scene:

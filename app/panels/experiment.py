@@ -1,8 +1,10 @@
 """The Experiment tab: the ranking and the sweep."""
 
+from msgspec.structs import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QTabWidget
 
+from ...core.scene.slide import Slide
 from ..document import Document
 from ..theme import Theme
 from .ranking import RankingPage
@@ -25,6 +27,31 @@ class Experiment(QTabWidget):
         menu.addAction("Figure…", lambda: self._export_curves(True))
         menu.addAction("CSV…", lambda: self._export_curves(False))
         self.sweep.export.setMenu(menu)
+
+    def with_results(self, slide: Slide, in_view: bool) -> Slide:
+        """Those that are finished, and still speak of the scene."""
+        if self.ranking.finished:
+            slide = replace(slide, ranking=self.ranking.result)
+        if self.sweep.finished:
+            slide = replace(slide, sweep=self.sweep.result)
+        if in_view and self.currentWidget() is self.ranking:
+            return replace(slide, page="ranking") if slide.ranking else slide
+        return replace(slide, page="sweep") if in_view and slide.sweep else slide
+
+    def show_slide(self, slide: Slide) -> None:
+        self.ranking.start_from(slide.ranking)
+        self.sweep.start_from(slide.sweep)
+        if slide.page in ("ranking", "sweep"):
+            self.setCurrentWidget(self.ranking if slide.page == "ranking" else self.sweep)
+
+    def set_editing(self, editing: bool) -> None:
+        self.tabBar().setVisible(editing)
+        for page in (self.ranking, self.sweep):
+            page.set_editing(editing)
+
+    def set_theme(self, theme: Theme) -> None:
+        self.ranking.table.verticalHeader().setDefaultSectionSize(round(1.6 * theme.text) + 5)
+        self.sweep.set_theme(theme)
 
     def _export_ranking(self) -> None:
         if self.ranking.ranking:

@@ -9,12 +9,15 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.base.arrays import Array
 from ...core.base.limits import LABELS, ROWS
+from ...core.display.tracks import Track
 from ...core.scene import contents
+from ...core.scene.extent import data_extent
 from ...core.scene.frame import Frame
 from ...core.scene.plane import frames
 from ...core.scene.scene import Blob, Scene
 from ..document import Document
 from ..fields import Number, Picker, form_layout, link, named, row, text_label
+from ..play_button import PlayButton
 from ..theme import Theme
 from .section import Section
 
@@ -45,13 +48,11 @@ class Inspector(Section):
             self.rows.addRow(title_label, picker)
             picker.edited.connect(partial(self._relabel, label))
         for axis in (0, 1):
-            for field in (self.centre[axis], self.spread[axis]):
-                field.setButtonSymbols(Number.ButtonSymbols.NoButtons)
-            self.centre[axis].edited.connect(partial(self._move, axis))
-            self.spread[axis].edited.connect(partial(self._stretch, axis))
-        self.correlation.edited.connect(self._correlate)
-        self.tilt.edited.connect(self._turn)
-        self.count.edited.connect(self._recount)
+            self._wire(self.centre[axis], "Move", partial(self._centre_track, axis))
+            self._wire(self.spread[axis], "Reshape", partial(self._spread_track, axis))
+        self._wire(self.correlation, "Reshape", self._correlation_track)
+        self._wire(self.tilt, "Reshape", self._tilt_track)
+        self._wire(self.count, "Resample", self._count_track)
         self.duplicate = link("Duplicate", "Copy the selected blobs", self.duplicate_blobs)
         self.buttons = row(self.duplicate, link("Delete", "Delete the selection", self.delete), stretch=True)
         self.add(self.summary, holder, self.buttons)
@@ -132,35 +133,62 @@ class Inspector(Section):
         what = selection.describe(self.document.scene) if len(selection) else "every blob"
         self.document.edit(f"{verb} {what}", change)
 
-    def _move(self, axis: int, value: float) -> None:
-        step = (value - self._middle()[axis]) * np.eye(2)[axis]
-        self._edit("Move", lambda scene: contents.move(scene, self.document.selection, self.frame, step))
+    def _wire(self, field: Number, verb: str, track: Callable[[], Track]) -> None:
+        """A value that is typed and one that is played change the scene in the same way."""
+        field.edited.connect(lambda value: self._edit(verb, lambda scene: track().scene_at(scene, value)))
+        PlayButton(field, self.document, track, shy=True)
 
-    def _reshape(self, change: Callable[[Array], Array]) -> None:
-        def reshape(scene: Scene) -> Scene:
-            frame = self.frame
-            for blob in self.blobs:
-                scene = contents.reshape_blobs(scene, [blob.id], frame, change(frame.covariance(blob)))
+    def _centre_track(self, axis: int) -> Track:
+        frame, selection, start = self.frame, self.document.selection, self._middle()[axis]
+        low, high = (float(f"{end:.4g}") for end in data_extent(self.document.scene, frame)[2 * axis : 2 * axis + 2])
+
+        def scene_at(scene: Scene, value: float) -> Scene:
+            return contents.move(scene, selection, frame, (value - start) * np.eye(2)[axis])
+
+        return Track(self.centre[axis].accessibleName(), (low, high), scene_at)
+
+    def _shape_track(self, title: str, span: tuple[float, float], change: Callable[[Array, float], Array]) -> Track:
+        """`change` takes a blob's covariance on the plane, and the value."""
+        frame, blobs = self.frame, self.blobs
+
+        def scene_at(scene: Scene, value: float) -> Scene:
+            for blob in blobs:
+                scene = contents.reshape_blobs(scene, [blob.id], frame, change(frame.covariance(blob), value))
             return scene
 
-        self._edit("Reshape", reshape)
+        return Track(title, span, scene_at)
 
-    def _stretch(self, axis: int, value: float) -> None:
-        def change(covariance: Array) -> Array:
+    def _spread_track(self, axis: int) -> Track:
+        def change(covariance: Array, value: float) -> Array:
             factors = np.where(np.arange(2) == axis, value / math.sqrt(covariance[axis, axis]), 1)
             return np.asarray(covariance * factors * factors[:, None])
 
-        self._reshape(change)
+        field = self.spread[axis]
+        low, high = (float(f"{factor * field.value():.2g}") for factor in (0.25, 2.5))
+        return self._shape_track(field.accessibleName(), (low, high), change)
 
-    def _correlate(self, value: float) -> None:
-        self._reshape(lambda c: np.where(np.eye(2), c, value * math.sqrt(c[0, 0]) * math.sqrt(c[1, 1])))
+    def _correlation_track(self) -> Track:
+        def change(covariance: Array, value: float) -> Array:
+            across, up = np.sqrt(covariance.diagonal())
+            return np.where(np.eye(2), covariance, value * across * up)
 
-    def _turn(self, degrees: float) -> None:
-        before, tilt = self._tilt_before, math.radians(degrees)
-        self._reshape(lambda c: contents.covariance_of(*contents.ellipse_of(c, before)[:2], tilt))
+        return self._shape_track("Correlation", (-0.95, 0.95), change)
 
-    def _recount(self, count: int) -> None:
-        self._edit("Resample", partial(contents.change_blobs, ids=[blob.id for blob in self.blobs], count=count))
+    def _tilt_track(self) -> Track:
+        before = self._tilt_before
+
+        def change(covariance: Array, degrees: float) -> Array:
+            return contents.covariance_of(*contents.ellipse_of(covariance, before)[:2], math.radians(degrees))
+
+        return self._shape_track("Tilt (°)", (0, 180), change)
+
+    def _count_track(self) -> Track:
+        ids = [blob.id for blob in self.blobs]
+
+        def scene_at(scene: Scene, count: float) -> Scene:
+            return contents.change_blobs(scene, ids, count=count)
+
+        return Track("Samples", (3, 300), scene_at, whole=True, logarithmic=True)
 
     def _relabel(self, label: int, class_id: int) -> None:
         self._edit("Relabel", lambda scene: contents.relabel(scene, self.document.selection, label, class_id))

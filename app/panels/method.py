@@ -1,5 +1,6 @@
 """The Method section: the rule, its classifier, and their parameters."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from ...core.base.names import listing
+from ...core.base.params import Param
 from ...core.display.panels import with_recipe
+from ...core.display.tracks import Track, track_name, tracks_of
 from ...core.models.classifiers.catalogue import CLASSIFIERS, SHRINKAGE
 from ...core.models.fit import FittedModel
 from ...core.models.registry import METHODS, method_of
@@ -18,8 +22,10 @@ from ...core.scene.recipes import (
     applicable,
     can_use_truth,
     classifiers_of,
+    other_classifiers,
     switched,
     switched_classifier,
+    title_of,
     uses_own_classifier,
     uses_truth,
 )
@@ -46,13 +52,14 @@ class ClassifierEditor(QWidget):
 
     edited = Signal(object, object)  # the choice, and the gesture
 
-    def __init__(self, inherits: bool = False) -> None:
+    def __init__(self, document: Document, track: Callable[[Param], Track], inherits: bool = False) -> None:
         super().__init__()
         self.may_inherit = inherits
         options: dict[str | None, str] = {None: "The method's classifier"} if inherits else {}
         options |= {kind.name: kind.title for kind in CLASSIFIERS.values()}
         self.picker = named(Picker(options), "Classifier", "What turns samples into confidences")
-        self.form = Form()
+        self.picker.setPlaceholderText("Each view's own classifier")
+        self.form = Form(plays=(document, track))
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(5)
@@ -65,7 +72,8 @@ class ClassifierEditor(QWidget):
     def show_choice(self, choice: Choice | None) -> None:
         self.choice, kind = choice, CLASSIFIERS[choice.name] if choice else None
         self.picker.show_value(choice and choice.name)
-        named(self.picker, "Classifier", kind.summary if kind else "The one chosen under Method")
+        unnamed = "The one chosen under Method" if self.may_inherit else "Pick one to use it in every view"
+        named(self.picker, "Classifier", kind.summary if kind else unnamed)
         params = [param for param in kind.params if self.may_inherit or param is not SHRINKAGE] if kind else []
         self.form.show_values(params, choice.params if choice else {})
         self.form.setVisible(bool(params))
@@ -84,18 +92,20 @@ class MethodSection(Section):
         super().__init__(document, theme, "Method", "How the classifiers are combined")
         self.picker = named(Picker(), "Method", "How the classifiers are combined")
         self.summary, self.formula = text_label("", "faint"), text_label("", "formula")
-        self.form, self.classifier = Form(), ClassifierEditor()
+        self.form, self.classifier = Form(plays=(document, self._track)), ClassifierEditor(document, self._track)
+        self.name, self.classifiers = text_label("", "strong"), text_label("", "faint")
         self.gaussians = named(Picker(), "Gaussians", GAUSSIANS_TIP)
         self.priors = named(Picker(PRIORS), "Priors", "How common the method takes each class to be")
-        more = QWidget()
-        self.rows = form_layout(more)
+        self.more = QWidget()
+        self.rows = form_layout(self.more)
         self.rows.addRow(text_label("Gaussians", wrap=False), self.gaussians)
         self.rows.addRow(text_label("Priors", wrap=False), self.priors)
         self.exponents = ExponentBars(theme)
-        self.add(self.picker, self.summary, self.formula, self.exponents, self.form, self.classifier, more)
+        self.add(self.picker, self.name, self.summary, self.formula, self.exponents)
+        self.add(self.form, self.classifier, self.classifiers, self.more)
         self.picker.edited.connect(lambda name: self._use("Change the method", switched(document.scene.recipe, name)))
         self.form.edited.connect(self._set)
-        self.classifier.edited.connect(lambda c, gesture: self._change("the classifier", gesture, classifier=c))
+        self.classifier.edited.connect(self._set_classifier)
         self.gaussians.edited.connect(self._set_gaussians)
         self.priors.edited.connect(lambda priors: document.edit("Change the priors", partial(_with_priors, priors)))
 
@@ -120,15 +130,33 @@ class MethodSection(Section):
         saved = {choice.name for choice in classifiers_of(scene, recipe)} == {"given"}
         counts_priors = recipe.method.params.get("prior") and not saved
         self.formula.setText(method.prior_term + method.formula if counts_priors else method.formula)
-        for label in (self.summary, self.formula):  # a plugin may give neither
-            label.setVisible(bool(label.text()))
+        self.name.setText(title_of(scene, recipe))
+        self.name.setVisible(not self.editing)
+        self.summary.setVisible(bool(method.summary) and self.editing)  # a plugin may give neither
+        self.formula.setVisible(bool(method.formula))
+        for control in (self.picker, self.more):
+            control.setVisible(self.editing)
         self.form.show_values(method.params, recipe.method.params, scene)
-        self.form.setVisible(bool(method.params))
-        self.classifier.show_choice(recipe.classifier)
-        self.classifier.setVisible(uses_own_classifier(scene, recipe))
+        self.form.setVisible(bool(method.params) and self.editing)
+        mixed = other_classifiers(scene, recipe)
+        self.classifier.show_choice(None if mixed else recipe.classifier)
+        self.classifier.setVisible(self.editing and method.uses_classifier and not saved)
+        self.classifiers.setText(listing(mixed, 6))
+        self.classifiers.setVisible(bool(mixed) and not saved)
         self._show_gaussians(scene)
         kinds = {label.priors for label in scene.labels}
         self.priors.show_value(kinds.pop() if len(kinds) == 1 else None)
+
+    def _track(self, param: Param) -> Track:
+        return tracks_of(self.document.scene)[track_name(param)]
+
+    def _set_classifier(self, choice: Choice, gesture: object) -> None:
+        def change(scene: Scene) -> Scene:
+            if other_classifiers(scene, scene.recipe):
+                scene = structure.without_view_classifiers(scene, keep_given=True)
+            return with_recipe(scene, replace(scene.recipe, classifier=choice))
+
+        self.document.edit("Change the classifier", change, gesture)
 
     def show_model(self, fitted: FittedModel | None) -> None:
         self.exponents.show_exponents(fitted.model.exponents() if fitted else [], self.theme)

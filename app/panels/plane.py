@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.base.errors import ClassifuseError
+from ...core.display.tracks import Track
 from ...core.scene.frame import Frame
 from ...core.scene.odds import odds_frame, output_views, with_odds_plane
 from ...core.scene.parting import with_classes_parted, with_label_planes
@@ -18,6 +19,7 @@ from ...core.scene.structure import put
 from ..dialogs.prompts import wait_for
 from ..document import Document
 from ..fields import Picker, Slider, TickList, form_layout, link, named, row, text_label
+from ..play_button import PlayButton
 from ..theme import Theme
 from .focus import FocusPicker
 from .section import Section
@@ -73,6 +75,12 @@ def _with_axis(scene: Scene, plot: int, axis: int, value: int) -> Scene:
     return replace(scene, plane=replace(plane, axes=put(plane.axes, plot, _with_one(plane.axes[plot], axis, value))))
 
 
+def _with_slice(feature: int, scene: Scene, value: float) -> Scene:
+    point = frames(scene)[0].through.copy()
+    point[feature] = value
+    return with_through(scene, point)
+
+
 def _span(scene: Scene, feature: int) -> tuple[float, float]:
     values = [
         blob.centre[feature] + side * 3 * blob.covariance.array[feature, feature] ** 0.5
@@ -114,6 +122,7 @@ class PlaneSection(Section):
         for slot, (title, slider) in enumerate(zip(self.titles, self.sliders)):
             self.rows.addRow(title, named(slider, "Slice", "Where the slice passes"))
             slider.edited.connect(partial(self._slide, slot))
+            PlayButton(slider, document, partial(self._slice_track, slot))
         self.rows.setRowWrapPolicy(self.rows.RowWrapPolicy.WrapLongRows)
         self.centre = link("Through the mean", "Centre the slice", self._centre)
         self.slice = QWidget()
@@ -226,9 +235,13 @@ class PlaneSection(Section):
         self.document.edit("Change the plane", partial(_with_axis, plot=plot, axis=axis, value=feature))
 
     def _slide(self, slot: int, value: float) -> None:
-        point = frames(self.document.scene)[0].through.copy()
-        point[self.hidden[slot]] = value
-        self.document.edit("Move the slice", partial(with_through, point=point), self.sliders[slot].gesture)
+        change = partial(_with_slice, self.hidden[slot], value=value)
+        self.document.edit("Move the slice", change, self.sliders[slot].gesture)
+
+    def _slice_track(self, slot: int) -> Track:
+        scene, feature = self.document.scene, self.hidden[slot]
+        low, high = (float(f"{end:.4g}") for end in _span(scene, feature))
+        return Track(f"Slice at {scene.features[feature].name}", (low, high), partial(_with_slice, feature))
 
     def _centre(self) -> None:
         self.document.edit("Move the slice", partial(with_through, point=None))

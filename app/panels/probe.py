@@ -3,19 +3,24 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from ...core.display.charts import Grid
-from ...core.display.look import heat_colours
 from ...core.display.probe import Probe, WorkedDecision, feature_grid, worked_decision
 from ...core.scene.scene import Scene
 from ..document import Document
-from ..fields import text_label
+from ..fields import named, text_label
 from ..theme import Theme
 from ..worker import Worker
+from .exchange import ExchangeView
 from .grids import Grids
 from .section import Section
 
 HINT = "Point at the plot to see the decision worked out. Click to pin the point."
+CHAIN_TIP = (
+    "Above: each label's last guess is the hint for the other, and the experts share it out. "
+    "Below: p and q in each round, from the blank guess to the equilibrium."
+)
 EVERY_MS = 50
 STALE_MS = 400
 
@@ -35,7 +40,8 @@ class ProbeSection(Section):
         self.decision, self.notes = text_label("", "strong"), text_label(HINT, "faint")
         self.grids = Grids(theme, "The decision at the cursor")
         self.features = Grids(theme, "The features at the cursor")
-        self.add(self.decision, self.grids, self.features, self.notes)
+        self.chain = named(ExchangeView(theme), "The chain at the cursor", CHAIN_TIP)
+        self.add(self.decision, self.chain, self.grids, self.features, self.notes)
         self.worker = Worker(self)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._clear)
@@ -44,6 +50,11 @@ class ProbeSection(Section):
         self._late = QTimer(self, singleShot=True, interval=STALE_MS)
         self._late.timeout.connect(self._mark_stale)
         document.opened.connect(partial(self.point_at, None, False))
+
+    @property
+    def gist(self) -> QWidget:
+        """The last part that must be in view for a new pin. With the chain's tables too, the scores would not be."""
+        return self.notes if self.chain.isHidden() else self.chain
 
     def point_at(self, probe: Probe | None, pinned: bool) -> None:
         self.probe, self.pinned, self._unseen = probe, pinned, pinned
@@ -73,6 +84,7 @@ class ProbeSection(Section):
         self.working = None
         self._late.stop()
         self.decision.hide()
+        self.chain.hide()
         for grids in (self.grids, self.features):
             grids.show_grids([], self.theme)
         self.notes.setText(message)
@@ -89,11 +101,11 @@ class ProbeSection(Section):
         grids, last = [], None
         for table in self.working.tables:
             label, look = scene.labels[table.label], self.theme.look
-            colours = look.colours(label)
-            heat = heat_colours(table.values.clip(0, 1), [colours[position] for position in table.classes], look)
+            heat = table.heat(scene, look)
             columns = [] if table.label == last else [label.names[position] for position in table.classes]
             grids.append(Grid(table.title, columns, table.rows, table.cells(), heat))
             last = table.label
+        self.chain.show_exchange(self.working.exchange, scene.labels, self.theme)
         self.grids.show_grids(grids, self.theme)
         self.features.show_grids(list(filter(None, [feature_grid(scene, probe)])), self.theme)
         self.notes.setText("\n".join([*self.working.notes, "Pinned. Esc lets go." if self.pinned else "Click to pin."]))

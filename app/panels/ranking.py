@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QPushButton, QTableWi
 
 from ...core.display.panels import with_recipe
 from ...core.evaluation import report
-from ...core.evaluation.findings import findings, protocol_lines, recall_text, shown_rows
+from ...core.evaluation.findings import recall_text, shown_rows
 from ...core.evaluation.metric import RANKED_BY
 from ...core.evaluation.protocol import plan
 from ...core.evaluation.ranking import Ranking, contenders, rank
@@ -17,6 +17,7 @@ from ...core.models.classifiers.catalogue import CLASSIFIERS, is_given
 from ...core.models.specification import Choice
 from ...core.scene.recipes import specification_of
 from ...core.scene.scene import Scene
+from ...core.scene.slide import RankingResult
 from ...core.scene.structure import with_priors_of, without_view_classifiers
 from ..document import Document
 from ..fields import TickList, named, plain_tip, row, text_label
@@ -55,7 +56,8 @@ class RankingPage(StudyPage):
         self.results.addWidget(self.table, 3)
         self.results.addWidget(self.findings, 1)
         hint = text_label("Then take it away: File ▸ Copy as Python, or File ▸ Export ▸ Model.", "faint")
-        self.results.addWidget(row(self.use, hint))
+        self.taking = row(self.use, hint)
+        self.results.addWidget(self.taking)
         self.use.setFixedWidth(self.use.sizeHint().width() + 16)
         self.add_settings(text_label("Classifiers"), self.classifiers, self.mixed, self.ranked_by)
         self.receive(None)
@@ -92,26 +94,37 @@ class RankingPage(StudyPage):
     def has_results(self) -> bool:
         return self.ranking is not None
 
+    def set_editing(self, editing: bool) -> None:
+        super().set_editing(editing)
+        for widget in (self.taking, self.findings):
+            widget.setVisible(editing)
+
     def receive(self, result: Ranking | None) -> None:
         self.ranking = result
-        header, *rows = report.table(result) if result else [[]]
-        verdict, *rest = findings(result) if result else [""]
-        self.verdict.setText(verdict)
-        self.findings.setPlainText("\n".join(rest))
         self.use.setEnabled(bool(result))
+        self.show_result(report.as_result(result) if result else None)
+        if result:
+            for number, entry in enumerate(shown_rows(result)):
+                for cell in filter(None, (self.table.item(number, n) for n in range(self.table.columnCount()))):
+                    cell.setToolTip(plain_tip(f"Recall. {recall_text(result.scene, entry.tally)}"))
+            self.table.selectRow([entry.standing for entry in shown_rows(result)].index("best"))
+
+    def show_result(self, result: RankingResult | None) -> None:
+        self.result = result
+        header, *rows = result.table if result else [()]
+        self.verdict.setText(result.verdict if result else "")
+        self.findings.setPlainText("\n".join(result.findings) if result else "")
         self.table.setColumnCount(len(header))
         self.table.setRowCount(len(rows))
         self.table.setHorizontalHeaderLabels(header)
         if result:
-            self.status.setText(" ".join(protocol_lines(result)))
-            for number, (cells, entry) in enumerate(zip(rows, shown_rows(result))):
-                for column, text in enumerate(cells):
-                    item = QTableWidgetItem(text)
-                    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-                    item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-                    item.setToolTip(plain_tip(f"Recall. {recall_text(result.scene, entry.tally)}"))
-                    self.table.setItem(number, column, item)
-            self.table.selectRow([entry.standing for entry in shown_rows(result)].index("best"))
+            self.status.setText(result.protocol)
+        for number, cells in enumerate(rows):
+            for column, text in enumerate(cells):
+                item = QTableWidgetItem(text)
+                side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+                item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+                self.table.setItem(number, column, item)
 
     def _use(self) -> None:
         if self.ranking is None or self.table.currentRow() < 0:

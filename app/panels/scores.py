@@ -7,8 +7,8 @@ from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
 
-from ...core.display.charts import Grid, confusion_grids
-from ...core.display.panels import panels_of, shown_recipes
+from ...core.display.charts import Grid, confusion_grids, panel_scores
+from ...core.display.panels import panels_of, shown_recipes, shows_rival
 from ...core.evaluation.engine import Scorecard, score
 from ...core.evaluation.tally import Tally
 from ...core.scene.scene import Scene
@@ -16,7 +16,7 @@ from ..document import Document
 from ..fields import Switch, named, text_label
 from ..theme import Theme
 from ..worker import Worker
-from .grids import Grids
+from .grids import Grids, Sideways
 from .section import Section
 
 EVERY_MS = 200
@@ -27,6 +27,11 @@ MOST_COLUMNS = 3  # with more labels, each gets a row
 
 def _work(scene: Scene) -> tuple[Scene, Scorecard]:
     return scene, score(scene, shown_recipes(scene))
+
+
+def _layout(scene: Scene) -> list[tuple[int, str | None]]:
+    """While this stays the same, as when a parameter is played, a slightly late score still belongs to its panel."""
+    return [(panel.label, panel.recipe.method.name if panel.recipe else None) for panel in panels_of(scene)]
 
 
 class ScoresSection(Section):
@@ -41,7 +46,8 @@ class ScoresSection(Section):
         )
         self.confusion.edited.connect(lambda _: self._show())
         self.matrices = Grids(theme, "Confusion matrices")
-        self.add(self.grids, self.protocol, self.confusion, self.matrices)
+        self.scrolled = Sideways(self.matrices)
+        self.add(self.grids, self.protocol, self.confusion, self.scrolled)
         self.worker = Worker(self)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._show_message)
@@ -67,7 +73,8 @@ class ScoresSection(Section):
 
     def watched(self) -> object:
         scene = self.document.scene
-        return scene.data_key, scene.labels, scene.views, scene.recipe, scene.reject, scene.comparing and scene.tiles
+        rivals = scene.tiles if scene.comparing else shows_rival(scene) and scene.rival
+        return scene.data_key, scene.labels, scene.views, scene.recipe, scene.reject, rivals
 
     def _changed(self) -> None:
         self._edited = time.monotonic() if self.document.continuing else 0.0
@@ -107,7 +114,8 @@ class ScoresSection(Section):
     def _show_message(self, message: str) -> None:
         self._late.stop()
         self.result = None
-        for grids in (self.grids, self.matrices):
+        self.protocol.show()
+        for grids in (self.grids, self.scrolled):
             grids.show_grids([], self.theme)
         self.protocol.setText(message)
         self.panel_scores.emit({})
@@ -123,18 +131,13 @@ class ScoresSection(Section):
         if self.result is None:
             return
         scene, card = self.result
-        test, tests = card.tests[0], dict(zip(shown_recipes(scene), card.tests))
+        test = card.tests[0]
         if isinstance(test, str):
             self._show_message(test)
         else:
             self._show_test(scene, card, test)
-        word = "Cross-validated" if card.protocol.kind == "folds" else "Test"
-        if (panels := panels_of(scene)) == panels_of(self.document.scene):
-            tallies = [(tests.get(panel.recipe) if panel.recipe else None, panel.label) for panel in panels]
-            texts = {
-                i: f"{word} {t.accuracy[label]:.1%}" for i, (t, label) in enumerate(tallies) if isinstance(t, Tally)
-            }
-            self.panel_scores.emit(texts)
+        if _layout(scene) == _layout(self.document.scene):
+            self.panel_scores.emit(panel_scores(scene, card))
 
     def _show_test(self, scene: Scene, card: Scorecard, test: Tally) -> None:
         word = {"draws": "Fresh test", "folds": "Cross-validated", "held-out": "Held-out test"}[card.protocol.kind]
@@ -149,11 +152,12 @@ class ScoresSection(Section):
             rows["Right when answered"] = [*percents(test.kept_accuracy), ""]
         if card.bayes:
             rows["Bayes optimum"] = [*percents(card.bayes.accuracy), ""]
-        if card.training:
+        if card.training and self.editing:
             rows["Training"] = percents([*card.training.accuracy, card.training.joint_accuracy])
         if not scene.designed:
             rows["Balanced"] = [*percents(test.balanced_accuracy), ""]
-        rows["Log loss"] = [*(f"{value:.3f}" for value in test.log_loss), ""]
+        if self.editing:
+            rows["Log loss"] = [*(f"{value:.3f}" for value in test.log_loss), ""]
         names = [label.name for label in scene.labels]
         if len(names) == 1:
             grid = Grid("", [], list(rows), [row[:1] for row in rows.values()], strong=0)
@@ -166,7 +170,9 @@ class ScoresSection(Section):
         protocol = card.protocol.describe()
         if scene.designed:
             noise = 196 * max(share * (1 - share) / test.n for share in test.accuracy) ** 0.5
-            protocol += f", so ±{noise:.1f} points"
+            protocol += f", so within ±{noise:.1f} points"
         self.protocol.setText(f"{protocol}.")
+        self.protocol.setVisible(self.editing)
+        self.confusion.setVisible(self.editing)
         matrices = confusion_grids(scene, test, self.theme.look) if self.confusion.isChecked() else []
-        self.matrices.show_grids(matrices, self.theme)
+        self.scrolled.show_grids(matrices, self.theme)

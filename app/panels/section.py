@@ -1,7 +1,7 @@
 """A titled, collapsible part of a side panel, which follows the document."""
 
 from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from ..document import Document
 from ..fields import named
@@ -30,6 +30,7 @@ class Section(QWidget):
         layout.addWidget(self.heading)
         layout.addWidget(self.content)
         self._seen: object = self
+        self.editing = True  # false in a talk, until the controls are asked for
         self._fold(expanded)
         self.heading.toggled.connect(self._toggle)
         self._soon = QTimer(self, singleShot=True, interval=DURING_DRAG_MS)
@@ -53,6 +54,12 @@ class Section(QWidget):
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.reload()
+
+    def set_editing(self, editing: bool) -> None:
+        if editing != self.editing:
+            self.editing = editing
+            self.heading.setVisible(editing or not self.heading.isChecked())
+            self.reload()
 
     def _forget(self) -> None:
         self._seen = self
@@ -90,7 +97,7 @@ class SidePanel(QScrollArea):
 
     def __init__(self, name: str, sections: list[Section], width: int) -> None:
         super().__init__()
-        self.least = width
+        self.least, self.sections = width, sections
         self.inner = QWidget()
         layout = QVBoxLayout(self.inner)
         layout.setContentsMargins(12, 6, 10, 6)
@@ -106,6 +113,12 @@ class SidePanel(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(width)
         self.setAccessibleName(name)
+
+    def reveal(self, section: Section, last: QWidget) -> None:
+        """Scroll down to the end of one of a section's parts, but not past the section's start."""
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        bar, end = self.verticalScrollBar(), last.mapTo(self.inner, last.rect().bottomLeft()).y() + 6
+        bar.setValue(min(max(bar.value(), end - self.viewport().height()), section.y()))
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest:

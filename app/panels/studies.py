@@ -28,12 +28,13 @@ class StudyPage(QWidget):
         super().__init__()
         self.document = document
         self.tested: Scene | None = None
+        self.result: Any = None  # as it is shown, and saved with the scene
         self.protocol = Form(PARAMS)
         self.start = named(QPushButton("Run"), "Run", "Start, or cancel")
         self.export = named(QPushButton("Export…"), "Export the results", "Save the results, with their protocol")
         self.progress = named(ProgressBar(), "Progress", "How far the study has come")
         self.status = text_label(introduction, "faint")
-        settings = QWidget()
+        self.controls = settings = QWidget()
         settings.setFixedWidth(250)
         self.settings, self.results = QVBoxLayout(settings), QVBoxLayout()
         self.settings.setContentsMargins(0, 0, 6, 0)
@@ -50,7 +51,6 @@ class StudyPage(QWidget):
         self.stale = text_label("The scene has changed since this ran. Run it again.", "alarm")
         self.results.addWidget(self.stale)
         document.changed.connect(self.follow)
-        document.opened.connect(self._forget)
 
     def add_settings(self, *widgets: QWidget) -> None:
         for widget in (*widgets, self.protocol, row(self.start, self.export), self.progress):
@@ -71,12 +71,21 @@ class StudyPage(QWidget):
             return False
         return scene.recipe == self.tested.recipe or scene.recipe in variants(self.tested, self.tested.recipe)
 
-    def _forget(self) -> None:
+    @property
+    def finished(self) -> bool:
+        return self.result is not None and not self.worker.busy and self.covers(self.document.scene)
+
+    def start_from(self, saved: Any) -> None:
+        """For a scene that has just been opened, with the result that it was saved with, or None."""
         self.worker.cancel()
-        self.tested = None
+        self.tested = self.document.scene if saved else None
         self.status.setText("Press Run.")
         self.receive(None)
+        self.show_result(saved)
         self._buttons()
+
+    def set_editing(self, editing: bool) -> None:
+        self.controls.setVisible(editing or self.result is None)
 
     def _start_or_cancel(self) -> None:
         if self.worker.busy:
@@ -115,5 +124,9 @@ class StudyPage(QWidget):
     def receive(self, result: Any) -> None:
         raise NotImplementedError
 
+    def show_result(self, result: Any) -> None:
+        raise NotImplementedError
+
     def has_results(self) -> bool:
+        """Whether it has run here. A result that was saved with the scene is too short to export."""
         raise NotImplementedError

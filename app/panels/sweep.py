@@ -11,6 +11,7 @@ from ...core.evaluation.sweep import Curves, sweep_steps, usual_recipes
 from ...core.fitting.lineup import Lineup
 from ...core.scene.recipes import titles_of, variants
 from ...core.scene.scene import Scene
+from ...core.scene.slide import SweepResult
 from ..document import Document
 from ..fields import Picker, Text, TickList, named, text_label
 from ..theme import Theme
@@ -31,7 +32,7 @@ class SweepPage(StudyPage):
         self.chart = named(ChartView(), "Error curves", "Bands are 95% intervals")
         self.results.addWidget(self.chart, 1)
         self.add_settings(text_label("Vary"), self.quantity, self.values, text_label("Methods"), self.methods)
-        self.receive(None)
+        self.set_theme(theme)
 
     def follow(self) -> None:
         super().follow()
@@ -42,6 +43,8 @@ class SweepPage(StudyPage):
             self.quantity.set_options(
                 {n: quantity.param.title for n, quantity in QUANTITIES.items() if quantity.applies(scene)}
             )
+            if before in self.quantity.values:
+                self.quantity.show_value(before)
             if self.quantity.value() != before:
                 self._suggest(self.quantity.value())
             recipes = [recipe for recipe in variants(scene, scene.recipe) if recipe.method.name != "bayes"]
@@ -62,10 +65,15 @@ class SweepPage(StudyPage):
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
-        self.receive(self.curves)
+        self.chart.set_text_size(theme.small_text)
+        self.show_result(self.result)
 
     def receive(self, result: Curves | None) -> None:
-        self.curves, look = result, self.theme.look
+        self.curves = result
+        self.show_result(result.result() if result else None)
+
+    def show_result(self, result: SweepResult | None) -> None:
+        self.result, look = result, self.theme.look
         chart = error_chart(result, look) if result else None
         self.chart.show_chart(chart, look)
         if chart:

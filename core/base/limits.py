@@ -33,6 +33,8 @@ IMAGE_SIDE = Limit("pixels along a side of an image", 8_192)
 BLOBS = Limit("blobs", 4_000)
 VIEWS = Limit("views", 2_000)
 PANELS = Limit("panels", 36)
+FRAMES = Limit("frames", 500)
+ANIMATION_PIXELS = Limit("pixels in all the frames", 500_000_000)
 FILE_BYTES = Limit("bytes", 2_000_000_000)
 
 # Squares of larger values, summed over the rows, would overflow float64.

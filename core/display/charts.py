@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..evaluation.quantities import QUANTITIES
-from ..evaluation.sweep import Curves
+from ..evaluation.engine import Scorecard
 from ..evaluation.tally import Tally
-from ..models.registry import method_of
 from ..scene.palette import SYMBOLS
 from ..scene.scene import Scene
+from ..scene.slide import SweepResult
 from .look import Look, heat_colours
+from .panels import panels_of, shown_recipes
 
 BAND_OPACITY = 0.16
 
@@ -62,17 +62,27 @@ class Grid:
     meanings: tuple[str, str] | None = None  # what the rows and the columns stand for
 
 
-def error_chart(curves: Curves, look: Look) -> Chart:
-    quantity, x, symbols = QUANTITIES[curves.quantity], np.array(curves.values, float), list(SYMBOLS)
-    series = []
-    for index, (title, errors, low, high) in enumerate(zip(curves.titles, curves.errors, *curves.bands)):
-        y, band = 100 * errors, (100 * low, 100 * high)
-        if method_of(curves.recipes[index].method).needs_truth:
-            series.append(Series(title, x, y, band, look.ink, None, dashed=True))
+def error_chart(sweep: SweepResult, look: Look) -> Chart:
+    x, symbols, series = np.array(sweep.values), list(SYMBOLS), []
+    for index, curve in enumerate(sweep.curves):
+        y, low, high = 100 * np.array([curve.errors, curve.low, curve.high])
+        if curve.optimum:
+            series.append(Series(curve.title, x, y, (low, high), look.ink, None, dashed=True))
         else:
-            series.append(Series(title, x, y, band, look.series(index), symbols[index % len(symbols)]))
-    across = Axis(quantity.param.title, tuple((value, f"{value:g}") for value in curves.values), quantity.logarithmic)
-    return Chart(across, Axis(curves.measure), series, curves.describe())
+            series.append(Series(curve.title, x, y, (low, high), look.series(index), symbols[index % len(symbols)]))
+    across = Axis(sweep.quantity, tuple((value, f"{value:g}") for value in sweep.values), sweep.logarithmic)
+    return Chart(across, Axis(sweep.measure), series, sweep.protocol)
+
+
+def panel_scores(scene: Scene, card: Scorecard) -> dict[int, str]:
+    """By panel, from the scores of `shown_recipes`."""
+    word = "Cross-validated" if card.protocol.kind == "folds" else "Test"
+    tallies = dict(zip(shown_recipes(scene), card.tests))
+    return {
+        index: f"{word} {tally.accuracy[panel.label]:.1%}"
+        for index, panel in enumerate(panels_of(scene))
+        if panel.recipe and isinstance(tally := tallies[panel.recipe], Tally)
+    }
 
 
 def confusion_grids(scene: Scene, tally: Tally, look: Look) -> list[Grid]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..scene.palette import COLOURS
-from ..scene.scene import Label
+from ..scene.scene import Label, Scene
 
 LUMA = (0.299, 0.587, 0.114)
 RING = 1.9  # a ring around a marker, in marker radii
@@ -17,6 +17,8 @@ ELLIPSE = 2  # a blob's outline, in spreads
 OVERLAYS = {
     "bayes": "Bayes boundary",
     "expert": "experts' boundaries",
+    "hinted": "experts, coloured by hint",
+    "distance": "1, 2, 3… spreads from a centre",
     "errors": "misclassified",
     "elsewhere": "not in its given region",
     "ties": "tied or undecided",
@@ -54,6 +56,12 @@ class Look:
     def series(self, index: int) -> str:
         """The colour of a curve or of an expert's boundary."""
         return self.faint if self.grey else COLOURS[index % len(COLOURS)]
+
+    def stroke(self, scene: Scene, label: int, kind: str, index: int) -> str:
+        """The colour of a line of one of the `OVERLAYS`, in the plot of a label."""
+        if kind in ("hinted", "distance"):
+            return self.colours(scene.labels[1 - label if kind == "hinted" else label])[index]
+        return self.series(index) if kind == "expert" else self.ink
 
     def rim(self, colour: str) -> str:
         """A marker's edge, which parts it from its neighbours and from its own region's tint."""

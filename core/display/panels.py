@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..fitting.effort import effort_warning
+from ..models.registry import method_of
 from ..scene.frame import Frame
 from ..scene.markers import Markers
 from ..scene.odds import OddsFrame, odds_frame
@@ -40,7 +41,8 @@ class Panel:
     label: int
     plane: int  # a position in `frames(scene)`
     title: str
-    with_samples: bool = True  # and outlines; not so beside a panel that shows the samples alone
+    with_samples: bool = True  # not so beside a panel that shows the samples alone
+    with_blobs: bool = True  # their outlines and handles, which are not repeated for each method
 
 
 def tiles_of(scene: Scene) -> tuple[Tile, ...]:
@@ -90,27 +92,68 @@ def shown_label(scene: Scene, label: int, frame: Frame) -> Label:
     return replace(own, classes=tuple(classes))
 
 
+def shows_rival(scene: Scene) -> bool:
+    """Whether the rival has a plot of its own, beside each of the method's."""
+    return scene.layers.beside and not scene.comparing and scene.rival is not None
+
+
+def layer_applies(scene: Scene, layer: str) -> bool:
+    """Whether switching it could change the picture."""
+    one_label = len(scene.labels) == 1
+    needs = {
+        "blobs": bool(scene.blobs),
+        "strips": one_label and not scene.comparing,
+        "bayes": scene.designed,
+        "elsewhere": len(scene.features) > 2,
+        "inconsistency": not one_label,
+        "distances": one_label,
+        "beside": scene.rival is not None and not scene.comparing,
+    }
+    return needs.get(layer, True)
+
+
+def sets_methods_together(scene: Scene) -> bool:
+    return scene.comparing or shows_rival(scene)
+
+
 def panels_of(scene: Scene) -> list[Panel]:
-    names = [label.name if len(scene.labels) > 1 else "" for label in scene.labels]
-    if not scene.comparing:
+    cells: list[tuple[Tile, int]]  # each panel's tile, and which of two linked plots it is
+    if scene.comparing:
+        cells = [(tile, 0) for tile in tiles_of(scene)]
+    else:
         mixed = scene.plane.projection or scene.plane.by_label or odds_frame(scene)
-        return [
-            Panel(scene.recipe, label, plane_of(scene, label) + linked, name)
+        cells = [
+            (Tile(recipe, label), linked)
             for linked in range(1 if mixed else len(scene.plane.axes))
-            for label, name in enumerate(names)
+            for label in range(len(scene.labels))
+            for recipe in ([scene.recipe, scene.rival] if shows_rival(scene) else [scene.recipe])
         ]
-    tiles = tiles_of(scene)
-    recipes = [tile.recipe for tile in tiles if tile.recipe]
-    titles: dict[Recipe | None, str] = {None: "Samples", **dict(zip(recipes, titles_of(scene, recipes)))}
+    titles: dict[Recipe | None, str] = {None: "Samples"}
+    if sets_methods_together(scene):
+        recipes = [tile.recipe for tile, _ in cells if tile.recipe]
+        titles |= dict(zip(recipes, titles_of(scene, recipes)))
+        plain = {recipe: method_of(recipe.method).title for recipe in recipes}
+        if shows_rival(scene) and len(set(plain.values())) == 2:  # their names are enough to tell them apart
+            titles |= plain
+    panels, outlined = [], set()
+    for tile, linked in cells:
+        name = scene.labels[tile.label].name if len(scene.labels) > 1 else ""
+        title = ": ".join(filter(None, [name, titles.get(tile.recipe)]))
+        with_samples = tile.recipe is None or (Tile(None, tile.label), 0) not in cells
+        with_blobs = with_samples and (tile.label, linked) not in outlined
+        if with_blobs:
+            outlined.add((tile.label, linked))
+        plane = plane_of(scene, tile.label) + linked
+        panels.append(Panel(tile.recipe, tile.label, plane, title, with_samples, with_blobs))
+    return panels
+
+
+def own_axes(panels: Sequence[Panel], columns: int) -> list[tuple[bool, bool]]:
+    """Whether each panel shows its axes, across and up. It leaves them to a neighbour on the same plane."""
+    planes = [panel.plane for panel in panels]
     return [
-        Panel(
-            tile.recipe,
-            tile.label,
-            plane_of(scene, tile.label),
-            ": ".join(filter(None, [names[tile.label], titles[tile.recipe]])),
-            tile.recipe is None or Tile(None, tile.label) not in tiles,
-        )
-        for tile in tiles
+        (planes[index + columns : index + columns + 1] != [plane], index % columns == 0 or planes[index - 1] != plane)
+        for index, plane in enumerate(planes)
     ]
 
 
@@ -136,17 +179,21 @@ def columns_of(
     room: tuple[float, float],
     margins: tuple[float, float] = (0, 0),
     shape: float | None = None,
+    gaps: float = 0.85,
 ) -> int:
     """How many panels go in a row, to give the data the most room.
 
     Each panel loses the `margins` across and up. `shape` is the data's width over their height, if they must keep it.
+    A grid with an empty cell is worth only `gaps` of its room.
     """
     if scene.comparing and scene.columns:
         return min(scene.columns, count)
+    if shows_rival(scene):
+        return 2
 
     def width_of_the_data(columns: int) -> float:
         width, height = room[0] / columns - margins[0], room[1] / math.ceil(count / columns) - margins[1]
-        return min(width, (shape or 1.15) * height) * (1 if count % columns == 0 else 0.85)
+        return min(width, (shape or 1.15) * height) * (1 if count % columns == 0 else gaps)
 
     return max(range(1, count + 1), key=width_of_the_data)
 

@@ -14,10 +14,11 @@ from ..base.jobs import checkpoint
 from ..base.logspace import softmax
 from ..fitting.models import fitted
 from ..models.fit import FittedModel
-from ..models.model import Decision, Expert, Model
+from ..models.model import Decision, Model
 from ..models.query import Query
 from ..models.registry import method_choice
 from ..models.specification import View
+from ..regions.distances import distance_rings
 from ..regions.edges import Crossings, Tracer, find_crossings
 from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
@@ -29,7 +30,7 @@ from ..scene.plane import frames
 from ..scene.recipes import BAYES, cost_of, title_of
 from ..scene.sampling import fresh_test, held_out_mask, samples
 from ..scene.scene import Recipe, Scene
-from .panels import Panel
+from .panels import Panel, shows_rival
 
 Quality = Literal["live", "thorough"]
 
@@ -44,9 +45,9 @@ MOST_EXPERTS = 12
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    kind: Literal["bayes", "expert"]
+    kind: Literal["bayes", "expert", "hinted", "distance"]
     places: Array  # (n, 2) plot coordinates, with NaN between pieces
-    index: int = 0
+    index: int = 0  # the expert's, or the position of its hint's class or of the class that is ringed
 
 
 @dataclass(eq=False)
@@ -203,7 +204,10 @@ class _PlanePictures:
                 )
                 picture.boundaries.append(Boundary("bayes", self.bayes[label]))
             if layers.experts:
-                self._experts(model.model.experts(label), source, picture)
+                self._experts(model.model, label, source, picture)
+            if layers.distances and len(scene.labels) == 1:
+                rings = distance_rings(scene, recipe, self.frame, self.coarse)
+                picture.boundaries += [Boundary("distance", line, position) for position, line in rings.items()]
             if layers.test:
                 self._test_dots(label, picture)
             self._strips(recipe, picture)
@@ -230,6 +234,8 @@ class _PlanePictures:
         amount = f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
         if self.scene.comparing:
             picture.notes.append(f"{amount} differs from the rival" if share else "Same as the rival")
+        elif shows_rival(self.scene):
+            picture.notes.append(f"Differs on {amount} of the area" if share else "The same as its neighbour")
         else:
             title = f"“{title_of(self.scene, rival)}”"
             picture.notes.append(f"Disagrees with {title} on {amount} of the area" if share else f"Agrees with {title}")
@@ -241,7 +247,8 @@ class _PlanePictures:
         crossings = find_crossings(source, labels, list(range(len(labels))), 4 if self.thorough else 3)
         return [self.coarse.to_places(Tracer(labels[label], found).lines()) for label, found in crossings.items()]
 
-    def _experts(self, experts: list[Expert], combined: DecisionField, picture: Picture) -> None:
+    def _experts(self, model: Model, label: int, combined: DecisionField, picture: Picture) -> None:
+        experts, hints = model.experts(label), model.hint_classes(label)
         shown = experts[:MOST_EXPERTS]
 
         def decide(query: Query) -> list[Decision]:
@@ -250,7 +257,10 @@ class _PlanePictures:
         if shown:
             most_classes = max(self.scene.sizes)
             source = DecisionField(decide, self.frame, self.coarse, combined.chunk, combined.thread_safe, most_classes)
-            picture.boundaries += [Boundary("expert", line, index) for index, line in enumerate(self._trace(source))]
+            for index, line in enumerate(self._trace(source)):
+                picture.boundaries.append(
+                    Boundary("hinted", line, hints[index]) if hints else Boundary("expert", line, index)
+                )
         if len(shown) < len(experts):
             picture.notes.append(f"Showing {len(shown)} of {len(experts)} experts")
 

@@ -15,6 +15,7 @@ from ..scene.odds import OddsFrame
 from ..scene.plane import frames
 from ..scene.scene import Scene
 from .charts import Grid
+from .look import Look, heat_colours
 
 MOST_ROWS = 12
 MOST_CLASSES = 4  # so that every probability has room to be written out
@@ -42,6 +43,13 @@ class ProbabilityTable:
     values: Array
     logs: Array  # of their sizes, which keep what underflows
     row_classes: tuple[int, list[int]] | None = None  # a label and its classes, if each column is shared among those
+
+    def heat(self, scene: Scene, look: Look) -> tuple[Array, Array]:
+        """Each cell has the colour of the class whose probability it is."""
+        label, classes = self.row_classes or (self.label, self.classes)
+        shares, colours = self.values.clip(0, 1), look.colours(scene.labels[label])
+        fills, dark = heat_colours(shares.T if self.row_classes else shares, [colours[n] for n in classes], look)
+        return (fills.swapaxes(0, 1), dark.T) if self.row_classes else (fills, dark)
 
     def cells(self) -> list[list[str]]:
         return [list(map(probability_cell, *row)) for row in zip(self.values.tolist(), self.logs.tolist())]

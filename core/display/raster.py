@@ -50,11 +50,14 @@ def _stamps(width: float) -> tuple[Array, Array]:
     return (coverage * 225).astype(np.uint8).reshape(SUBPIXELS**2, -1), offsets
 
 
-def _draw_line(image: Array, across: Array, up: Array, width: float, colour: str) -> None:
-    """A line through points at most a pixel apart."""
+def boundary_coverage(picture: Picture, width: float, flips: tuple[bool, bool]) -> Array:
+    """(height, width): how much of each pixel the boundaries cover, from 0 to 255."""
+    assert picture.labels is not None and picture.crossings
+    shape, (across, up) = picture.labels.shape, picture.crossings.pixels()
+    across, up = shape[1] - 1 - across if flips[0] else across, shape[0] - 1 - up if flips[1] else up
     stamps, offsets = _stamps(width)
     pad = len(offsets)
-    coverage = np.zeros((image.shape[0] + 2 * pad, image.shape[1] + 2 * pad), np.uint8)
+    coverage = np.zeros((shape[0] + 2 * pad, shape[1] + 2 * pad), np.uint8)
     stride = coverage.shape[1]
     row, sub_row = np.divmod((up * SUBPIXELS).astype(np.intp), SUBPIXELS)
     column, sub_column = np.divmod((across * SUBPIXELS).astype(np.intp), SUBPIXELS)
@@ -62,9 +65,7 @@ def _draw_line(image: Array, across: Array, up: Array, width: float, colour: str
     around, step = (offsets[:, None] * stride + offsets).ravel(), 1_000_000 // pad**2 + 1
     for part in (slice(start, start + step) for start in range(0, len(centres), step)):
         np.maximum.at(coverage.ravel(), (centres[part, None] + around).ravel(), stamps.take(kinds[part], 0).ravel())
-    inside = np.ascontiguousarray(coverage[pad:-pad, pad:-pad]).ravel()
-    where = np.flatnonzero(inside > 0)
-    _blend(image.ravel(), where, colour, inside[where].astype(np.uint32))
+    return np.ascontiguousarray(coverage[pad:-pad, pad:-pad])
 
 
 def _hatching(shape: tuple[int, ...], scale: float, rising: bool) -> Array:
@@ -74,6 +75,15 @@ def _hatching(shape: tuple[int, ...], scale: float, rising: bool) -> Array:
 
 
 def rasterise(picture: Picture, label: Label, look: Look, scale: float, flips: tuple[bool, bool]) -> Array:
+    """`rasterise_fills`, with the boundaries."""
+    image = rasterise_fills(picture, label, look, scale, flips)
+    coverage = boundary_coverage(picture, look.line * scale, flips).ravel()
+    where = np.flatnonzero(coverage > 0)
+    _blend(image.ravel(), where, look.ink, coverage[where].astype(np.uint32))
+    return image
+
+
+def rasterise_fills(picture: Picture, label: Label, look: Look, scale: float, flips: tuple[bool, bool]) -> Array:
     """(height, width) pixels as 0xAARRGGBB, with `scale` of them to a screen pixel.
 
     `flips` says whether to reverse the columns and the rows. Unflipped, row 0 is the bottom.
@@ -96,9 +106,6 @@ def rasterise(picture: Picture, label: Label, look: Look, scale: float, flips: t
     for name, mask in picture.hatches.items():
         where = np.flatnonzero(mask[facing] & _hatching(image.shape, scale, name == "rival"))
         _blend(image.ravel(), where, *((look.alarm, 150) if name == "rival" else (look.ink, 70)))
-    across, up = picture.crossings.pixels()
-    across, up = width - 1 - across if flips[0] else across, height - 1 - up if flips[1] else up
-    _draw_line(image, across, up, look.line * scale, look.ink)
     return image
 
 

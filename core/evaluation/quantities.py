@@ -1,5 +1,6 @@
-"""What an experiment can vary. Each quantity changes the scene, a recipe or the training rows."""
+"""What an experiment or an animation can vary. Each quantity changes the scene, a recipe or the training rows."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ from ..base.arrays import Array
 from ..base.blocks import Block
 from ..base.errors import ClassifuseError
 from ..base.params import Param
+from ..models.complementary.methods import ROUNDS
 from ..models.data import Data
-from ..models.specification import Choice, with_params
+from ..models.specification import NOISE, OVERCONFIDENCE, Choice, View, with_params
 from ..scene.scene import Recipe, Scene
 from ..scene.structure import add_features
 
@@ -23,11 +25,12 @@ class Quantity:
     values: tuple[float, ...]  # the default ones
     needs: str = ""  # said when it does not apply
     applies: Callable[[Scene], bool] = lambda scene: True
-    scene: Callable[[Scene, float], Scene] = lambda scene, value: scene
+    scene: Callable[[Scene, float], Scene] | None = None
     recipe: Callable[[Recipe, float], Recipe] = lambda recipe, value: recipe
     rows: Callable[[Data, float, np.random.RandomState], Array] | None = None  # which of a table's to train on
     logarithmic: bool = False
     untitled: float = 0  # the value that a recipe's title leaves unsaid
+    present: Callable[[Scene], float | None] = lambda scene: None  # its value in a scene, if that can be told
 
 
 def _with_samples(scene: Scene, value: float) -> Scene:
@@ -80,6 +83,31 @@ def _with_correlation(scene: Scene, value: float) -> Scene:
     return replace(scene, blobs=tuple(blobs))
 
 
+def _noisy_views(scene: Scene) -> list[View]:
+    return [view for view in scene.views if view.noise] or list(scene.views)
+
+
+def _overconfident_views(scene: Scene) -> list[View]:
+    """By default only the first, since views that are all equally overconfident have the same product."""
+    return [view for view in scene.views if view.overconfidence != 1] or [scene.views[0]]
+
+
+def _view_quantity(param: Param, values: tuple[float, ...], views_of: Callable[[Scene], list[View]]) -> Quantity:
+    def with_value(scene: Scene, value: float) -> Scene:
+        chosen, change = {view.id for view in views_of(scene)}, {param.name: float(value)}
+        return replace(scene, views=tuple(replace(v, **change) if v.id in chosen else v for v in scene.views))
+
+    return Quantity(
+        param,
+        values,
+        "one label",
+        lambda scene: len(scene.labels) == 1,
+        with_value,
+        logarithmic=param.low > 0,
+        present=lambda scene: getattr(views_of(scene)[0], param.name),
+    )
+
+
 def _set(choice: Choice, name: str, value: float) -> Choice:
     return with_params(choice, {name: value}) if name in choice.params else choice
 
@@ -100,6 +128,7 @@ QUANTITIES = {
             "a designed scene",
             lambda scene: scene.designed,
             _with_spread,
+            present=lambda scene: 1,
         ),
         Quantity(
             Param("correlation", "Correlation between views", 0.0, "Within each class.", -0.999, 0.999),
@@ -121,6 +150,15 @@ QUANTITIES = {
             "a designed scene",
             lambda scene: scene.designed,
             lambda scene, value: add_features(scene, int(value), own_views=False),
+        ),
+        _view_quantity(NOISE, (0, 0.05, 0.1, 0.2, 0.3), _noisy_views),
+        _view_quantity(OVERCONFIDENCE, (1, 2, 5, 10, 20), _overconfident_views),
+        Quantity(
+            dataclasses.replace(ROUNDS, low=1),
+            (1, 2, 3, 4, 6, 10),
+            "two or more labels",
+            lambda scene: len(scene.labels) > 1,
+            recipe=lambda recipe, value: replace(recipe, method=_set(recipe.method, "rounds", value)),
         ),
         Quantity(
             Param("beta", "Relaxation (β)", 1.0, "Softens the experts of the chain.", 0.01, 4),

@@ -12,10 +12,12 @@ import numpy as np
 from ..models.classifiers.catalogue import is_given
 from ..scene.recipes import BAYES, title_of, uses_own_classifier, uses_truth
 from ..scene.scene import Scene
+from ..scene.slide import RankingResult
 from ..tables.writing import rows_csv
 from .engine import score
 from .findings import difference_text, findings, fusion_lines, protocol_lines, shown_rows, verdict
 from .intervals import LEVEL, Difference
+from .latex import latex_table
 from .ranking import Ranking
 from .tally import Tally
 
@@ -58,6 +60,11 @@ def as_text(ranking: Ranking) -> str:
     return "\n".join([*protocol_lines(ranking), "", *aligned(table(ranking)), "", *findings(ranking), ""])
 
 
+def as_result(ranking: Ranking) -> RankingResult:
+    first, *rest = findings(ranking)
+    return RankingResult(" ".join(protocol_lines(ranking)), first, tuple(map(tuple, table(ranking))), tuple(rest))
+
+
 def as_markdown(ranking: Ranking) -> str:
     def escape(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", " ".join(text.split()))
@@ -79,28 +86,8 @@ def as_html(ranking: Ranking) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'  # a $ in a name is not mathematics
 
 
-_LATEX = {char: "\\" + char for char in "&%$#_{}"} | {
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "β": r"$\beta$", "γ": r"$\gamma$"},
-    **{"“": "``", "”": "''", "\n": " ", "[": "{[}", "]": "{]}", "…": r"\dots{}"},
-}
-
-
 def as_latex(ranking: Ranking) -> str:
-    def escape(text: str) -> str:
-        return text.translate(str.maketrans(_LATEX)).replace("--", "-{}-")
-
-    header, *rows = [" & ".join(map(escape, row)) + r" \\" for row in table(ranking)]
-    caption = escape(" ".join([*protocol_lines(ranking), *findings(ranking)]))
-    columns = "l" + "r" * (len(table(ranking)[0]) - 1)
-    body = [r"\hline", header, r"\hline", *rows, r"\hline"]
-    opening = [
-        r"\begin{table}",
-        r"\centering\small",
-        rf"\caption{{{caption}}}",
-        rf"\begin{{tabular}}{{{columns}}}",
-    ]
-    return "\n".join([*opening, *body, r"\end{tabular}", r"\end{table}", ""])
+    return latex_table(table(ranking), " ".join(protocol_lines(ranking)), " ".join(findings(ranking)))
 
 
 def _rounded(value: Any) -> Any:

@@ -15,6 +15,7 @@ from ..base.names import look_up
 from ..scene.recipes import BAYES, titles_of, variants
 from ..scene.sampling import fresh_test
 from ..scene.scene import Recipe, Scene
+from ..scene.slide import ErrorCurve, SweepResult
 from ..scene.validation import validated
 from ..tables.writing import rows_csv
 from .engine import run_all, score_split
@@ -63,6 +64,14 @@ class Curves:
         how += f"; seed {self.protocol.seed}."
         return f"{how} Bands are {LEVEL:.0%} intervals." if done > 1 else how
 
+    def result(self) -> SweepResult:
+        curves = []
+        for title, recipe, *rows in zip(self.titles, self.recipes, self.errors, *self.bands):
+            errors, low, high = (tuple(row.round(6).tolist()) for row in rows)
+            curves.append(ErrorCurve(title, errors, low, high, optimum=recipe == BAYES))
+        varied, values = QUANTITIES[self.quantity], tuple(map(float, self.values))
+        return SweepResult(self.describe(), varied.param.title, self.measure, values, tuple(curves), varied.logarithmic)
+
     def as_csv(self) -> bytes:
         low, high = self.bands
         header = [
@@ -104,7 +113,9 @@ def _one_split(
     whole = scenes[0]
     for step, (scene, value) in enumerate(zip(scenes[1:], values)):
         split = make_split(scene, protocol, index, SWEEP_TEST_SAMPLES)
-        if quantity.rows and whole.designed:  # few samples may leave a blob empty, but it is still there to test
+        if (
+            quantity.rows and quantity.scene and whole.designed
+        ):  # few samples may leave a blob empty, but it is still there to test
             scene = quantity.scene(whole, 1000)
             test = fresh_test(scene, protocol.stream(index) + 1, SWEEP_TEST_SAMPLES)
             split = replace(split, test=test, test_cache=split.test_cache.within(scene.data_key))
@@ -143,7 +154,7 @@ def sweep_steps(
         chosen.append(BAYES)
     protocol = protocol or plan(scene)
     metric, scene = choose_metric(scene)
-    scenes = [scene, *(validated(varied.scene(scene, value)) for value in steps)]
+    scenes = [scene, *(validated(varied.scene(scene, value)) if varied.scene else scene for value in steps)]
     results = []
     task = partial(_one_split, scenes, quantity, steps, chosen, protocol, metric)
     checkpoint("Sweeping")
@@ -168,7 +179,7 @@ def sweep(
     scene : Scene
         As from `load_scene`.
     quantity : str
-        "samples", "spread", "correlation", "dimensions", "beta" or "L".
+        "samples", "spread", "correlation", "dimensions", "noise", "overconfidence", "rounds", "beta" or "L".
     values : sequence of float, optional
         By default, a range that suits the quantity.
     recipes : sequence of Recipe, optional

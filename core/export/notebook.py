@@ -22,14 +22,16 @@ from ..scene.frame import Frame
 from ..scene.markers import Markers, markers_of
 from ..scene.plane import frames
 from ..scene.scene import Scene
-from .page import Page, add_legend
-from .panel_artist import draw_panel, legend_entries
+from .legend import add_legend
+from .page import Page
+from .panel_artist import draw_panel, legend_groups
 from .plots import STRIP, fitting_caveat, plots_figure, set_limits, set_up_axes
 
 PANEL_INCHES = (4.9, 4.3)  # with its margins
 MARGINS = (0.8, 0.15, 0.65, 0.55)  # in inches: left, right, bottom, top
 TITLE_GAP = 0.3  # from the plot down to its axis title
 MARKER = 4.2  # a figure on a screen needs larger markers than one on paper
+FONT_SIZE = 8
 LEGEND_ROWS = 20
 NOTEBOOK_DPI = 120
 
@@ -64,11 +66,11 @@ def _panels(scene: Scene, label: int | str | None, n_axes: int) -> list[Panel]:
 def _dress(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Picture, markers: Markers) -> None:
     inches = axes.bbox.width / page.figure.dpi, axes.bbox.height / page.figure.dpi
     set_up_axes(page, axes, frame, (True, True), (0.85 * inches[0], 0.85 * inches[1]))
-    set_limits(page.scene, axes, picture.viewport.extent)
+    set_limits(page.style, axes, picture.viewport.extent)
     notes = [*shared_notes(page.scene, frame, markers), *picture.notes]
     lines = [panel.title, ". ".join(notes), fitting_caveat(page, picture, inches[0])]
     lift = 1 + 1.3 * STRIP if 0 in strip_views(page.scene, frame) else 1
-    axes.set_title("\n".join(filter(None, lines)), loc="left", fontsize=8, y=lift, parse_math=False)
+    axes.set_title("\n".join(filter(None, lines)), loc="left", fontsize=FONT_SIZE, y=lift, parse_math=False)
 
 
 def plot(
@@ -115,11 +117,11 @@ def plot(
     if all(picture.problem for picture, panel in zip(pictures, panels) if panel.recipe) and pictures[-1].problem:
         raise ClassifuseError(pictures[-1].problem)
     look = dataclasses.replace(PRINT if scene.figure.greyscale else LIGHT, marker=MARKER)
-    entries = legend_entries(scene, look, panels, pictures) if scene.figure.legend else []
+    groups = legend_groups(scene, look, panels, pictures, FONT_SIZE) if scene.figure.legend else []
+    entries = [entry for group in groups for entry in group]
     grid = given or _new_axes(scene, len(panels), [name for _, name in entries])
-    page = Page(
-        cast(Figure, grid[0].get_figure(root=True)), scene, look, vector=True, free_height=False, shading_as_image=True
-    )
+    figure, style = cast(Figure, grid[0].get_figure(root=True)), replace(scene.figure, font_size=9.0)
+    page = Page(figure, scene, style, look, "svg", free_height=False, shading_as_image=True)
     for axes, panel, picture in zip(grid, panels, pictures):
         _dress(page, axes, panel, planes[panel.plane], picture, markers)
         draw_panel(page, axes, panel, planes[panel.plane], picture, markers)
@@ -127,7 +129,7 @@ def plot(
         corner = max(grid, key=lambda axes: (axes.bbox.x1, axes.bbox.y1))
         beside = 1.07 if corner.child_axes else 1.01
         place = {"loc": "upper left", "bbox_to_anchor": (beside, 1), "borderaxespad": 0}
-        add_legend(corner, entries, fontsize=8, ncols=math.ceil(len(entries) / LEGEND_ROWS), **place)
+        add_legend(corner, entries, fontsize=FONT_SIZE, ncols=math.ceil(len(entries) / LEGEND_ROWS), **place)
     return page.figure
 
 
@@ -145,6 +147,6 @@ def _scene_and_fitter(source: Any, X: Any, y: Any, columns: dict[str, Any]) -> t
 def scene_png(scene: Scene) -> bytes | None:
     """None for a scene with nothing to draw. It never carries imported rows, since notebooks get passed on."""
     try:
-        return plots_figure(replace(scene, figure=replace(scene.figure, dpi=NOTEBOOK_DPI, embed_rows=False)), "png")
+        return plots_figure(scene.with_style("plots", dpi=NOTEBOOK_DPI, embed_rows=False), "png")
     except ClassifuseError:
         return None

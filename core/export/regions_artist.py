@@ -13,13 +13,14 @@ from matplotlib.path import Path
 from ..base.arrays import Array
 from ..display.look import Look, to_rgb
 from ..display.picture import Picture
-from ..display.raster import rasterise
+from ..display.raster import boundary_coverage, rasterise_fills
 from ..regions.edges import Tracer
 from ..regions.grid import Viewport
 from ..scene.scene import Label
-from .page import PIXEL, Page
+from .page import Page
 
 FADE_LAYERS = 20  # nested translucent paths stand for the shading
+ON_TOP = 2.2  # the boundaries' z-order, above the markers
 TOLERANCE = 0.12  # how far a simplified path may stray, in lattice pixels
 
 
@@ -31,12 +32,10 @@ def hatch_style(name: str, look: Look) -> dict[str, Any]:
 class _Pixels(Artist):
     """An image put straight on the canvas. imshow would resample it, at several times the memory."""
 
-    def __init__(self, packed: Array, left: int, bottom: int) -> None:
+    def __init__(self, rgba: Array, axes: Axes, zorder: float) -> None:
         super().__init__()
-        self.rgba = packed.view(np.uint8).reshape(*packed.shape, 4)
-        self.rgba[..., [0, 2]] = self.rgba[..., [2, 0]]
-        self.corner = left, bottom
-        self.set(zorder=0, in_layout=False)
+        self.rgba, self.corner = np.ascontiguousarray(rgba[::-1]), (round(axes.bbox.x0), round(axes.bbox.y0))
+        self.set(zorder=zorder, in_layout=False)
 
     def draw(self, renderer: Any) -> None:
         context = renderer.new_gc()
@@ -57,9 +56,8 @@ def _simplified(vertices: Array, codes: Array | None, viewport: Viewport) -> Pat
 
 def _add(axes: Axes, vertices: Array, codes: Array | None, viewport: Viewport, **style: Any) -> None:
     if len(vertices) > 1:
-        axes.add_artist(
-            PathPatch(_simplified(vertices, codes, viewport), zorder=0, in_layout=False, snap=False, **style)
-        )
+        style = {"zorder": 0, "in_layout": False, "snap": False} | style
+        axes.add_artist(PathPatch(_simplified(vertices, codes, viewport), **style))
 
 
 def _fade(axes: Axes, picture: Picture, look: Look) -> None:
@@ -88,14 +86,21 @@ def _fade_as_image(axes: Axes, picture: Picture, look: Look) -> None:
     axes.add_artist(image)
 
 
+def _draw_pixels(page: Page, axes: Axes, picture: Picture, label: Label) -> None:
+    flips, scale = (bool(axes.xaxis_inverted()), not axes.yaxis_inverted()), page.figure.dpi / 72 * page.pixel
+    packed = rasterise_fills(picture, label, page.look, scale, flips)
+    axes.add_artist(_Pixels(packed.view(np.uint8).reshape(*packed.shape, 4)[..., [2, 1, 0, 3]], axes, zorder=0))
+    line = np.empty((*packed.shape, 4), np.uint8)
+    line[..., :3], line[..., 3] = to_rgb(page.look.ink), boundary_coverage(picture, page.look.line * scale, flips)
+    axes.add_artist(_Pixels(line, axes, ON_TOP))
+
+
 def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: str) -> None:
     """`name` makes the ids of an SVG's parts unique."""
     look, viewport = page.look, picture.viewport
     assert picture.labels is not None
     if not page.vector:
-        flips = (bool(axes.xaxis_inverted()), not axes.yaxis_inverted())
-        packed = rasterise(picture, label, look, page.figure.dpi / 72 * PIXEL, flips)
-        axes.add_artist(_Pixels(packed[::-1].copy(), round(axes.bbox.x0), round(axes.bbox.y0)))
+        _draw_pixels(page, axes, picture, label)
         return
     tracer, fills = Tracer(picture.labels, picture.crossings), look.fills(label) / 255
     for position, (vertices, codes) in tracer.fills().items():
@@ -108,5 +113,5 @@ def draw_regions(page: Page, axes: Axes, picture: Picture, label: Label, name: s
         (_fade_as_image if page.shading_as_image else _fade)(axes, picture, look)
     for overlay, mask in picture.hatches.items():
         _add(axes, *Tracer(mask.view(np.uint8)).fills()[1], viewport, **hatch_style(overlay, look))
-    pen = {"edgecolor": look.ink, "linewidth": look.line * PIXEL, "joinstyle": "round", "capstyle": "round"}
-    _add(axes, tracer.lines(), None, viewport, fill=False, gid=f"boundaries-{name}", **pen)
+    pen = {"edgecolor": look.ink, "linewidth": look.line * page.pixel, "joinstyle": "round", "capstyle": "round"}
+    _add(axes, tracer.lines(), None, viewport, fill=False, zorder=ON_TOP, gid=f"boundaries-{name}", **pen)

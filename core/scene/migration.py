@@ -32,6 +32,10 @@ def _from_format_1(scene: Json) -> None:
     for choice in _objects(choices):
         if isinstance(params := choice.get("params", {}), dict):
             choice["params"] = FORMAT_1_DEFAULTS.get(str(choice.get("name")), {}) | params
+    for style in _objects(scene.get("figure")):  # it served every kind of figure, but only the plots took its axes
+        style.setdefault("font_size", 9.0)
+        shared = {name: value for name, value in style.items() if not name.startswith(("x_", "y_"))}
+        scene["charts"] = dict.fromkeys(("confusion", "curves", "sweep"), shared)
     scene["private"] = any(points.get("imported") is True for points in _objects(scene.get("points")))
 
 

@@ -12,7 +12,7 @@ from ..base.limits import CHAIN_STATES
 from ..base.params import Param
 from ..models.classifiers.catalogue import GAUSSIAN_COST, SHRINKAGE, classifier_choice, classifier_kind, is_given
 from ..models.classifiers.class_columns import with_outputs_matched
-from ..models.fit import classifiers_in, takes_moments
+from ..models.fit import classifiers_in, expert_views, takes_moments
 from ..models.method import Method
 from ..models.registry import METHODS, method_choice, method_of
 from ..models.specification import Choice, Specification, Threshold, with_params
@@ -105,6 +105,16 @@ def classifiers_of(scene: Scene, recipe: Recipe) -> list[Choice]:
 def uses_own_classifier(scene: Scene, recipe: Recipe) -> bool:
     """Whether the recipe's classifier makes any difference."""
     return method_of(recipe.method).uses_classifier and recipe.classifier in classifiers_of(scene, recipe)
+
+
+def other_classifiers(scene: Scene, recipe: Recipe) -> list[str]:
+    """Each view and its classifier, in words, unless all that are fitted are the recipe's own."""
+    specification, method = specification_of(scene, recipe), method_of(recipe.method)
+    views = expert_views(specification) if method.uses_classifier else ()
+    choices = [specification.classifier_of(view) for view in views]
+    if all(choice == recipe.classifier or is_given(choice) for choice in choices):
+        return []
+    return [f"{view.name}: {choice.name}" for view, choice in zip(views, choices)]
 
 
 def can_use_truth(scene: Scene, recipe: Recipe) -> bool:

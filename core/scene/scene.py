@@ -1,11 +1,12 @@
-"""The scene: one immutable value that says everything about a picture except zoom and selection.
+"""The scene: one immutable value that says everything about a picture except what is selected.
 
 These fields are also the scene file's format, which docs/formats.md describes.
 """
 
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from ..base.arrays import Array
 from ..base.blocks import Block, IntBlock, TextBlock
@@ -14,7 +15,8 @@ from ..base.names import find_names, listing
 from ..base.values import Frozen
 from ..models.classifiers.catalogue import classifier_choice
 from ..models.specification import Choice, ClassWeights, View
-from .settings import FigureStyle, Layers
+from .settings import ChartStyles, FigureStyle, Layers
+from .slide import Slide
 
 
 class Feature(Frozen, frozen=True):
@@ -176,7 +178,9 @@ class Scene(Frozen, frozen=True):
     tiles: tuple[Tile, ...] = ()
     columns: int = 0  # of Compare; 0: automatic
     comparing: bool = False
-    figure: FigureStyle = FigureStyle()
+    figure: FigureStyle = FigureStyle()  # of the plots
+    charts: ChartStyles = ChartStyles()
+    slide: Slide = Slide()  # read when the scene is opened, and written when it is saved
     focus: Focus | None = None  # for the log-odds plane and the curves; None: the first label's last class
     reject: float = 0.0  # no class is given where none is this probable
 
@@ -232,6 +236,16 @@ class Scene(Frozen, frozen=True):
     @property
     def in_question(self) -> Focus:
         return self.focus or Focus(0, self.labels[0].ids[-1])
+
+    def style_of(self, figure: str) -> FigureStyle:
+        """For one of `FIGURE_KINDS`."""
+        return self.figure if figure == "plots" else cast(FigureStyle, getattr(self.charts, figure))
+
+    def with_style(self, figure: str, **changes: Any) -> "Scene":
+        style = replace(self.style_of(figure), **changes)
+        if figure == "plots":
+            return replace(self, figure=style)
+        return replace(self, charts=replace(self.charts, **{figure: style}))
 
     def label_position(self, label: int | str) -> int:
         """From a label's position or its name."""

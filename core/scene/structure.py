@@ -38,13 +38,20 @@ def _numbered(pattern: str) -> Iterable[str]:
     return map(pattern.format, itertools.count(1))
 
 
+def _symbols_for(names: Sequence[str]) -> list[str]:
+    """A class that is called after a symbol is drawn with it. The others take the rest in turn."""
+    own = [name.casefold().removesuffix("s") if name.casefold() not in SYMBOLS else name.casefold() for name in names]
+    rest = itertools.cycle([symbol for symbol in SYMBOLS if symbol not in own] or SYMBOLS)
+    return [name if name in SYMBOLS else next(rest) for name in own]
+
+
 def make_labels(classes: dict[str, Sequence[str]]) -> tuple[Label, ...]:
     """Labels from their class names. Each goes on through the palette, so that no two share a colour."""
-    labels, start, symbols = [], 0, list(SYMBOLS)
+    labels, start = [], 0
     for name, names in classes.items():
         made = [
-            Class(slot, class_name, COLOURS[(start + slot) % len(COLOURS)], symbols[slot % len(symbols)])
-            for slot, class_name in enumerate(names)
+            Class(slot, class_name, COLOURS[(start + slot) % len(COLOURS)], symbol)
+            for slot, (class_name, symbol) in enumerate(zip(names, _symbols_for(names)))
         ]
         labels.append(Label(name, tuple(made)))
         start += len(names)

@@ -19,7 +19,8 @@ from .palette import SYMBOLS
 from .recipes import options_of
 from .sampling import covariance_root
 from .scene import Blob, Label, Points, Projection, Recipe, Scene
-from .settings import FIGURE_PARAMS, FigureStyle, parse_limits, parse_pixels
+from .settings import FIGURE_KINDS, FIGURE_PARAMS, LEAST_FONT_SIZE, FigureStyle, parse_limits, parse_pixels
+from .slide import Slide
 
 LARGEST_ID = 1_000_000
 
@@ -104,8 +105,27 @@ def _check_plane(scene: Scene) -> None:
         _check_projection(projection, size, n_folds)
 
 
+@lru_cache(maxsize=4)
+def _check_slide(slide: Slide) -> None:
+    for left, right, bottom, top in slide.extents:
+        fits = _is_point((left, right, bottom, top), 4) and min(right - left, top - bottom) > 1 / LARGEST_VALUE
+        _require(fits, "The saved zoom must be (left, right, bottom, top).")
+    if pin := slide.pin:
+        values = [*pin.place, *(value or 0 for value in pin.point)]
+        _require(pin.plane >= 0 and _is_point(values, len(values)), "The pinned point must be within ±1e100.")
+    if slide.ranking:
+        _require(len(set(map(len, slide.ranking.table))) == 1, "The saved ranking needs rows of one length.")
+    if sweep := slide.sweep:
+        rows = [sweep.values, *(row for curve in sweep.curves for row in (curve.errors, curve.low, curve.high))]
+        fits = all(_is_point(row, len(sweep.values)) for row in rows)
+        _require(fits, "The saved sweep needs a number for each of its values.")
+        _require(not sweep.logarithmic or min(sweep.values, default=1) > 0, "The saved sweep needs values above 0.")
+
+
+@lru_cache(maxsize=16)
 def _check_figure(style: FigureStyle) -> None:
     resolve(FIGURE_PARAMS, asdict(style), "the figure")
+    _require(not 0 < style.font_size < LEAST_FONT_SIZE, f"font_size must be {LEAST_FONT_SIZE} or more, or 0.")
     parse_pixels(style.pixels)
     parse_limits(style.x_limits)
     parse_limits(style.y_limits)
@@ -161,7 +181,9 @@ def validated(scene: Scene) -> Scene:
         _check_points(scene.points, size, ids)
     _check_plane(scene)
     _require(all(0 <= tile.label < len(ids) for tile in scene.tiles), "A panel shows a label that does not exist.")
-    _check_figure(scene.figure)
+    for figure in FIGURE_KINDS:
+        _check_figure(scene.style_of(figure))
+    _check_slide(scene.slide)
     _require(scene.has_class(scene.in_question), "The class in question does not exist.")
     _require(0 <= scene.reject <= 1, "The reject threshold must be from 0 to 1.")
     return replace(

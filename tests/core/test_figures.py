@@ -19,7 +19,7 @@ from classifuse.core.display.probe import worked_decision
 from classifuse.core.evaluation.engine import score
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
-from classifuse.core.export.charts import confusion_figure, curves_figure
+from classifuse.core.export.charts import confusion_figure, sweep_figure
 from classifuse.core.export.plots import plots_figure
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene import contents
@@ -153,7 +153,7 @@ def test_the_compare_grid_the_confusion_matrix_and_curves_export():
     count = score(scene, [scene.recipe]).tests[0].confusions[0][0, 0]
     assert str(count) in texts(confusion_figure(scene, "svg"))
     curves = sweep(scene, "samples", [3, 9], protocol=plan(scene, repeats=2))
-    assert {"Bayes optimum", "Samples per class"} <= set(texts(curves_figure(scene, curves, "svg")))
+    assert {"Bayes optimum", "Samples per class"} <= set(texts(sweep_figure(scene, curves.result(), "svg")))
 
 
 def test_a_png_carries_a_design_but_imported_rows_only_when_ticked():

@@ -1,0 +1,144 @@
+"""The bar under the plots that plays a numeric setting."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider
+
+from ...core.display.tracks import Track, frame_seconds, tracks_of
+from ...core.scene.scene import Scene
+from ...core.scene.validation import validated
+from ..document import Document
+from ..fields import Number, link, named, row, text_label
+
+
+class Player(QFrame):
+    """A run is one undo step. It takes the next value only once `shown()` says that the last one is on screen."""
+
+    export_wanted = Signal()
+    switched = Signal()  # it was opened or closed
+
+    def __init__(self, document: Document, shown: Callable[[], bool]) -> None:
+        super().__init__()
+        self.document, self.shown = document, shown
+        self.track: Track | None = None
+        self.base = self._made = document.scene  # the scene that is varied, and the last one made from it
+        self.values: list[float] = []
+        self.value: float | None = None
+        self.playing = False
+        self.setObjectName("player")
+        self.toggle = link("Play", "Play or pause (Space)", self.play_or_pause)
+        self.caption = text_label("", "strong", wrap=False)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Frame", "Drag through the values")
+        self.slider.setMinimumWidth(60)
+        self.slider.valueChanged.connect(self._scrub)
+        self.ends = [named(Number(), f"Play {end}", f"The value to play {end}") for end in ("from", "to")]
+        for end in self.ends:
+            end.setButtonSymbols(Number.ButtonSymbols.NoButtons)
+            end.setFixedWidth(58)
+            end.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+            end.edited.connect(lambda _: self._set_values())
+        export = link("Export…", "Save this as a GIF or as numbered frames", self.export_wanted.emit)
+        export.setAccessibleName("Export the animation")
+        close = link("×", "Close the player", lambda: self.load(None))
+        self.editing = row(self.ends[0], text_label("to", "faint", wrap=False), self.ends[1], export, close)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(10, 3, 6, 3)
+        back, forward = (
+            link("◂", "Step back (,)", lambda: self.step(-1)),
+            link("▸", "Step on (.)", lambda: self.step(1)),
+        )
+        for widget in (back, self.toggle, forward, self.caption, self.slider, self.editing):
+            layout.addWidget(widget, widget is self.slider)
+        self._due = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._due.timeout.connect(self.advance)
+        document.changed.connect(self._follow)
+        document.play_wanted.connect(self.play)
+        self.hide()
+
+    def load(self, track: Track | None, keep_span: bool = False) -> None:
+        """Make ready to play a setting of the present scene, or close."""
+        self.pause()
+        self.track, self.base, self._made = track, self.document.scene, self.document.scene
+        self.setVisible(track is not None)
+        if track:
+            self.value = track.present
+            for end, value in zip(self.ends, () if keep_span else track.span):
+                end.show_value(value)
+            self._set_values()
+        self.switched.emit()
+
+    def play(self, track: Track) -> None:
+        self.load(track)
+        self.value = None
+        self.play_or_pause()
+
+    def play_or_pause(self) -> None:
+        if self.playing or self.track is None:
+            self.pause()
+            return
+        self.playing = True
+        self.toggle.setText("Pause")
+        self._go(0 if self.value == self.values[-1] else self._next(1))
+
+    def pause(self) -> None:
+        self.playing = False
+        self._due.stop()
+        self.toggle.setText("Play")
+
+    def step(self, direction: int) -> None:
+        if self.track:
+            self.pause()
+            self._go(self._next(direction))
+
+    def advance(self) -> None:
+        """Called when the time is up, and when a picture arrives."""
+        if self.playing and not self._due.isActive() and self.shown():
+            self._go(self._next(1))
+
+    def _next(self, direction: int) -> int:
+        if self.value is None or not min(self.values) <= self.value <= max(self.values):
+            return 0
+        return min(max(self._nearest() + direction, 0), len(self.values) - 1)
+
+    def _nearest(self) -> int:
+        return min(range(len(self.values)), key=lambda index: abs(self.values[index] - (self.value or 0)))
+
+    def _scrub(self, index: int) -> None:
+        self.pause()
+        self._go(index)
+
+    def _go(self, index: int) -> None:
+        track, value = self.track, self.values[index]
+        assert track
+
+        def change(_: Scene) -> Scene:
+            self._made = validated(track.scene_at(self.base, value))
+            return self._made
+
+        if self.document.edit(f"Play {track.title.lower()}", change, self.base):
+            self.value = value
+        if self.value != value or index == len(self.values) - 1:
+            self.pause()
+        elif self.playing:
+            self._due.start(round(1000 * frame_seconds(len(self.values))))
+        self._show()
+
+    def _set_values(self) -> None:
+        assert self.track
+        self.values = self.track.values(*(end.value() for end in self.ends))
+        widest = max(self.caption.fontMetrics().horizontalAdvance(self.track.caption(v)) for v in self.values)
+        self.caption.setMinimumWidth(min(widest + 14, 300))
+        self._show()
+
+    def _show(self) -> None:
+        assert self.track
+        self.caption.setText(self.track.title if self.value is None else self.track.caption(self.value))
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, len(self.values) - 1)
+            self.slider.setValue(self._nearest())
+
+    def _follow(self) -> None:
+        """After another edit, a named setting is played from the new scene. Any other may have lost its meaning."""
+        if self.track and self.document.scene != self._made:
+            self.load(tracks_of(self.document.scene).get(self.track.name), keep_span=True)
