@@ -106,7 +106,7 @@ class Menus:
         self.recent.clear()
         for paths in (recent_files(), list(map(str, tried_examples()))):
             for number, path in enumerate(paths):
-                if not number:
+                if not number and not self.recent.isEmpty():
                     self.recent.addSeparator()
                 action = self.recent.addAction(plain_title(Path(path).name), partial(self.open_file, path))
                 action.setStatusTip(path)

@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
 
 from classifuse.app.window import Window
 from classifuse.core import load_scene
+from classifuse.core.display.tracks import tracks_of
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
 from classifuse.core.export.charts import sweep_figure
@@ -69,6 +69,10 @@ def animation() -> None:
 def stills() -> None:
     with opened(load_scene("matrix"), (1500, 860)) as window:
         plot = window.workspace.canvas.plots[0]
+        window.workspace.player.load(tracks_of(window.document.scene)["rounds"])
+        for _ in range(3):
+            window.workspace.player.step(1)
+        settle(window)
         window.workspace.canvas.pin(plot.probe_of(plot.mapping.middle + 0.42))
         pause(0.3)
         photograph(window).save(FOLDER / "two-labels.png", optimize=True)
@@ -78,8 +82,6 @@ def stills() -> None:
         settle(window)
         photograph(window).save(FOLDER / "compare.png", optimize=True)
     with opened(load_scene("digits"), (1500, 860)) as window:
-        plot = window.workspace.canvas.plots[0]
-        window.workspace.canvas.pin(plot.probe_at(QPointF(*plot.spots[700])))
         pause(0.5)
         photograph(window).save(FOLDER / "digits.png", optimize=True)
     with opened(load_scene("models"), (1500, 860)) as window:
@@ -105,11 +107,12 @@ def curves() -> None:
         "learning": ("vowels", "samples", [2, 3, 5, 10, 20], []),
         "curse": ("curse", "samples", [4, 6, 10, 20, 50, 200], rivals),
         "correlation": ("correlation", "correlation", [], rivals),
+        "noise": ("noisy-views", "noise", [], [rivals[0], Recipe(method_choice("sum"), textbook)]),
     }
     for name, (source, quantity, values, recipes) in studies.items():
         scene = load_scene(source)
         found = sweep(scene, quantity, values, recipes, plan(scene))
-        small = replace(scene, figure=replace(scene.figure, width=125.0, height=88.0, dpi=150))
+        small = scene.with_style("sweep", width=125.0, height=88.0, dpi=150)
         (FOLDER / f"{name}.png").write_bytes(sweep_figure(small, found.result(), "png"))
 
 

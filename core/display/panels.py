@@ -134,7 +134,7 @@ def panels_of(scene: Scene) -> list[Panel]:
         titles |= dict(zip(recipes, titles_of(scene, recipes)))
         plain = {recipe: method_of(recipe.method).title for recipe in recipes}
         if shows_rival(scene) and len(set(plain.values())) == 2:  # their names are enough to tell them apart
-            titles |= plain
+            titles.update(plain.items())
     panels, outlined = [], set()
     for tile, linked in cells:
         name = scene.labels[tile.label].name if len(scene.labels) > 1 else ""

@@ -114,10 +114,10 @@ def compute_pictures(
 ) -> list[Picture]:
     """A picture for each panel. `viewports` has one for each plane. Panels of one method share its map."""
     pictures = [Picture(viewports[panel.plane]) for panel in panels]
-    batches: dict[tuple[Recipe, int], list[tuple[int, Picture]]] = defaultdict(list)
+    batches: dict[tuple[Recipe, int], list[tuple[Panel, Picture]]] = defaultdict(list)
     for panel, picture in zip(panels, pictures):
         if panel.recipe:
-            batches[panel.recipe, panel.plane].append((panel.label, picture))
+            batches[panel.recipe, panel.plane].append((panel, picture))
     planes = [_PlanePictures(scene, *plane, markers, quality, fit) for plane in zip(frames(scene), viewports)]
     for (recipe, plane), batch in batches.items():
         checkpoint()
@@ -165,7 +165,7 @@ class _PlanePictures:
             self.maps[recipe] = classify(self.field(recipe), step, seeds, self.hurried(recipe))
         return self.maps[recipe]
 
-    def fill(self, recipe: Recipe, batch: list[tuple[int, Picture]]) -> None:
+    def fill(self, recipe: Recipe, batch: list[tuple[Panel, Picture]]) -> None:
         scene, layers = self.scene, self.scene.layers
         model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
         cost = cost_of(scene, recipe)
@@ -173,11 +173,11 @@ class _PlanePictures:
         budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost
         halvings = 4 if self.thorough else 2 if quick else 0 if self.hurried(recipe) else 1
         crossings = find_crossings(
-            source, found.labels, list({self.row(label) for label, _ in batch}), halvings, budget
+            source, found.labels, list({self.row(panel.label) for panel, _ in batch}), halvings, budget
         )
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
-        for label, picture in batch:
-            row = self.row(label)
+        for panel, picture in batch:
+            label, row = panel.label, self.row(panel.label)
             picture.labels, picture.crossings, picture.model = found.labels[row], crossings[row], model
             if heat is not None:
                 picture.fade, picture.fade_step, picture.heat = (
@@ -203,7 +203,7 @@ class _PlanePictures:
                     field_of(replace(scene, reject=0.0), fitted(scene, BAYES), self.frame, self.coarse)
                 )
                 picture.boundaries.append(Boundary("bayes", self.bayes[label]))
-            if layers.experts:
+            if layers.experts and panel.with_samples:
                 self._experts(model.model, label, source, picture)
             if layers.distances and len(scene.labels) == 1:
                 rings = distance_rings(scene, recipe, self.frame, self.coarse)
@@ -211,7 +211,7 @@ class _PlanePictures:
             if layers.test:
                 self._test_dots(label, picture)
             self._strips(recipe, picture)
-        self._judge_markers(recipe, source, batch)
+        self._judge_markers(recipe, source, [(panel.label, picture) for panel, picture in batch])
 
     def _inconsistency(self, model: Model, source: DecisionField) -> Array | None:
         sizes = (self.viewport.width, self.viewport.height)

@@ -1,14 +1,16 @@
 """A table that fits the text width of LaTeX's `article`, and compiles under pdflatex without any package."""
 
+import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 
 TEXT_WIDTH = 345  # points
 LEAST_NAMES = 95  # for the first column, which wraps
-CHARACTER, PADDING = 4.4, 3  # points, in \footnotesize
+PADDING = 3
 LONGEST_WORD = 11  # in a heading; a longer word may break
-MOST_ROWS = 30  # a float cannot run over a page
+MOST_LINES = 40  # a float cannot run over a page
 
 _GREEK = (
     r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o \pi \rho \varsigma "
@@ -21,7 +23,7 @@ _SYMBOLS |= {chr(ord("Α") + n): rf"\mathrm{{{name}}}" for n, name in enumerate(
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc"))
 _TEXT = {character: "\\" + character for character in "&%$#_{}"} | {
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "…": r"\dots{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "…": r"\dots{}"},
     **{"“": "``", "”": "''", "‘": "`", "’": "'", "–": "--", "—": "---"},
     **{
         letter: rf"\{name}{{}}" for letter, name in zip("ßæÆøØłŁœŒ", ("ss", "ae", "AE", "o", "O", "l", "L", "oe", "OE"))
@@ -40,27 +42,48 @@ def _character(character: str) -> str:
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
     if not character.isprintable():
-        return ""
+        return "{}"
     # pdflatex has no font for it, so there it gets its number. XeLaTeX and LuaLaTeX get the character.
     return rf"\ifdefined\Umathcode {character}\else{{[}}{ord(character):04X}{{]}}\allowbreak\fi{{}}"
 
 
 def _escaped(text: str, longest: int = 18) -> str:
     """Words of more than `longest` characters may be broken."""
-    words = [re.findall(rf".{{1,{longest}}}", word) for word in unicodedata.normalize("NFC", text).split()]
+    text = re.sub(r"(?<=-)(?=-)", "\u200b", unicodedata.normalize("NFC", text))  # or two hyphens would make a dash
+    words = [re.findall(rf".{{1,{longest}}}", word) for word in text.split()]
     return " ".join(r"\allowbreak{}".join("".join(map(_character, piece)) for piece in word) for word in words)
 
 
+def _length(text: str) -> float:
+    """In points, in \\footnotesize, erring on the long side."""
+    return sum(9 if c in "MWmw%±−" else 4.4 if c.isascii() and not c.isupper() else 6.8 for c in text)
+
+
+def _heading_words(heading: str) -> list[str]:
+    return [piece for word in heading.split() for piece in textwrap.wrap(word, LONGEST_WORD)]
+
+
 def _width(column: Sequence[str]) -> float:
-    """In points. Only the heading wraps, and its letters can be wider than digits."""
+    """Only the heading wraps."""
     heading, *cells = column
-    longest_word = min(max(map(len, heading.split()), default=0), LONGEST_WORD)
-    return CHARACTER * max(1.15 * longest_word, *map(len, cells), 3)
+    return max(map(_length, [*_heading_words(heading), *cells]))
+
+
+def _pages(rows: Sequence[Sequence[str]], names_width: float) -> list[list[Sequence[str]]]:
+    pages: list[list[Sequence[str]]] = [[]]
+    used = 0
+    for row in rows:
+        lines = math.ceil(1.2 * _length(row[0]) / names_width) or 1
+        if pages[-1] and used + lines > MOST_LINES:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += lines
+    return pages
 
 
 def _heading(text: str, width: float) -> str:
-    breaks = max(map(len, text.split()), default=0) > LONGEST_WORD
-    return rf"\parbox[b]{{{width:.1f}pt}}{{\raggedleft {_escaped(text, 5 if breaks else LONGEST_WORD)}\strut}}"
+    return rf"\parbox[b]{{{width:.1f}pt}}{{\raggedleft {_escaped(text, LONGEST_WORD)}\strut}}"
 
 
 def _tabular(rows: Sequence[Sequence[str]], widths: Sequence[float]) -> list[str]:
@@ -83,8 +106,8 @@ def latex_table(rows: Sequence[Sequence[str]], caption: str, note: str) -> str:
         parts[-1].append(column)
     lines: list[str] = []
     for columns in parts:
-        for start in range(1, len(rows), MOST_ROWS):
-            shown = [[row[0], *(row[n] for n in columns)] for row in (rows[0], *rows[start : start + MOST_ROWS])]
+        for page in _pages(rows[1:], TEXT_WIDTH - sum(widths[n] + 2 * PADDING for n in columns)):
+            shown = [[row[0], *(row[n] for n in columns)] for row in (rows[0], *page)]
             title = "The table above, continued." if lines else _escaped(caption)
             lines += [
                 r"\begin{table}",

@@ -105,7 +105,7 @@ def test_sweep_writes_curves_and_long_work_shows_progress(cli, monkeypatch):
     ("arguments", "words"),
     [
         (["render", "matrx", "-o", "a.png"], "Did you mean “matrix”"),
-        (["render", "matrix", "-o", "a.gif"], ".png, .svg, .pdf"),
+        (["render", "matrix", "-o", "a.gif"], ".png, .pdf, .svg"),
         (["render", "matrix", "-o", "a.png", "--size", "9000x10"], "8,192"),
         (["render", "matrix", "-o", "a.png", "--size", "big"], "1600x1200"),
         (["render", "matrix", "-o", "a.png", "--style", "font_size=40", "--style", "width=30"], "too small"),

@@ -119,12 +119,12 @@ def test_a_bad_file_gives_a_message_and_leaves_the_scene(user, tmp_path):
 
 
 def test_save_open_recent_and_the_prompt_before_discarding(user, choose_path):
-    user.key(Key.Key_D)
+    user.type("Class name", "Mine")
     edited = user.scene
     assert "Save the changes" in user.answering(Button.Cancel, lambda: user.act("new"))
     user.answering(Button.Cancel, user.window.close)
     choose_path(None)
-    user.answering(Button.Save, lambda: user.act("example-matrix"))
+    user.answering(Button.Save, lambda: user.window.files.open("matrix"))
     assert user.scene is edited and user.window.isVisible()
     path = choose_path("mine.json")
     user.answering(Button.Save, lambda: user.act("new"))
@@ -203,7 +203,7 @@ def test_the_copied_figure_matches_the_screen(user):
 
 
 def test_data_the_model_and_its_code_leave_the_window(user, choose_path, capsys):
-    user.act("example-penguins")
+    user.window.files.open("penguins")
     for name in ("samples", "predictions", "scores", "model"):
         path = choose_path(name)
         user.act(name)
@@ -222,7 +222,7 @@ def test_data_the_model_and_its_code_leave_the_window(user, choose_path, capsys)
 
 
 def test_presenting_steps_without_prompts_and_gives_unsaved_work_back(user):
-    user.key(Key.Key_D)
+    user.type("Class name", "Mine")
     mine, line = user.scene, user.window.appearance.theme.look.line
     user.key(Key.Key_F5)
     assert (
@@ -231,15 +231,14 @@ def test_presenting_steps_without_prompts_and_gives_unsaved_work_back(user):
         and user.window.appearance.theme.look.line > 2 * line
     )
     user.key(Key.Key_F4)
-    user.key(Key.Key_3, Keys.ControlModifier)
-    assert user.workspace.inspector.isVisible() and user.workspace.mode == "single"
+    assert user.workspace.inspector.isVisible()
     user.key(Key.Key_PageDown)
     user.key(Key.Key_D)
     user.key(Key.Key_R)
     assert user.scene == load_scene("fact-1")
     assert [state.scene for state in user.window.presenter.unsaved()] == [mine]
     user.key(Key.Key_Escape)
-    assert user.scene is mine and user.steps == ["Draw new samples"] and not user.window.isFullScreen()
+    assert user.scene is mine and user.steps == ["Rename class A"] and not user.window.isFullScreen()
 
 
 def test_a_folder_of_scenes_can_be_presented(user, choose_path):

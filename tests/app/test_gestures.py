@@ -184,7 +184,7 @@ def test_the_probe_follows_the_cursor_until_it_is_pinned(user):
     wait(lambda: probe.working)
     assert probe.working.decision == "s: A; c: 1" and "Inconsistency" in probe.notes.text()
     P, Q, p, q = (sheet.values for sheet in probe.working.tables)
-    np.testing.assert_allclose([q @ P, p @ Q], [p, q], atol=1e-12)
+    np.testing.assert_allclose([q @ P.T, p @ Q.T], [p, q], atol=1e-12)
     user.click((1.9, 2.2))
     user.hover((-1.6, -0.5))
     wait(lambda: probe.working.decision == "s: C; c: 3")
@@ -195,14 +195,16 @@ def test_the_probe_follows_the_cursor_until_it_is_pinned(user):
 def test_the_point_in_one_plot_moves_the_slice_of_the_other(user):
     user.open("fact-3")
     before = [plot.drawing.picture.labels for plot in user.canvas.plots]
-    user.drag(frames(user.scene)[0].through[2:], (2, 2), plot=1)
+    user.drag(frames(user.scene)[0].through[2:], (2, 2), plot=2)
     user.settle()
     np.testing.assert_allclose(user.scene.plane.through[2:], (2, 2))
     assert [(plot.drawing.picture.labels != old).mean() > 0.02 for plot, old in zip(user.canvas.plots, before)] == [
         True,
+        True,
+        False,
         False,
     ]
-    user.drag(user.scene.blobs[0].centre[2:], (2.5, -2), plot=1)
+    user.drag(user.scene.blobs[0].centre[2:], (2.5, -2), plot=2)
     np.testing.assert_allclose(user.scene.blobs[0].centre, (-1.3, -0.6, 2.5, -2))
 
 

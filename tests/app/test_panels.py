@@ -135,7 +135,7 @@ def test_scores_say_how_they_were_measured(user):
 def test_the_views_editor(user):
     user.press("Views")
     user.press("+ New", user.workspace.views)
-    user.type("View weight", 0.5)
+    user.type("Weight", 0.5)
     user.tick("Features of the view", "x")
     user.pick("Classifier", "knn", user.workspace.views)
     user.type("Neighbours (k)", 9)
@@ -209,21 +209,18 @@ def test_compare_shows_ticked_methods_follows_a_drag_and_picks_one(user):
     assert user.scene.recipe == recipe("separated", dimensions=2)
     user.scored()
     assert len(user.canvas.stage.scores) == len(titles) and user.canvas.stage.scores[0].startswith("Test")
-    user.press("Move the panel later")
+    picked = titles.index("c: Separated, L=2")
+    user.press("Move the panel earlier")
+    assert user.canvas.plots[picked - 1].panel.title == titles.pop(picked)
     user.press("Remove")
-    assert [plot.panel.title for plot in user.canvas.plots] == titles[1:]
+    assert [plot.panel.title for plot in user.canvas.plots] == titles
 
 
 def test_every_layer_changes_the_screen(user):
     scene = design({(s, c): (s + c, c, s) for s, c in np.ndindex(2, 2)}, 0.5, method=recipe("complementary", "knn"))
     for layer in LAYER_PARAMS:
-        user.open(
-            "product-rule"
-            if layer.name == "strips"
-            else scene
-            if layer.name in ("ties", "inconsistency", "elsewhere")
-            else "matrix"
-        )
+        sources = {"strips": "product-rule", "distances": "product-rule", "beside": "fact-1"}
+        user.open((sources | dict.fromkeys(("ties", "inconsistency", "elsewhere"), scene)).get(layer.name, "matrix"))
         before = pixels(user.canvas.grab().toImage())
         user.act(f"layer-{layer.name}")
         user.settle()
@@ -347,7 +344,7 @@ def test_every_control_has_a_name_and_a_tooltip(user):
 def test_every_example_fits_a_small_screen(user, theme):
     user.act(theme)
     for name in list(examples())[theme == "dark" :: 2]:
-        user.act(f"example-{name}")
+        user.window.files.open(name)
         user.settle()
         assert user.window.size().toTuple() == (1280, 720) and user.canvas.width() > 640
         assert not any(plot.drawing.picture.problem for plot in user.canvas.plots)

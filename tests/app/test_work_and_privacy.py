@@ -92,7 +92,8 @@ def test_a_table_pasted_in_a_talk_stays_with_its_undo_and_its_recovery_copy(user
 
 def test_edits_to_a_slide_are_asked_about_before_the_window_closes(user, choose_path):
     user.key(Key.Key_F5)
-    user.key(Key.Key_D)
+    user.key(Key.Key_B)
+    user.click((0, 0))
     edited = user.scene
     user.key(Key.Key_PageDown)
     path = choose_path("kept.json")

@@ -179,6 +179,8 @@ def test_the_bayes_error_of_a_sweep_is_the_known_one():
 def test_every_quantity_changes_the_error_and_curves_fill_in(name):
     scene = load_scene("cluster")
     methods = [recipe("complementary", dimensions=2)]
+    if not QUANTITIES[name].applies(scene):
+        scene, methods = load_scene("product-rule"), [recipe("product")]
     steps = list(
         sweep_steps(
             scene, name, QUANTITIES[name].values[:: len(QUANTITIES[name].values) - 1], methods, plan(scene, repeats=2)

@@ -8,9 +8,14 @@ from helpers import accuracies, recipe, using
 from msgspec.structs import replace
 
 from classifuse.core import decision_map, load_scene
+from classifuse.core.display.panels import panels_of
+from classifuse.core.display.probe import worked_decision
+from classifuse.core.evaluation.protocol import plan
+from classifuse.core.evaluation.sweep import sweep
 from classifuse.core.fitting.facts import hypotheses
 from classifuse.core.fitting.models import fitted
 from classifuse.core.fitting.sources import examples
+from classifuse.core.models.query import Query
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.plane import frames, with_through
 
@@ -57,13 +62,16 @@ def test_fact_1():
     assert disagreement(tilted) > 0.01 and "independent" in broken(tilted)[0]
 
 
-def test_unequal_priors():
-    scene = load_scene("unequal-priors")
-    areas = [(decision_map(replace(scene, recipe=r), 99, 99).labels == 0).mean() for r in (scene.recipe, BAYES)]
-    assert areas[0] < areas[1] and broken(scene) == ["The priors are equal"]
-    closer = contents.change_blobs(scene, [0], centre=(-0.5, -0.2))
-    assert np.ptp(accuracies(closer, [scene.recipe, BAYES])) > np.ptp(accuracies(scene, [scene.recipe, BAYES]))
+def test_unequal_priors_break_fact_1_until_the_prior_term_is_ticked():
+    scene = contents.change_blobs(load_scene("fact-1"), [0], count=800)
+    assert disagreement(scene) > 0.01 and broken(scene) == ["The priors are equal"]
     assert disagreement(with_params(scene, prior=True)) == 0
+
+
+@pytest.mark.parametrize("name", ["fact-1", "fact-2", "fact-3", "correlation", "sum-equals-product"])
+def test_both_sides_are_shown_together(name):
+    scene = load_scene(name)
+    assert [panel.recipe for panel in panels_of(scene)][:2] == [scene.recipe, scene.rival]
 
 
 def test_fact_2():
@@ -93,6 +101,7 @@ def test_curse():
         -np.diff(accuracies(s, methods, 15)[:, 0]) for s in (scene, contents.change_blobs(scene, range(3), count=200))
     )
     assert few > 2 and abs(many) < 0.3
+    assert -np.diff(accuracies(scene, methods, 1)[:, 0]) == pytest.approx(few, abs=2)  # the draw that it opens on
 
 
 def test_sum_equals_product():
@@ -104,9 +113,37 @@ def test_sum_equals_product():
 
 def test_veto():
     scene = load_scene("veto")
-    _, product, _, vote = accuracies(scene, [tile.recipe for tile in scene.tiles], 3)
+    *good, tree, product, _, vote = accuracies(scene, [tile.recipe for tile in scene.tiles], 3)
+    assert min(good) > tree + 3
     assert disagreement(scene, recipe("single-view", view=2)) == 0
     assert vote > product + 3
+
+
+def test_noisy_views():
+    scene = load_scene("noisy-views")
+    product, mean = sweep(
+        scene, "noise", [0, 0.3], [tile.recipe for tile in scene.tiles], plan(scene, repeats=5)
+    ).errors[:2]
+    assert product[0] < mean[0] - 0.01 and mean[1] < product[1] - 0.02
+    assert {view.noise for view in scene.views} == {0.3} and scene.slide.plays == "noise"
+
+
+def test_overconfident():
+    scene = load_scene("overconfident")
+    honest = structure.change_view(scene, 0, overconfidence=1.0)
+    product, learned = accuracies(scene, [tile.recipe for tile in scene.tiles], 2)
+    assert learned > product + 5
+    assert (decision_map(scene, 99, 99).labels == decision_map(honest, 99, 99).labels).all()
+    loud, plain = (dict(fitted(each, each.recipe).model.exponents()) for each in (scene, honest))
+    assert loud == pytest.approx(plain | {"X": plain["X"] / 10}, rel=1e-4)
+
+
+def test_rounds():
+    scene = load_scene("rounds")
+    first, second = accuracies(scene, [scene.recipe, with_params(scene, rounds=2).recipe])
+    assert first[0] < 35 and first[1] > 99 and second[0] > 90
+    point = np.array(scene.slide.pin.point)
+    assert worked_decision(scene, point).decision != worked_decision(with_params(scene, rounds=2), point).decision
 
 
 def test_matrix():
@@ -169,6 +206,10 @@ def test_digits():
         using(scene, "product"), [scene.recipe, *(recipe("single-view", view=v) for v in range(6))]
     )
     assert product > max(98, *alone)
+    working, pin = worked_decision(scene, np.array(scene.slide.pin.point)), scene.slide.pin
+    truth = scene.cell_name(tuple(scene.points.classes.array[pin.sample]))
+    views = fitted(scene, scene.recipe).model.steps(Query(np.array(pin.point)[:, None]))[0].values
+    assert working.decision == truth and (views.argmax(axis=1) != scene.labels[0].names.index(truth)).sum() > 3
 
 
 def test_models():

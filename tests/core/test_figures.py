@@ -29,7 +29,7 @@ from classifuse.core.scene.scene import Plane, Points
 from classifuse.core.scene.structure import change_class, change_view, rename_feature
 
 EXTENT = (-3.0, 3.0, -2.0, 2.5)
-BARE = dict.fromkeys(["shading", "samples", "blobs", "strips", "bayes", "ties", "elsewhere"], False)
+BARE = dict.fromkeys(["shading", "samples", "blobs", "strips", "bayes", "ties", "elsewhere", "experts"], False)
 
 
 def styled(scene, layers=None, **style):
@@ -151,7 +151,7 @@ def test_the_compare_grid_the_confusion_matrix_and_curves_export():
     shown = texts(plots_figure(scene, "svg"))
     assert shown.count("s: Samples") == 2 and sum("L=1" in text for text in shown) == 3
     count = score(scene, [scene.recipe]).tests[0].confusions[0][0, 0]
-    assert str(count) in texts(confusion_figure(scene, "svg"))
+    assert f"{count:.0f}" in texts(confusion_figure(scene, "svg"))
     curves = sweep(scene, "samples", [3, 9], protocol=plan(scene, repeats=2))
     assert {"Bayes optimum", "Samples per class"} <= set(texts(sweep_figure(scene, curves.result(), "svg")))
 

@@ -44,7 +44,7 @@ def test_the_frozen_file_of_each_format_opens_whole_and_gives_the_same_samples_a
 
 def test_the_newest_frozen_file_sets_every_field_away_from_its_default():
     scene = load_scene(FROZEN / f"format-{VERSION}.json")
-    for record in (scene, scene.points, scene.plane, scene.layers, scene.figure):
+    for record in (scene, scene.points, scene.plane, scene.layers, scene.figure, scene.slide):
         for field, value in zip(msgspec.structs.fields(record), msgspec.structs.astuple(record)):
             assert value != field.default, field.name
     assert (type(scene.layers), type(scene.figure)) == (Layers, FigureStyle)
