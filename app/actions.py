@@ -210,8 +210,15 @@ def _view_actions(parts: Parts) -> list[Action]:
 # fmt: on
 
 
+def _mouse_help() -> list[tuple[str, str]]:
+    """With this system's names for the keys: on a Mac, what Qt calls Ctrl is ⌘."""
+    native = QKeySequence.SequenceFormat.NativeText
+    names = {key: QKeySequence(f"{key}+A").toString(native)[:-1].rstrip("+") for key in ("Ctrl", "Shift")}
+    return [(what, how.format(**names)) for what, how in MOUSE]
+
+
 def _help(table: list[Action]) -> list[tuple[str, list[tuple[str, str]]]]:
-    groups: dict[str, list[tuple[str, str]]] = {"On the plot": list(MOUSE)}
+    groups: dict[str, list[tuple[str, str]]] = {"On the plot": _mouse_help()}
     for action in table:
         top, _, sub = action.menu.partition("/")
         groups.setdefault(top, []).append((f"{sub}: {action.title}" if sub else action.title, action.shown_keys))
@@ -241,11 +248,12 @@ MOUSE = (
     ("Add a blob", "Drag a chip onto the plot"),
     ("Move a blob", "Drag its centre"),
     ("Stretch and tilt it", "Drag a handle on its outline"),
-    ("Move a whole class, row or column", "Ctrl-drag a centre"),
-    ("Select several", "Shift-click, or Shift-drag a box"),
+    ("Move a whole class, row or column", "{Ctrl}-drag a centre"),
+    ("Select several", "{Shift}-click, or {Shift}-drag a box"),
     ("Pin the point at the cursor", "Click"),
     ("Play a setting", "The ▶ in its field, or Scene ▸ Play; then Space"),
-    ("Pan", "Drag the background, or drag with the right button"),
-    ("Zoom, or size the brush", "Wheel"),
-    ("Nudge the selection, the pin or the view", "Arrow keys; further with Shift"),
+    ("Pan", "Drag the background, drag with the right button, or scroll with two fingers"),
+    ("Zoom", "Wheel, or pinch"),
+    ("Size the brush", "Wheel; with {Ctrl} it zooms"),
+    ("Nudge the selection, the pin or the view", "Arrow keys; further with {Shift}"),
 )

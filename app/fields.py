@@ -2,6 +2,7 @@
 
 import html
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -184,8 +185,9 @@ class Number(QDoubleSpinBox):
     def valueFromText(self, text: str) -> float:
         if text == self.textFromValue(self.value()):
             return self.value()
+        thousands = self.whole and re.fullmatch(r"\d{1,3}(,\d{3})+", text.strip())
         try:
-            value = float(text.replace("−", "-").replace(",", "" if self.whole else "."))
+            value = float(text.replace("−", "-").replace(",", "" if thousands else "."))
         except ValueError:
             return self.minimum() if text == self.specialValueText() != "" else self.value()
         self._typed = True

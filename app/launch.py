@@ -17,9 +17,7 @@ from .system import missing_packages
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
-WITHOUT_DISPLAY = (
-    "The commands render, evaluate, curves, predict, sweep and fit work without a display: see `classifuse --help`."
-)
+WITHOUT_DISPLAY = "The commands, such as render and evaluate, work without a display: see `classifuse --help`."
 
 
 def _advice(problem: str) -> str:
@@ -64,6 +62,7 @@ def _tune(application: "QApplication") -> None:
 
 def start_qt() -> "QApplication":
     application = _new_application()
+    application.setDesktopFileName("classifuse")  # its id on Wayland
     _tune(application)
     return application
 
@@ -112,3 +111,14 @@ def run_window(paths: Sequence[Path], scene: Scene | None, inputs: Sequence[Path
     if any(thread.name == THREAD for thread in threading.enumerate()):
         sys.stdout.flush()
         os._exit(0)
+
+
+def window_main() -> None:
+    """`classifuse-window`, which on Windows has no console. So it takes only files, and the window reports on them."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+    try:
+        run_window(list(map(Path, sys.argv[1:])), None)
+    except ClassifuseError as error:
+        sys.exit(f"classifuse: {error}")

@@ -1,9 +1,11 @@
 """One plot: a view that paints itself and follows the mouse."""
 
+import math
 from typing import Any
 
-from PySide6.QtCore import QEvent, QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QWheelEvent
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from ..document import Document
@@ -73,15 +75,30 @@ class Plot(PlotView):
             self.redraw()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        steps = event.angleDelta().y() / 120
-        if self.gesture or not steps:
+        """A wheel zooms. Two fingers on a trackpad pan, since a pinch is there to zoom."""
+        steps, fingers = event.angleDelta().y() / 120, event.phase() != Qt.ScrollPhase.NoScrollPhase
+        if self.gesture:
             return
         if self.stage.tool != "move" and not event.modifiers():
             self.stage.brush = min(max(self.stage.brush * 1.15**steps, 2), 200)
             self.redraw()
-        else:
-            self.camera.zoom(self.mapping.extent, self.mapping.place(event.position()), 0.85**steps)
+        elif fingers and not event.modifiers() and not event.pixelDelta().isNull():
+            shift = -np.array(event.pixelDelta().toTuple()) / self.mapping.scale
+            self.camera.zoom(self.mapping.extent, self.mapping.middle, 1, shift)
             self.looked.emit()
+        elif steps:
+            self._zoom(event.position(), 0.85**steps)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            if not self.gesture:
+                self._zoom(QPointF(self.mapFromGlobal(event.globalPosition())), math.exp(-event.value()))
+            return True
+        return bool(super().viewportEvent(event))
+
+    def _zoom(self, position: QPointF, factor: float) -> None:
+        self.camera.zoom(self.mapping.extent, self.mapping.place(position), factor)
+        self.looked.emit()
 
     def leaveEvent(self, event: QEvent) -> None:
         self.mouse = self.hover = None

@@ -1,5 +1,6 @@
 """The command line. Only opening the window needs Qt or a display."""
 
+import errno
 import io
 import os
 import sys
@@ -13,15 +14,17 @@ from .progress import Progress
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = parse(list(sys.argv[1:] if arguments is None else arguments))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a narrow console must not turn ± or β into a crash
+            # Windows would write a file or a pipe in its code page. A narrow console must not turn β into a crash.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    options = parse(list(sys.argv[1:] if arguments is None else arguments))
     progress = Progress()
     try:
         with Job(progress.report).running():
             try:
                 options.run(options)
+                sys.stdout.flush()
             finally:
                 progress.clear()
     except ClassifuseError as error:
@@ -32,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL) or error.filename:  # Windows calls a closed pipe invalid
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

@@ -93,12 +93,19 @@ def ask_save_path(
     dialog.setDefaultSuffix(next(iter(kinds)))  # added before the dialog asks about overwriting
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(filters[chosen]))
     dialog.selectFile(plain_name(name) + next(iter(kinds)))
-    if path := next(iter(_run(dialog)), None):
-        try:
-            refuse_to_overwrite(inputs, path)
-        except ClassifuseError as error:
-            show_error(parent, str(error))
-            return None
+    if (path := next(iter(_run(dialog)), None)) is None:
+        return None
+    # Qt adds no suffix to a name with a dot in it, such as "beta 0.5".
+    completed = path.suffix.lower() not in kinds and path.suffix.lower() + "f" not in kinds  # .tif is .tiff
+    if completed:
+        path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
+    try:
+        refuse_to_overwrite(inputs, path)
+    except ClassifuseError as error:
+        show_error(parent, str(error))
+        return None
+    if completed and path.exists() and not choose(parent, f"“{path.name}” is there already.", ["Replace it"]):
+        return None
     return path
 
 

@@ -21,6 +21,8 @@ from .jobs import POLL_SECONDS, Job, checkpoint, current_job
 
 T = TypeVar("T")
 
+BUNDLED = getattr(sys, "frozen", False)  # there is no Python to start, only this program
+SERVE = "--serve-as-a-helper"  # which then takes this argument
 IDLE_SECONDS = 2  # a helper is kept this long for the next call, since starting one takes about a second
 
 
@@ -33,10 +35,12 @@ def _send(stream: IO[bytes], message: object) -> None:
 
 class _Helper:
     def __init__(self) -> None:
+        arguments = [SERVE] if BUNDLED else ["-P", "-c", f"from {__name__} import serve; serve()"]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,  # a program without a console has none
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
         )
         self.calls = 0
@@ -119,6 +123,7 @@ def serve() -> None:
     """The helper's side. It ends as soon as its input does, so it never outlives the program."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program to act on
     replies, sending = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    requests = os.fdopen(0, "rb")
     os.dup2(2, 1)  # whatever a library prints must stay out of the replies
 
     def reply(kind: str, value: object) -> None:
@@ -139,5 +144,5 @@ def serve() -> None:
 
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            threading.Thread(target=answer, args=(pickle.load(sys.stdin.buffer),), daemon=True).start()
+            threading.Thread(target=answer, args=(pickle.load(requests),), daemon=True).start()
     os._exit(0)

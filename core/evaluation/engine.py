@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
+from ..base.process import BUNDLED
 from ..base.registry import PLUGINS
 from ..fitting.models import fitted
 from ..scene.recipes import BAYES
@@ -47,7 +48,8 @@ def run_all(task: Callable[[int], T], indices: Iterable[int], n_jobs: int | None
     from joblib import Parallel, delayed
 
     registered = PLUGINS.additions(), PLUGINS.revision
-    yield from Parallel(n_jobs, return_as="generator")(delayed(_run)(task, index, *registered) for index in indices)
+    parallel = Parallel(n_jobs, return_as="generator", prefer="threads" if BUNDLED else None)
+    yield from parallel(delayed(_run)(task, index, *registered) for index in indices)
 
 
 def _run(task: Callable[[int], T], index: int, additions: Mapping[str, dict[str, Any]], revision: int) -> T:

@@ -46,7 +46,7 @@ def test_render_takes_methods_parameters_layers_and_style(cli):
         cli("render", "matrix", *methods, "--layers", "bayes,no-samples", "--style", "letters", "-o", "a.svg")[0] == 0
     )
     assert all(
-        text in Path("a.svg").read_text() for text in ("(d) c: Hierarchical, c first", "β=0.1", "Bayes boundary")
+        text in Path("a.svg").read_text("utf-8") for text in ("(d) c: Hierarchical, c first", "β=0.1", "Bayes boundary")
     )
     assert cli("render", "cluster", "--method", "separated", "--size", "200x99", "-o", "a.png")[0] == 0
     assert load_scene("a.png").recipe.method.name == "separated"

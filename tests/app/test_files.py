@@ -99,7 +99,7 @@ def test_a_drag_and_a_click_group_features_in_the_import_dialog_and_afterwards(u
 
 
 def test_a_pasted_table_counts_as_unsaved(user):
-    QGuiApplication.clipboard().setText((DATA / "penguins.csv").read_text().replace(",", "\t"))
+    QGuiApplication.clipboard().setText((DATA / "penguins.csv").read_text("utf-8").replace(",", "\t"))
     user.key(Key.Key_V, Keys.ControlModifier)
     ready(user).ok.click()
     assert user.scene.n_points == 344 and user.window.isWindowModified()
@@ -304,7 +304,7 @@ sys.exit(cli.main([]))
 def test_after_a_kill_the_next_start_offers_the_scene_back(windows, tmp_path):
     code = """
         window.menus.actions["add-label"].trigger()
-        window.recovery.worker.finished.connect(lambda: os.kill(os.getpid(), signal.SIGKILL))
+        window.recovery.worker.finished.connect(lambda: os.kill(os.getpid(), getattr(signal, "SIGKILL", 9)))
     """
     assert run_app(code, tmp_path).returncode == -9
     shutil.copytree(next((tmp_path / "data").rglob("recovery")), tmp_path / "recovery")

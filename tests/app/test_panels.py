@@ -277,7 +277,7 @@ def test_the_ranking_runs_exports_and_hands_over_its_winner(user, choose_path):
     path = choose_path("ranking.tex")
     user.press("Export the results")
     wait(path.exists)
-    assert r"\begin{tabular}" in path.read_text()
+    assert r"\begin{tabular}" in path.read_text("utf-8")
     user.act("fit-blobs")
     assert page.stale.isVisible()
 
@@ -296,7 +296,7 @@ def test_a_sweep_fills_in_can_be_cancelled_and_exports(user, choose_path):
     path = choose_path("curves.csv")
     page.export.menu().actions()[1].trigger()
     wait(path.exists)
-    assert path.read_text().startswith("method,correlation,error")
+    assert path.read_text("utf-8").startswith("method,correlation,error")
     page.export.menu().actions()[0].trigger()
     dialog = user.dialog()
     wait(lambda: not dialog.picture.isNull())

@@ -77,7 +77,7 @@ def test_saving_a_model_that_holds_its_rows_says_so_first(user, choose_path):
 
 def test_a_table_pasted_in_a_talk_stays_with_its_undo_and_its_recovery_copy(user, tmp_path):
     user.key(Key.Key_F5)
-    QGuiApplication.clipboard().setText(PENGUINS.read_text())
+    QGuiApplication.clipboard().setText(PENGUINS.read_text("utf-8"))
     user.window.files.paste()
     accept_import(user)
     user.act("add-label")

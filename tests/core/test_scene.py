@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+import sys
 import zlib
 from pathlib import Path
 
@@ -164,6 +165,8 @@ def test_a_failed_save_leaves_the_earlier_file_whole(tmp_path, monkeypatch, step
 def test_saving_keeps_a_private_file_private_and_follows_links(tmp_path):
     real, link = tmp_path / "real.json", tmp_path / "link.json"
     real.touch(0o600)
+    if sys.platform == "win32":
+        pytest.skip("Windows has neither these modes nor, for most users, links")
     link.symlink_to(real)
     save_scene(SCENE, link)
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o600 and load_scene(real) == SCENE

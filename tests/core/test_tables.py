@@ -22,7 +22,7 @@ from classifuse.core.tables.reader import read_table
 from classifuse.core.tables.roles import guess_roles, guess_views
 from classifuse.core.tables.table import Note, TableFile
 
-CLEAN = (DATA / "penguins.csv").read_text()
+CLEAN = (DATA / "penguins.csv").read_text("utf-8")
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
 
 

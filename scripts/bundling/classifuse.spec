@@ -1,0 +1,36 @@
+# PyInstaller's recipe: one folder with `classifuse`, which takes the commands, and `classifuse-window`.
+
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+
+import classifuse
+
+HERE = Path(SPECPATH)
+ROOT = HERE.parent.parent
+UNUSED = ["tkinter", "IPython", "pytest", "setuptools", "matplotlib.backends.backend_qtagg", "PySide6.QtNetwork"]
+BACKENDS = {"matplotlib": {"backends": ["Agg", "PDF", "PS", "SVG"]}}
+
+found = Analysis(
+    [str(HERE / "start.py")],
+    hiddenimports=[*collect_submodules("classifuse"), *collect_submodules("chardet"), "pyarrow.parquet"],
+    datas=[*collect_data_files("classifuse"), *collect_data_files("chardet"), (str(ROOT / "LICENSE"), ".")],
+    excludes=UNUSED,
+    hooksconfig=BACKENDS,
+)
+modules = PYZ(found.pure)
+icon = None if sys.platform == "linux" else str(ROOT / "resources" / "icons" / "classifuse.png")
+programs = [
+    EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+    for name, console in (("classifuse-window", False), ("classifuse", True))
+]
+folder = COLLECT(*programs, found.binaries, found.datas, name="classifuse")
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Classifuse.app",
+        icon=icon,
+        version=classifuse.__version__,
+        info_plist={"CFBundleExecutable": "classifuse-window", "LSBackgroundOnly": False},
+    )
