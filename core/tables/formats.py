@@ -48,7 +48,7 @@ def is_arff(text: str) -> bool:
 
 def read_arff(text: str, file: TableFile) -> Table:
     """The label is the attribute called class, or else the last."""
-    import arff
+    from sklearn.externals import _arff as arff  # its kept copy of liac-arff, which itself has no wheel
 
     CELLS.check(text.count("\n") * len(re.findall("(?i)@attribute", text)) // 2, file.name, exact=False)
     with reading(file, "ARFF"):

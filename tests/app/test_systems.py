@@ -67,6 +67,7 @@ def test_a_pipe_that_windows_has_closed_is_no_error(monkeypatch):
     def closed(*_, **__):
         raise OSError(errno.EINVAL, "Invalid argument")
 
-    monkeypatch.setattr(commands, "print", closed, raising=False)
-    monkeypatch.setattr(os, "dup2", lambda new, _: os.close(new))
-    assert main(["examples"]) == 0
+    with monkeypatch.context() as patch:
+        patch.setattr(commands, "print", closed, raising=False)
+        patch.setattr(os, "dup2", lambda new, _: os.close(new))
+        assert main(["examples"]) == 0
