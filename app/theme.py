@@ -87,6 +87,7 @@ class Theme:
         QToolButton:focus {{ border-color: {self.accent}; }}
         QToolButton:checked {{ background: {self.wash}; color: {self.accent}; }}
         QToolButton::menu-indicator {{ image: none; }}
+        QFileDialog QToolButton {{ padding: 1px; }}
         QToolButton#link {{ color: {self.accent}; padding: 2px 4px; }}
         QToolButton#link:disabled {{ color: {look.faint}; }}
         QToolButton#heading {{ color: {look.faint}; background: none; font-size: {size - 1}px; font-weight: 600;

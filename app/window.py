@@ -117,6 +117,8 @@ class Window(QMainWindow):
     def _set_presenting(self, presenting: bool) -> None:
         self.workspace.set_presenting(presenting)
         self._show_number()
+        if presenting:
+            self.status.clearMessage()
         self.appearance.set_projector(presenting)
         for bar in (self.menuBar(), self.menus.toolbar):
             bar.setVisible(not presenting)

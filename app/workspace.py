@@ -80,17 +80,17 @@ class Workspace(QSplitter):
         self.beside = QHBoxLayout(side_by_side)
         self.beside.setContentsMargins(0, 0, 0, 0)
         self.beside.addWidget(self.canvas, 4)
-        plots = _stacked(self.caption, side_by_side, self.player, stretched=side_by_side)
+        plots = _stacked(side_by_side, self.player, stretched=side_by_side)
         plots.setAutoFillBackground(True)
         plots.setBackgroundRole(self.palette().ColorRole.Base)
-        self.caption.follow()
         self.pages = QStackedWidget()
         self.pages.addWidget(plots)
         self.pages.setMinimumSize(self.canvas.minimumSize())  # no page may push the window off the screen
-        middle = _stacked(self.banner, self.heading, self.pages, stretched=self.pages)
+        middle = _stacked(self.banner, self.heading, self.caption, self.pages, stretched=self.pages)
         for stretch, widget in ((0, self.left), (1, middle), (0, self.right)):
             self.addWidget(widget)
             self.setStretchFactor(self.count() - 1, stretch)
+        self.caption.follow()
 
     def _connect(self) -> None:
         self.document.looking = self.slide
@@ -182,6 +182,8 @@ class Workspace(QSplitter):
         self.right.setVisible(editing or self.mode != "experiment")
         self.heading.key.setVisible(self.mode != "experiment")
         self.caption.buttons.setVisible(editing)
+        self.caption.has_room = self.presenting or self.mode != "experiment"
+        self.caption.follow()
         self.player.editing.setVisible(editing)
         for section in self.right.sections:
             section.set_editing(editing)

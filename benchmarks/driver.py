@@ -63,7 +63,7 @@ def settle(window: Window) -> None:
 def opened(scene: Scene, size: tuple[int, int] = (1920, 1080), plot: int = 0) -> Iterator[Window]:
     """A window of this size, or one whose plot has this side."""
     application()
-    window = Window(None, scene)
+    window = Window((), scene)
     window.document.allows = lambda warning: True  # nobody is there to accept a long job
     window.setWindowFlag(Qt.WindowType.X11BypassWindowManagerHint)
     window.setWindowState(Qt.WindowState.WindowNoState)
@@ -113,9 +113,27 @@ class _Painted(QObject):
         return all(scene is self.canvas.document.scene for scene in scenes)
 
 
+def edit_times(
+    window: Window, edit: Callable[[int], None], frames: int = 150, regions: bool = True, paced: bool = True
+) -> list[float]:
+    """Seconds from each edit, which gets the frame's number, until every plot has painted it."""
+    painted, times = _Painted(window), []
+    for frame in range(frames):
+        before, began = window.document.scene, time.perf_counter()
+        edit(frame)
+        if window.document.scene is before:
+            continue
+        wait_for(lambda: painted.shows(regions))
+        times.append(time.perf_counter() - began)
+        if paced:
+            pause(FRAME - times[-1])
+    assert len(times) > frames / 2, "the edits changed nothing"
+    return times
+
+
 def drag_times(window: Window, frames: int = 150, regions: bool = True, paced: bool = True) -> list[float]:
-    """Seconds from each mouse move until every plot has painted it. In a table, a whole class is dragged."""
-    scene, plot, painted = window.document.scene, window.workspace.canvas.plots[0], _Painted(window)
+    """In a table, a whole class is dragged."""
+    scene, plot = window.document.scene, window.workspace.canvas.plots[0]
     if scene.blobs:
         start = QPointF(*plot.mapping.of(scene.blobs[len(scene.blobs) // 2].centre))
     else:
@@ -125,15 +143,10 @@ def drag_times(window: Window, frames: int = 150, regions: bool = True, paced: b
         target = plot.target_at(start)
         window.document.select(Selection(points=IntBlock(sorted({*rows.tolist(), target.index if target else 0}))))
     mouse(plot, QEvent.Type.MouseButtonPress, start)
-    times, reach = [], plot.area.height() / 12
-    for frame in range(frames):
-        position = start + QPointF(math.cos(frame / 9), math.sin(frame / 9)) * reach
-        before, began = window.document.scene, time.perf_counter()
-        mouse(plot, QEvent.Type.MouseMove, position)
-        assert window.document.scene is not before, "the drag moved nothing"
-        wait_for(lambda: painted.shows(regions))
-        times.append(time.perf_counter() - began)
-        if paced:
-            pause(FRAME - times[-1])
-    mouse(plot, QEvent.Type.MouseButtonRelease, position)
+
+    def place(frame: int) -> QPointF:
+        return start + QPointF(math.cos(frame / 9), math.sin(frame / 9)) * plot.area.height() / 12
+
+    times = edit_times(window, lambda frame: mouse(plot, QEvent.Type.MouseMove, place(frame)), frames, regions, paced)
+    mouse(plot, QEvent.Type.MouseButtonRelease, place(frames - 1))
     return times

@@ -9,16 +9,18 @@ from pathlib import Path
 import numpy as np
 import pandas
 from msgspec.structs import replace
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import VotingClassifier
+from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from timing import Result, race
 
 from classifuse.core import decision_map, equilibrium, load_scene
 from classifuse.core.base.arrays import Array
-from classifuse.core.estimators import ComplementaryClassifier, FusionClassifier
+from classifuse.core.estimators import ComplementaryClassifier, FusionClassifier, MethodClassifier
 from classifuse.core.scene.sampling import fresh_test, samples
 from classifuse.core.scene.scene import Scene
 
@@ -75,11 +77,26 @@ def equilibria() -> Iterator[Result]:
         yield Result(f"equilibrium, 100,000 points, {size}×{size}", "exp and numpy.linalg.solve", *times, 2)
 
 
-def _fusion(title: str, x: Array, y: Array, views: list[list[int]]) -> Result:
+def _fusion(title: str, x: Array, y: Array, views: list[list[int]]) -> Iterator[Result]:
     parts = [make_pipeline(make_column_transformer(("passthrough", v)), LinearDiscriminantAnalysis()) for v in views]
     peer = VotingClassifier([(str(number), part) for number, part in enumerate(parts)], voting="soft")
-    times = race(lambda: FusionClassifier(views=views).fit(x, y).predict(x), lambda: peer.fit(x, y).predict(x))
-    return Result(f"FusionClassifier, {title}", "soft VotingClassifier", *times, 2)
+    for learner, words in ((None, "our discriminant"), (LinearDiscriminantAnalysis(), "scikit-learn's on both sides")):
+        ours = FusionClassifier(learner, views=views)
+        times = race(lambda ours=ours: ours.fit(x, y).predict(x), lambda: peer.fit(x, y).predict(x))
+        yield Result(f"FusionClassifier, {title}, {words}", "soft VotingClassifier", *times, 2)
+
+
+def saved_outputs() -> Iterator[Result]:
+    """Three models of three classes. Both sides learn from every row that they are given, and then predict it."""
+    random = np.random.default_rng(0)
+    y, shared = random.integers(3, size=1_000_000), random.standard_normal((1_000_000, 3))
+    logits = [gain * (1.5 * np.eye(3)[y] + 0.6 * shared + random.standard_normal(shared.shape)) for gain in (1, 2, 6)]
+    x, views = np.hstack([softmax(own, axis=1) for own in logits]), [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
+    ours = MethodClassifier("learned-product", estimator="given", views=views)
+    theirs = make_pipeline(FunctionTransformer(np.log), StandardScaler(), LogisticRegression())
+    times = race(lambda: ours.fit(x, y).predict(x), lambda: theirs.fit(x, y).predict(x), 3, 1)
+    note = f"accuracy {ours.score(x, y):.2%} against {theirs.score(x, y):.2%}"
+    yield Result("learned-product, a million rows of saved outputs", "logistic stacking", *times, 2, note)
 
 
 def _million() -> tuple[Array, Array]:
@@ -91,8 +108,8 @@ def _million() -> tuple[Array, Array]:
 def estimators() -> Iterator[Result]:
     digits = load_scene("digits")
     data = samples(digits)
-    yield _fusion("mfeat", data.x, data.y[:, 0], [list(view.features) for view in digits.views])
-    yield _fusion("a million rows", *_million(), [[0, 1], [2, 3]])
+    yield from _fusion("mfeat", data.x, data.y[:, 0], [list(view.features) for view in digits.views])
+    yield from _fusion("a million rows", *_million(), [[0, 1], [2, 3]])
     matrix = load_scene("matrix")
     for title, rows in (
         ("450 rows", samples(matrix)),
@@ -110,7 +127,7 @@ def write_million(folder: str) -> Path:
     x, y = _million()
     path = Path(folder) / "million.csv"
     pandas.DataFrame(x.round(5), columns=list("abcd")).assign(kind=np.array(["red", "green", "blue"])[y]).to_csv(
-        path, index=False, sep=";"
+        path, index=False
     )
     return path
 
@@ -118,5 +135,5 @@ def write_million(folder: str) -> Path:
 def tables() -> Iterator[Result]:
     with tempfile.TemporaryDirectory() as folder:
         path = write_million(folder)
-        times = race(partial(load_scene, path), partial(pandas.read_csv, path, sep=None, engine="python"), 3, 1)
-    yield Result("Opening a CSV of a million rows", 'read_csv(sep=None, engine="python")', *times, 2)
+        times = race(partial(load_scene, path), partial(pandas.read_csv, path), 3, 1)
+    yield Result("Opening a CSV of a million rows", "pandas.read_csv", *times, 2)

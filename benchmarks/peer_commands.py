@@ -7,7 +7,7 @@ import pandas
 
 
 def read(path: str, label: str) -> tuple[Any, Any]:
-    table = pandas.read_csv(path, sep=None, engine="python").dropna()
+    table = pandas.read_csv(path).dropna()
     return table.select_dtypes("number"), table[label]
 
 

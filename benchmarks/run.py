@@ -4,9 +4,11 @@ import argparse
 import json
 from dataclasses import asdict
 
+import large
 import library
 import plotting
 import process
+import screen
 import stalls
 import wide
 import window
@@ -16,13 +18,15 @@ GROUPS = {
     "maps": library.maps,
     "equilibria": library.equilibria,
     "estimators": library.estimators,
+    "outputs": library.saved_outputs,
     "tables": library.tables,
     "plots": plotting.plots,
     "drags": window.drags,
+    "screen": screen.mouse_to_screen,
     "launch": process.launch,
     "memory": process.memory,
 }
-ON_REQUEST = {"wide": wide.wide, "commands": wide.commands, "stalls": stalls.stalls}
+ON_REQUEST = {"wide": wide.wide, "large": large.large, "commands": wide.commands, "stalls": stalls.stalls}
 
 
 def _line(result: Result) -> str:

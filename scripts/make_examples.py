@@ -138,8 +138,7 @@ def product_examples() -> dict[str, Scene]:
             design(three(UNEVEN), plain, **two_sides(1, BAYES)),
             "Fact 1: the product is Bayes' rule",
             "With independent views and equal priors, the product of the densities (left) is the Bayes rule (right). "
-            "Tilt an ellipse, or give one class more samples, and hatching shows where they differ. Prior term mends "
-            "the second.",
+            "Tilt an ellipse, or give one class more samples, and hatching shows where they differ.",
         ),
         "fact-2": told(
             design(
@@ -181,6 +180,7 @@ def sum_examples() -> dict[str, Scene]:
     alone = [recipe("single-view", "qda", view=view.id) for view in panel]
     noisy = separate_views("uvwxyz", 1.2, 100, recipe("sum"), **tiles(recipe("product"), recipe("sum")))
     noisy = replace(noisy, views=tuple(replace(view, noise=0.3) for view in noisy.views), slide=Slide(plays="noise"))
+    noisy = replace(noisy, layers=Layers(elsewhere=False))
     learned = recipe("learned-product", "qda")
     loud = design(three([(1.0, 0.9)] * 3, (150,) * 3), learned, **tiles(product, learned))
     loud = replace(change_view(loud, 0, overconfidence=10.0), slide=Slide(plays="overconfidence"))
@@ -205,14 +205,14 @@ def sum_examples() -> dict[str, Scene]:
         "noisy-views": told(
             typical(noisy),
             "Noisy views favour the sum",
-            "Six independent views, each with a random error of 0.3 in its probabilities. One chance near 0 sinks a "
-            "class in the product, so the sum is ahead. Press Play: without noise, the product is.",
+            "Six independent views, with random errors in their probabilities. At noise 0.3 the sum is ahead, since "
+            "one chance near 0 sinks a class in the product. Press Play: at 0, the product is.",
         ),
         "overconfident": told(
             loud,
             "Undoing overconfidence",
-            "View X raises its probabilities to the power 10, and drowns out Y in the product. The learned product "
-            "divides X's exponent by just as much. Press Play: only the left picture changes.",
+            "View X raises its probabilities to a power, and drowns out Y in the product. The learned product divides "
+            "X's exponent by just as much. Press Play: only the left picture changes.",
         ),
     }
 

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from ...core.base.arrays import Array
 from ...core.display.look import OVERLAYS, RING, Look
 from ...core.display.markers import kinds_of, marker_kinds
-from ...core.display.panels import sets_methods_together, shared_notes, shown_label
+from ...core.display.panels import OTHERS, sets_methods_together, shared_notes, shown_label
 from ...core.display.picture import caveats, has_caveat, strip_title
 from ...core.scene.markers import fair_rows
 from ...core.scene.scene import Label
@@ -249,7 +249,7 @@ class Painting:
     def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> None:
         painter = self.painter
         font = painter.font()
-        font.setPixelSize(max(11, min(self.theme.small_text, round(self.side / 20))))
+        font.setPixelSize(max(round(0.88 * self.theme.small_text), min(self.theme.small_text, round(self.side / 20))))
         painter.setFont(font)
         box = painter.boundingRect(within.adjusted(6, 3, -6, -3), flags | WRAP, text)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -269,7 +269,10 @@ class Painting:
             shown |= {name for name, rows in picture.rings.items() if len(rows)}
             if picture.agreement is not None and self.side < CROWDED:  # the line above the plot has to do
                 shown.discard("elsewhere")
-            if text := "\n".join(f"{word}: {OVERLAYS[name]}" for name, word in KEYS.items() if name in shown):
+            keys = [f"{word}: {OVERLAYS[name]}" for name, word in KEYS.items() if name in shown]
+            if OTHERS.id in self.label.ids and not self.theme.projector:  # a slide has its own key
+                keys.insert(0, f"Grey: {OTHERS.name}")
+            if text := "\n".join(keys):
                 self._pill(text, inner, Align.AlignBottom | Align.AlignLeft, self.look.faint)
         if any(notes):
             self._pill("\n".join(filter(None, notes)), inner, Align.AlignTop | Align.AlignLeft, self.look.ink)

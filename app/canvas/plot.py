@@ -71,6 +71,8 @@ class Plot(PlotView):
             gesture.move(event.position())
             self.gesture = None
             gesture.release()
+            if gesture.moved and self.area.contains(event.position()):
+                self.pointed.emit(self.probe_at(event.position()))
             self.band = None
             self.redraw()
 

@@ -1,5 +1,6 @@
 """Short questions and messages, and a progress box for one background task."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -96,7 +97,7 @@ def ask_save_path(
     if (path := next(iter(_run(dialog)), None)) is None:
         return None
     # Qt adds no suffix to a name with a dot in it, such as "beta 0.5".
-    completed = path.suffix.lower() not in kinds and path.suffix.lower() + "f" not in kinds  # .tif is .tiff
+    completed = not re.fullmatch(r"\.[A-Za-z]{2,6}", path.suffix)
     if completed:
         path = path.with_name(f"{path.name}.{dialog.defaultSuffix()}")
     try:

@@ -92,7 +92,7 @@ class ImportDialog(Dialog):
             "sheet": self._picker("Sheet", {}),
             "encoding": self._picker("Encoding", {name: name for name in ENCODINGS}),
             "separator": self._picker("Separator", SEPARATORS),
-            "decimal": self._picker("Decimal mark", {None: "not shown", ".": "point", ",": "comma"}),
+            "decimal": self._picker("Decimal mark", {None: "automatic", ".": "point", ",": "comma"}),
             "header": self._picker("Header", {True: "yes", False: "none"}),
         }
         self.answers = {name: self._picker(*question) for name, question in ANSWERS.items()}
@@ -111,6 +111,7 @@ class ImportDialog(Dialog):
         self.id = named(Text(), "Match rows by", "The id column that the files share, or none to go by position")
         self.id.edited.connect(lambda _: self._read_files())
         self.id.setFixedWidth(138)
+        self.id.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         if len(files) > 1:
             top.addWidget(row(text_label("Match rows by", wrap=False), self.id))
         top.addStretch()

@@ -11,7 +11,7 @@ from ..fields import link, row, text_label
 class Caption(QFrame):
     def __init__(self, document: Document, edit: Callable[[], None]) -> None:
         super().__init__()
-        self.document, self.dismissed = document, False
+        self.document, self.dismissed, self.has_room = document, False, True
         self.setObjectName("caption")
         self.text = text_label()
         close = link("×", "Hide the caption", lambda: self.set_dismissed(True))
@@ -30,7 +30,7 @@ class Caption(QFrame):
     def follow(self) -> None:
         caption = self.document.scene.caption
         self.text.setText(caption)
-        self.setVisible(bool(caption) and not self.dismissed)
+        self.setVisible(bool(caption) and self.has_room and not self.dismissed)
 
 
 class Banner(QFrame):

@@ -53,7 +53,7 @@ class ChartView(pg.PlotWidget):
     def set_text_size(self, pixels: int) -> None:
         font = self.font()
         font.setPixelSize(pixels)
-        self.text_size = f"{pixels}px"
+        self.text_size, self._outline = f"{pixels}px", None
         for axis in (self.getAxis("bottom"), self.getAxis("left")):
             axis.setTickFont(font)
         if self.key:
@@ -85,13 +85,14 @@ class ChartView(pg.PlotWidget):
         for drawn in drawn_axes:
             drawn.setPen(look.faint)
             drawn.setTextPen(look.ink)
-            drawn.enableAutoSIPrefix(False)
             drawn.setVisible(chart is not None)
         if chart is None:
             self.setTitle(None)
             return
         for axis, drawn, set_range in zip((chart.x, chart.y), drawn_axes, (self.setXRange, self.setYRange)):
-            drawn.setLabel(html.escape(axis.title), **{"font-size": self.text_size, "color": look.ink})
+            # Even with its prefixes switched off, pyqtgraph would show 0.02 as 20 unless their ranges are empty.
+            style = {"font-size": self.text_size, "color": look.ink}
+            drawn.setLabel(html.escape(axis.title), siPrefixEnableRanges=(), **style)
             ticks = [(float(_places(axis, value)), text) for value, text in axis.ticks]
             drawn.setTicks([ticks] if ticks else None)
             if self.compact:

@@ -65,7 +65,8 @@ class CurveView(QWidget):
         self._late = QTimer(self, singleShot=True, interval=STALE_MS)
         self._late.timeout.connect(partial(self._clear, "Testing…"))
         document.changed.connect(self.follow)
-        self._clear("Testing…")
+        self.status.setText("Testing…")
+        self.set_theme(theme)
 
     @property
     def settled(self) -> bool:
@@ -94,6 +95,8 @@ class CurveView(QWidget):
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
+        for chart in self.charts:
+            chart.set_text_size(14 if theme.projector else 12)
         if self.result:
             self._receive(self.result)
         else:

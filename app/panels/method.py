@@ -25,7 +25,6 @@ from ...core.scene.recipes import (
     other_classifiers,
     switched,
     switched_classifier,
-    title_of,
     uses_own_classifier,
     uses_truth,
 )
@@ -130,7 +129,7 @@ class MethodSection(Section):
         saved = {choice.name for choice in classifiers_of(scene, recipe)} == {"given"}
         counts_priors = recipe.method.params.get("prior") and not saved
         self.formula.setText(method.prior_term + method.formula if counts_priors else method.formula)
-        self.name.setText(title_of(scene, recipe))
+        self.name.setText(method.title)
         self.name.setVisible(not self.editing)
         self.summary.setVisible(bool(method.summary) and self.editing)  # a plugin may give neither
         self.formula.setVisible(bool(method.formula))

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QSlider
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QSlider
 
 from ...core.display.tracks import Track, frame_seconds, tracks_of
 from ...core.scene.scene import Scene
@@ -26,6 +27,7 @@ class Player(QFrame):
         self.values: list[float] = []
         self.value: float | None = None
         self.playing = False
+        self._begun = False  # a value has been taken since the track was loaded, so Play goes on from it
         self.setObjectName("player")
         self.toggle = link("Play", "Play or pause (Space)", self.play_or_pause)
         self.caption = text_label("", "strong", wrap=False)
@@ -35,30 +37,38 @@ class Player(QFrame):
         self.ends = [named(Number(), f"Play {end}", f"The value to play {end}") for end in ("from", "to")]
         for end in self.ends:
             end.setButtonSymbols(Number.ButtonSymbols.NoButtons)
-            end.setFixedWidth(58)
             end.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
             end.edited.connect(lambda _: self._set_values())
         export = link("Export…", "Save this as a GIF or as numbered frames", self.export_wanted.emit)
         export.setAccessibleName("Export the animation")
         close = link("×", "Close the player", lambda: self.load(None))
         self.editing = row(self.ends[0], text_label("to", "faint", wrap=False), self.ends[1], export, close)
-        layout = QHBoxLayout(self)
+        self.rows = layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
         layout.setContentsMargins(10, 3, 6, 3)
         back, forward = (
             link("◂", "Step back (,)", lambda: self.step(-1)),
             link("▸", "Step on (.)", lambda: self.step(1)),
         )
-        for widget in (back, self.toggle, forward, self.caption, self.slider, self.editing):
-            layout.addWidget(widget, widget is self.slider)
+        layout.addWidget(row(back, self.toggle, forward, self.caption, self.slider), 1)
+        layout.addWidget(self.editing, 0, Qt.AlignmentFlag.AlignRight)
+        layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         self._due = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._due.timeout.connect(self.advance)
         document.changed.connect(self._follow)
         document.play_wanted.connect(self.play)
         self.hide()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """With little room, as on a projector, the range gets a line of its own."""
+        size, directions = self.fontMetrics().height(), QBoxLayout.Direction
+        for end in self.ends:
+            end.setFixedWidth(4 * size)
+        self.rows.setDirection(directions.LeftToRight if self.width() > 42 * size else directions.TopToBottom)
+
     def load(self, track: Track | None, keep_span: bool = False) -> None:
         """Make ready to play a setting of the present scene, or close."""
         self.pause()
+        self._begun = False
         self.track, self.base, self._made = track, self.document.scene, self.document.scene
         self.setVisible(track is not None)
         if track:
@@ -70,7 +80,6 @@ class Player(QFrame):
 
     def play(self, track: Track) -> None:
         self.load(track)
-        self.value = None
         self.play_or_pause()
 
     def play_or_pause(self) -> None:
@@ -79,7 +88,7 @@ class Player(QFrame):
             return
         self.playing = True
         self.toggle.setText("Pause")
-        self._go(0 if self.value == self.values[-1] else self._next(1))
+        self._go(self._next(1) if self._begun and self.value != self.values[-1] else 0)
 
     def pause(self) -> None:
         self.playing = False
@@ -97,6 +106,8 @@ class Player(QFrame):
             self._go(self._next(1))
 
     def _next(self, direction: int) -> int:
+        if self.value == self.values[-1] and direction > 0 and not self._begun:
+            return 0
         if self.value is None or not min(self.values) <= self.value <= max(self.values):
             return 0
         return min(max(self._nearest() + direction, 0), len(self.values) - 1)
@@ -117,7 +128,7 @@ class Player(QFrame):
             return self._made
 
         if self.document.edit(f"Play {track.title.lower()}", change, self.base):
-            self.value = value
+            self.value, self._begun = value, True
         if self.value != value or index == len(self.values) - 1:
             self.pause()
         elif self.playing:

@@ -1,5 +1,6 @@
 """The At the Cursor section: the decision at one point, worked with real numbers."""
 
+import dataclasses
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -88,6 +89,7 @@ class ProbeSection(Section):
         for grids in (self.grids, self.features):
             grids.show_grids([], self.theme)
         self.notes.setText(message)
+        self.notes.show()
 
     def _receive(self, result: tuple[Scene, Probe, WorkedDecision]) -> None:
         scene, probe, self.working = result
@@ -99,7 +101,11 @@ class ProbeSection(Section):
         if scene is not self.document.scene and (self._due.isActive() or self.worker.has_waiting):
             self._late.start()
         grids, last = [], None
-        for table in self.working.tables:
+        tables = self.working.tables
+        if self.working.exchange:  # each guess goes under the matrix that multiplies it
+            matrix_p, matrix_q, p, q = tables
+            tables = [matrix_p, dataclasses.replace(q, title=""), matrix_q, dataclasses.replace(p, title="")]
+        for table in tables:
             label, look = scene.labels[table.label], self.theme.look
             heat = table.heat(scene, look)
             columns = [] if table.label == last else [label.names[position] for position in table.classes]
@@ -109,6 +115,7 @@ class ProbeSection(Section):
         self.grids.show_grids(grids, self.theme)
         self.features.show_grids(list(filter(None, [feature_grid(scene, probe)])), self.theme)
         self.notes.setText("\n".join([*self.working.notes, "Pinned. Esc lets go." if self.pinned else "Click to pin."]))
+        self.notes.setVisible(self.editing or not self.working.exchange)
         if self._unseen:
             self._unseen = False
             QTimer.singleShot(20, self, self.pinned_shown.emit)

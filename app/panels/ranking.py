@@ -15,7 +15,7 @@ from ...core.evaluation.ranking import Ranking, contenders, rank
 from ...core.fitting.lineup import Lineup, classifier_for
 from ...core.models.classifiers.catalogue import CLASSIFIERS, is_given
 from ...core.models.specification import Choice
-from ...core.scene.recipes import specification_of
+from ...core.scene.recipes import specification_of, without_operating_point
 from ...core.scene.scene import Scene
 from ...core.scene.slide import RankingResult
 from ...core.scene.structure import with_priors_of, without_view_classifiers
@@ -88,7 +88,7 @@ class RankingPage(StudyPage):
 
     def covers(self, scene: Scene) -> bool:
         if self.ranking and inputs_of(scene) == inputs_of(self.ranking.scene):
-            return any(row.recipe == scene.recipe for row in self.ranking.rows)
+            return any(row.recipe in (scene.recipe, without_operating_point(scene.recipe)) for row in self.ranking.rows)
         return super().covers(scene)
 
     def has_results(self) -> bool:

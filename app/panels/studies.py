@@ -9,7 +9,7 @@ from ...core.base.errors import ClassifuseError
 from ...core.evaluation.protocol import PARAMS, plan
 from ...core.fitting.effort import effort_warning
 from ...core.fitting.lineup import Lineup
-from ...core.scene.recipes import variants
+from ...core.scene.recipes import variants, without_operating_point
 from ...core.scene.scene import Scene
 from ..dialogs.prompts import may_start
 from ..document import Document
@@ -34,6 +34,8 @@ class StudyPage(QWidget):
         self.export = named(QPushButton("Export…"), "Export the results", "Save the results, with their protocol")
         self.progress = named(ProgressBar(), "Progress", "How far the study has come")
         self.status = text_label(introduction, "faint")
+        self.kept = text_label("This result was saved with the scene. To export or use it, run it again.", "faint")
+        self.kept.hide()
         self.controls = settings = QWidget()
         settings.setFixedWidth(250)
         self.settings, self.results = QVBoxLayout(settings), QVBoxLayout()
@@ -53,7 +55,7 @@ class StudyPage(QWidget):
         document.changed.connect(self.follow)
 
     def add_settings(self, *widgets: QWidget) -> None:
-        for widget in (*widgets, self.protocol, row(self.start, self.export), self.progress):
+        for widget in (*widgets, self.protocol, row(self.start, self.export), self.progress, self.kept):
             self.settings.addWidget(widget)
         self.settings.addStretch()
         self._buttons()
@@ -69,7 +71,8 @@ class StudyPage(QWidget):
         assert self.tested
         if inputs_of(scene) != inputs_of(self.tested):
             return False
-        return scene.recipe == self.tested.recipe or scene.recipe in variants(self.tested, self.tested.recipe)
+        own, tested = without_operating_point(scene.recipe), without_operating_point(self.tested.recipe)
+        return own == tested or own in variants(self.tested, tested)
 
     @property
     def finished(self) -> bool:
@@ -82,6 +85,7 @@ class StudyPage(QWidget):
         self.status.setText("Press Run.")
         self.receive(None)
         self.show_result(saved)
+        self.kept.setVisible(saved is not None)
         self._buttons()
 
     def set_editing(self, editing: bool) -> None:
@@ -95,6 +99,7 @@ class StudyPage(QWidget):
         if not may_start(self, self._warning(self.document.scene)):
             return
         self.receive(None)
+        self.kept.hide()
         self.tested = self.document.scene
         self.status.setText("Running…")
         self.progress.setValue(0)

@@ -22,7 +22,7 @@ from .jobs import POLL_SECONDS, Job, checkpoint, current_job
 T = TypeVar("T")
 
 BUNDLED = getattr(sys, "frozen", False)  # there is no Python to start, only this program
-SERVE = "--serve-as-a-helper"  # which then takes this argument
+SERVE = "(serve as a helper)"  # which then takes this argument
 IDLE_SECONDS = 2  # a helper is kept this long for the next call, since starting one takes about a second
 
 

@@ -113,4 +113,4 @@ def curve_summary(curves: ProbabilityCurves, look: Look) -> Grid:
     ]
     titles = [method.title for method in curves.methods]
     keys = [curve_colour(index, look) for index in range(len(titles))]
-    return Grid("", ["AUC", "Average precision", "Calibration error"], titles, cells, keys=keys)
+    return Grid("", ["AUC", "Avg. precision", "Calib. error"], titles, cells, keys=keys)

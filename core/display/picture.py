@@ -80,7 +80,7 @@ def caveats(picture: Picture) -> list[str]:
     share, count = picture.agreement, picture.outside
     percent = "" if share is None else f"{min(share, 0.99) if share < 1 else 1:.0%}"
     agrees = ["of the samples lie in the region that they are given", "lie in the region that they are given"]
-    agrees += ["lie in their given region", "agree"]
+    agrees += ["lie in their given region", "in place"]
     outside = [f"{'lies' if count == 1 else 'lie'} outside the view", "out of view", "out of view", "out"]
     return [
         ". ".join(filter(None, [percent and f"{percent} {inside}", f"{count:,} {beyond}" if count else ""]))

@@ -114,10 +114,8 @@ def worked_decision(scene: Scene, point: Array) -> WorkedDecision:
     for index, (label, decision) in enumerate(zip(scene.labels, decisions)):
         if len(names) == 1:
             title, row = "Combined, and scaled to sum to 1" if method.uses_views else "Probabilities", "Score"
-        elif exchange and exchange.round:
-            title, row = f"The guess for {label.name} after round {exchange.round}", "pq"[index]
         elif exchange:
-            title, row = f"The equilibrium for {label.name}", "pq"[index]
+            title, row = f"The guess for {label.name}", "pq"[index]
         else:
             title, row = f"Probabilities for {label.name}", "p"
         logs = decision.log_proba[shown[index]].T

@@ -49,7 +49,8 @@ class Track:
             values = (np.linspace(first, last, STEPS + 1).round(digits) + 0).tolist()
         values[0], values[-1] = first, last
         inside = [min(max(value, min(first, last)), max(first, last)) for value in values]
-        return list(dict.fromkeys(map(round, inside) if self.whole else inside))
+        steps: list[float] = list(dict.fromkeys(map(round, inside) if self.whole else inside))
+        return [*steps, 0] if self.zero and 0 not in steps else steps  # such a 0 stands for no limit
 
     def caption(self, value: float) -> str:
         return f"{self.title}: {self.zero.lower() if self.zero and not value else format(value, '.6g')}"

@@ -101,7 +101,8 @@ def fusion_lines(summary: FusionSummary, metric: Metric) -> list[str]:
         if len(costs) > MOST_NAMED:
             costs, which = sorted(costs, key=lambda pair: -pair[1].value)[:MOST_NAMED], "the views that it needs most"
         amounts = "; ".join(f"{name} {difference_text(metric, cost, '-')}" for name, cost in costs)
-        lines.append(f"{'Points that' if metric.counts_hits else 'What'} this rule loses without {which}: {amounts}.")
+        loss = "Points that" if metric.counts_hits else "What"
+        lines.append(f"{loss} “{summary.best.title}” loses without {which}: {amounts}.")
     return lines + (_agreement_lines(summary.agreement) if summary.agreement else [])
 
 

@@ -114,12 +114,12 @@ class Page:
         letter = f"({chr(ord('a') + index % 26) * (index // 26 + 1)}) " if self.style.letters else ""
         return self.typed(letter + own, inches, scale) if own else self.wrapped(letter + usual, inches, scale)
 
-    def set_heading(self, *notes: str) -> None:
+    def set_heading(self, *notes: str, bold: bool = False) -> None:
         """The figure's title, over some lines of plain text."""
         width, scale = self.figure.get_figwidth(), 0.9 if any(notes) else 1.15
         lines = [self.typed(self.style.title, width, scale), *(self.wrapped(note, width, scale) for note in notes)]
         if text := "\n".join(filter(None, lines)):
-            self.figure.suptitle(text, fontsize=scale * self.font_size)
+            self.figure.suptitle(text, fontsize=scale * self.font_size, weight="bold" if bold else "normal")
 
     def legend(self, *groups: Sequence[Entry]) -> None:
         """Put the entries under the plots."""

@@ -116,7 +116,7 @@ class PanelGrid:
             set_up_axes(page, axes, planes[panel.plane], titled, self._plot_size)
             set_limits(page.style, axes, self.boxes[panel.plane])
         self._set_titles([max(texts, key=lambda text: (text.count("\n"), len(text))) for texts in zip(*captions)])
-        page.set_heading(heading, max(map(self._shared_notes, self.scenes), key=len))
+        page.set_heading(heading, max(map(self._shared_notes, self.scenes), key=len), bold=bool(heading))
         page.legend(*legend_groups(self.scenes[0], page.look, self.panels, sketches, page.font_size))
         self._fit()
         page.suit(self.grid[0].bbox.width / self.figure.dpi, self.grid[0].bbox.height / self.figure.dpi)
@@ -128,7 +128,7 @@ class PanelGrid:
         sides = np.multiply(self.grid[0].get_position().size, self.figure.bbox.size)
         pictures = self._pictures(scene, [max(2, round(side * scale)) for side in sides], "thorough")
         self._set_titles(self._captions(scene, pictures))
-        page.set_heading(heading, self._shared_notes(scene))
+        page.set_heading(heading, self._shared_notes(scene), bold=bool(heading))
         for axes, panel, picture in zip(self.grid, panels, pictures):
             for part in (axes, *axes.child_axes):  # an earlier frame's
                 for artist in (*part.artists, *part.lines, *part.patches, *part.collections, *part.texts):

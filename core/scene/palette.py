@@ -9,7 +9,7 @@ from ..base.limits import CROSSED_CLASSES, LABELS
 _SAFE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b5cc4", "#999933")
 
 
-_MORE = ("#a62c54", "#7f8a94", "#7a4a2b", "#22337d", "#7cc02f", "#c02bd0", "#00bfb0", "#25572f", "#ff7088", "#cdbb00")
+_MORE = ("#a62c54", "#7a4a2b", "#22337d", "#7cc02f", "#c02bd0", "#00bfb0", "#25572f", "#ff7088", "#cdbb00")
 
 
 def _spaced(index: int) -> str:

@@ -35,10 +35,11 @@ def test_rounds_play_through_every_picture_as_one_undo_step(user):
     user.canvas.drawn.connect(lambda: seen.append(user.canvas.shown.request.scene.recipe.method.params["rounds"]))
     play(user, "Rounds")
     wait(lambda: not user.workspace.player.playing and user.canvas.current)
-    assert sorted(set(seen) - {0}) == list(range(1, 13)) and user.steps == ["Play rounds"]
+    assert sorted(set(seen) - {0}) == list(range(1, 13)) and user.scene == start  # it ends solved
     user.canvas.setFocus()
     user.key(Key.Key_Comma)
-    assert user.scene.recipe.method.params["rounds"] == 11 and user.workspace.player.caption.text() == "Rounds: 11"
+    assert user.scene.recipe.method.params["rounds"] == 12 and user.workspace.player.caption.text() == "Rounds: 12"
+    assert user.steps == ["Play rounds"]
     user.key(Key.Key_Z, Keys.ControlModifier)
     assert user.scene == start and user.workspace.player.caption.text() == "Rounds: solved directly"
 
@@ -62,7 +63,7 @@ def test_a_named_setting_plays_on_after_a_drag_and_space_pauses_it(user):
     assert user.workspace.player.playing
     user.key(Key.Key_Space)
     assert not user.workspace.player.playing and user.scene.blobs == moved
-    assert [view.overconfidence for view in user.scene.views] == [11, 1]
+    assert [view.overconfidence for view in user.scene.views] == [1, 1]
 
 
 @pytest.mark.parametrize("name", ["fact-3", "veto", "matrix"])
@@ -91,7 +92,7 @@ def test_the_window_exports_the_values_that_it_plays(user, choose_path):
     path, start = choose_path("rounds.gif"), user.scene
     user.press("Export the animation")
     with Image.open(path) as gif:
-        assert gif.n_frames == 3 and user.scene is start
+        assert gif.n_frames == 4 and user.scene is start
 
 
 def test_the_gallery_has_every_example_and_trying_one_brings_no_prompt_and_loses_nothing(user):
@@ -158,6 +159,9 @@ def test_slides_come_up_as_they_were_saved(user, choose_path):
     user.key(Key.Key_F)
     user.key(Key.Key_PageDown)
     assert workspace.mode == "curves"
+    wait(lambda: workspace.curve_view.result)
+    user.window.appearance.choose("dark")
+    assert workspace.curve_view.charts[3].getAxis("left").autoSIPrefixScale == 1  # or 0.02 reads 20
     user.key(Key.Key_PageDown)
     assert experiment.ranking.verdict.isVisible() and experiment.ranking.verdict.text() == verdict
     assert not experiment.ranking.start.isVisible() and not experiment.ranking.stale.isVisible()

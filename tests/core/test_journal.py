@@ -183,4 +183,4 @@ def test_every_track_changes_the_scene_at_each_of_its_values(name):
     for track in tracks_of(scene).values():
         values = track.values(*track.span)
         scenes = [made for _, made in track.frames(scene, [values[0], values[-1]])]
-        assert scenes[0] != scenes[1] and values == sorted(set(values)), track.title
+        assert scenes[0] != scenes[1] and len(values) == len(set(values)), track.title
