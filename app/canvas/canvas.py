@@ -21,13 +21,14 @@ from ...core.scene.slide import Slide
 from ..document import Document
 from ..theme import Theme
 from ..worker import Worker
-from .drawing import Delivery, Drawing, Request, draw
+from .drawing import SLOW_SECONDS, Delivery, Drawing, Request, draw
 from .layout import lay_out
 from .plot import Plot
 from .stage import Stage, Turn
 
 PATIENCE = 0.2  # seconds that a running picture may take before the next edit cancels it
 PAUSE_MS = 350  # after this long without an edit, every pixel is checked
+DRAFT_MS = 150  # during a drag, a draft stands for this long before the slow picture is begun
 PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
 SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
 FIRST_MS = 15  # a new scene's picture waits for the panels to be laid out, which a busy worker would slow down
@@ -53,8 +54,8 @@ class Canvas(QWidget):
         self.worker.failed.connect(self._fail)
         self.worker.progressed.connect(self._progress)
         self.worker.finished.connect(self._rest)
-        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        self._pause.timeout.connect(self.check_every_pixel)
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self.refine)
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
         self._slow.timeout.connect(partial(self._wait, "Working…"))
         self._hold = QTimer(self, singleShot=True, interval=PROMPT_MS)
@@ -76,7 +77,7 @@ class Canvas(QWidget):
     @property
     def arrived(self) -> bool:
         """Whether the picture that was asked for last has come."""
-        return self.shown is not None and self.shown.request is self.request
+        return self.shown is not None and self.shown.request is self.request and self.shown.quality != "draft"
 
     @property
     def current(self) -> bool:
@@ -136,7 +137,7 @@ class Canvas(QWidget):
         elif self._prompt and not self.stage.holding:
             self.stage.holding = True
             self._hold.start()
-        self.refresh()
+        self.refresh(dragging=self.document.gesture is not None)
 
     def _turn_to(self, done: float) -> None:
         if self.stage.turn:
@@ -152,7 +153,7 @@ class Canvas(QWidget):
         for plot in self.plots:
             plot.redraw()
 
-    def refresh(self) -> None:
+    def refresh(self, *, dragging: bool = False) -> None:
         """Lay the plots out, and ask for their pictures."""
         self._lay_out()
         if not self.isVisible() or self._first.isActive():
@@ -163,10 +164,12 @@ class Canvas(QWidget):
         strip = round(first.strip_area(0).height() * ratio)
         look = stage.theme.look
         self.request = Request(
-            stage.scene, stage.panels, stage.frames, viewports, stage.markers, look, ratio, stage.flips, strip
+            stage.scene, stage.panels, stage.frames, viewports, stage.markers, look, ratio, stage.flips, strip, dragging
         )
         self._pause.stop()
-        self.worker.submit(partial(draw, self.request, "live"), PATIENCE)
+        self.worker.submit(
+            partial(draw, self.request, "draft" if self.request.seconds > SLOW_SECONDS else "live"), PATIENCE
+        )
         if not self._slow.isActive() and not stage.waiting:
             self._slow.start()
 
@@ -187,10 +190,11 @@ class Canvas(QWidget):
             plot.arrange(cell)
             plot.show()
 
-    def check_every_pixel(self) -> None:
+    def refine(self) -> None:
+        """From a draft to the live picture, or from that to every pixel."""
         self._pause.stop()
-        if self.request and self.current:
-            self.worker.submit(partial(draw, self.request, "thorough"))
+        if self.shown and self.shown.request is self.request and not self.worker.busy:
+            self.worker.submit(partial(draw, self.request, "live" if self.shown.quality == "draft" else "thorough"))
 
     def _receive(self, delivery: Delivery) -> None:
         self.shown, self.stage.waiting = delivery, ""
@@ -199,7 +203,7 @@ class Canvas(QWidget):
             self._slow.start()
         for plot, drawing in zip(self.plots, delivery.drawings):
             plot.drawing = drawing
-        self._let_go(1000 * delivery.seconds < PROMPT_MS if delivery.quality == "live" else self._prompt)
+        self._let_go(1000 * delivery.seconds < PROMPT_MS if delivery.quality != "thorough" else self._prompt)
         self.drawn.emit()
 
     def _fail(self, message: str) -> None:
@@ -208,8 +212,10 @@ class Canvas(QWidget):
             self._receive(Delivery(self.request, [blank] * len(self.plots), "thorough"))
 
     def _rest(self) -> None:
-        if self.shown and self.shown.quality == "live":
-            self._pause.start()
+        if self.shown and self.shown.quality == "draft":
+            self._pause.start(DRAFT_MS if self.shown.request.dragging else 0)
+        elif self.shown and self.shown.quality == "live":
+            self._pause.start(PAUSE_MS + (TURN_MS if self.stage.turn else 0))
 
     def _progress(self, stage: str, fraction: float) -> None:
         if self.stage.waiting:

@@ -1,8 +1,8 @@
 """Turning a scene into images for the plots. Everything here runs on the worker's thread."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from PySide6.QtGui import QImage
@@ -12,6 +12,7 @@ from ...core.display.look import Look
 from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
 from ...core.display.raster import rasterise, rasterise_strip
+from ...core.fitting.models import fitted, roughly_fitted
 from ...core.regions.grid import Viewport
 from ...core.scene.frame import Frame
 from ...core.scene.markers import Markers
@@ -19,7 +20,11 @@ from ...core.scene.recipes import cost_of
 from ...core.scene.scene import Scene
 
 EVALUATED = 0.06  # roughly the share of pixels that a live map classifies
-DRAFT_SECONDS = 0.08
+SLOW_SECONDS = 0.12  # a picture that is expected to take longer gets a draft first
+DRAFT_SECONDS = 0.015
+SMALLEST_DRAFT = 0.06  # of the pixels along a side
+
+Pass = Literal["draft", "live", "thorough"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +46,20 @@ class Request:
     ratio: float
     flips: tuple[bool, bool]
     strip: int  # a strip's thickness in device pixels
+    dragging: bool
+
+    @property
+    def seconds(self) -> float:
+        """Roughly how long its live pictures will take."""
+        cost = sum(cost_of(self.scene, recipe) for recipe in {panel.recipe for panel in self.panels if panel.recipe})
+        return cost * self.viewports[0].width * self.viewports[0].height * EVALUATED * 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Delivery:
     request: Request
     drawings: list[Drawing]
-    quality: Quality
+    quality: Pass
     seconds: float = 0.0  # how long it took
 
 
@@ -69,14 +81,16 @@ def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> 
     return Drawing(picture, image, strips, len(request.markers.x))
 
 
-def draw(request: Request, quality: Quality) -> Iterator[Delivery]:
-    """The pictures, after a rough draft if they will take long."""
-    scene, first, began = request.scene, request.viewports[0], time.perf_counter()
-    recipes = {panel.recipe for panel in request.panels if panel.recipe}
-    seconds = sum(cost_of(scene, recipe) for recipe in recipes) * first.width * first.height * EVALUATED * 1e-9
-    draft = quality == "live" and seconds > 4 * DRAFT_SECONDS
-    for scale in [max(0.08, DRAFT_SECONDS / seconds), 1.0] if draft else [1.0]:
-        viewports = [viewport if scale == 1 else viewport.scaled(scale) for viewport in request.viewports]
-        pictures = compute_pictures(scene, request.panels, viewports, request.markers, quality)
-        drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
-        yield Delivery(request, drawings, quality, time.perf_counter() - began)
+def draw(request: Request, quality: Pass) -> Delivery:
+    """A draft has fewer pixels, and during a drag a rougher model too."""
+    began, viewports, scale, fit = time.perf_counter(), request.viewports, 1.0, fitted
+    if quality == "draft":
+        scale, fit = (
+            max(SMALLEST_DRAFT, DRAFT_SECONDS / request.seconds),
+            roughly_fitted if request.dragging else fitted,
+        )
+        viewports = [viewport.scaled(scale) for viewport in viewports]
+    care: Quality = "thorough" if quality == "thorough" else "live"
+    pictures = compute_pictures(request.scene, request.panels, viewports, request.markers, care, fit)
+    drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
+    return Delivery(request, drawings, quality, time.perf_counter() - began)

@@ -24,6 +24,7 @@ from .view import PlotView
 Align = Qt.AlignmentFlag
 ELIDE = Qt.TextElideMode.ElideMiddle
 WRAP = Qt.TextFlag.TextWordWrap
+THICKENING = QPointF(0.6, 0), QPointF(0, 0.6)  # three hairlines take a quarter of the time of one wider dashed line
 CROWDED = 420  # pixels along a plot's shorter side
 KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed", "distance": "Rings"}
 KEYS |= {"elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
@@ -188,10 +189,12 @@ class Painting:
         for stroke in self.plot.drawing.picture.boundaries if self.plot.drawing and not self.stage.waiting else ():
             weight, dashes = LINES[stroke.kind]
             colour = self.look.stroke(self.scene, self.plot.panel.label, stroke.kind, stroke.index)
-            pen = self._thin(QColor(colour), weight)
-            pen.setDashPattern(dashes)
-            self.painter.setPen(pen)
-            self.painter.drawPath(pg.arrayToQPath(*self.mapping.pixels(stroke.places).T, connect="finite"))
+            pen = self._thin(QColor(colour), weight if self.theme.projector else 1)
+            pen.setDashPattern([length * weight * self.look.line / 1.4 / pen.widthF() for length in dashes])
+            path = pg.arrayToQPath(*self.mapping.pixels(stroke.places).T, connect="finite")
+            self.painter.strokePath(path, pen)
+            for offset in THICKENING if weight > 1 and not self.theme.projector else ():
+                self.painter.strokePath(path.translated(offset), pen)
 
     def _outline(self, shape: Shape, pen: QPen) -> None:
         if max(shape.radii) < 1e5:

@@ -19,7 +19,7 @@ from ..models.query import Query
 from ..models.registry import method_choice
 from ..models.specification import View
 from ..regions.distances import distance_rings
-from ..regions.edges import Crossings, Tracer, find_crossings
+from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_crossings
 from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
@@ -35,7 +35,7 @@ from .panels import Panel, shows_rival
 Quality = Literal["live", "thorough"]
 
 Fitter = Callable[[Scene, Recipe], FittedModel]
-OVERLAY_PIXELS = {"live": 120, "thorough": 400}  # the lattice on which dashed and thin lines are traced
+OVERLAY_PIXELS = {"live": 64, "thorough": 400}  # the lattice on which dashed and thin lines are traced
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
@@ -243,9 +243,12 @@ class _PlanePictures:
             picture.hatches["rival"] = differs
 
     def _trace(self, source: DecisionField) -> list[Array]:
-        labels = classify(source, 4).labels
-        crossings = find_crossings(source, labels, list(range(len(labels))), 4 if self.thorough else 3)
-        return [self.coarse.to_places(Tracer(labels[label], found).lines()) for label, found in crossings.items()]
+        if self.thorough:
+            labels = classify(source, 4).labels
+            traced = list(zip(labels, find_crossings(source, labels, list(range(len(labels))), 4).values()))
+        else:
+            traced = list(map(interpolated_crossings, source.log_probas()))
+        return [self.coarse.to_places(Tracer(*pair).lines()) for pair in traced]
 
     def _experts(self, model: Model, label: int, combined: DecisionField, picture: Picture) -> None:
         experts, hints = model.experts(label), model.hint_classes(label)

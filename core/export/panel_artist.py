@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from msgspec.structs import replace
@@ -77,9 +78,11 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
         if "errors" in picture.rings:
             wrong = places[picture.rings["errors"]]
             plot(wrong[within(wrong, extent)], **_overlay("errors", look.alarm, look, radius, pixel))
-    for blob in scene.blobs if scene.layers.blobs and panel.with_blobs else ():
-        colour = colours[label.ids.index(blob.classes[panel.label])]
-        plot(outline_of(blob, frame), color=colour, linewidth=0.6 * look.line * pixel, zorder=1)
+    if scene.blobs and scene.layers.blobs and panel.with_blobs:
+        hues = [colours[label.ids.index(blob.classes[panel.label])] for blob in scene.blobs]
+        outlines = [outline_of(blob, frame) for blob in scene.blobs]
+        lines = LineCollection(outlines, colors=hues, linewidths=0.6 * look.line * pixel, zorder=1, in_layout=False)
+        axes.add_collection(lines, autolim=False)
     if picture.problem:
         problem = page.wrapped(picture.problem, 0.9 * axes.bbox.width / page.figure.dpi)
         axes.text(0.5, 0.5, problem, transform=axes.transAxes, ha="center", va="center")

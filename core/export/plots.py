@@ -17,6 +17,7 @@ from ..scene.extent import Extent, data_extent, keeps_shape, shape_of, widened
 from ..scene.frame import Frame
 from ..scene.markers import markers_of
 from ..scene.plane import frames
+from ..scene.recipes import cost_of
 from ..scene.scene import Scene
 from ..scene.settings import FigureStyle, parse_limits
 from .page import MARGIN, Page, render
@@ -24,6 +25,8 @@ from .panel_artist import draw_panel, legend_groups
 from .ticks import space_ticks
 
 LATTICE = 900  # pixels across the page on which vector regions are traced
+SKETCH, SLOW_SKETCH = (160, 128), (40, 32)  # in pixels
+SLOW_POINT = 20_000  # nanoseconds
 STRIP = 0.06  # of a plot's side
 SMALL = 0.88  # the size of a panel's title, in font sizes
 
@@ -105,7 +108,8 @@ class PanelGrid:
         page, sketches, captions = self.page, list[Picture](), []
         for number, scene in enumerate(self.scenes):
             checkpoint("Laying out", number / len(self.scenes))
-            own = self._pictures(scene, (160, 128), "live")
+            slow = max(cost_of(scene, recipe) for recipe in shown_recipes(scene)) > SLOW_POINT
+            own = self._pictures(scene, SLOW_SKETCH if slow else SKETCH, "live")
             problems = [sketch.problem for sketch, panel in zip(own, self.panels) if panel.recipe]
             if problems and all(problems):
                 raise ClassifuseError(problems[0])

@@ -1,6 +1,8 @@
 """From a scene to its fitted model."""
 
-from ..models.classifiers.catalogue import classifier_kind
+from msgspec.structs import replace
+
+from ..models.classifiers.catalogue import classifier_kind, roughened
 from ..models.fit import FittedModel, fit_model
 from ..models.training import TrainingSet
 from ..scene.recipes import classifiers_of, specification_of, uses_truth
@@ -24,6 +26,12 @@ def fitted(scene: Scene, recipe: Recipe) -> FittedModel:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
     key = (specification_of(scene, recipe), uses_truth(scene, recipe))
     return cache_for(scene).get(key, lambda: fit_recipe(scene, recipe, training_set(scene)))
+
+
+def roughly_fitted(scene: Scene, recipe: Recipe) -> FittedModel:
+    """With fewer trees or epochs, for a first picture."""
+    views = tuple(replace(view, classifier=view.classifier and roughened(view.classifier)) for view in scene.views)
+    return fitted(replace(scene, views=views), replace(recipe, classifier=roughened(recipe.classifier)))
 
 
 def rows_in_model(scene: Scene) -> str:

@@ -116,6 +116,8 @@ def takes_moments(specification: Specification) -> bool:
 def _chunk_size(data: Data, n_views: int) -> int:
     """The same for every method, so that they ask their experts about the same runs of rows."""
     n_cells, n_labels = len(data.cells[0]), len(data.sizes)
+    if data.true_parameters:  # the Bayes classifier weighs every blob
+        n_cells = max(n_cells, len(data))
     width = max(n_cells, sum(data.sizes)) * (max(n_views, 1) if n_labels == 1 else n_labels)
     if n_labels > 2:
         width = max(width, min(n_cells, CHAIN_STATES.most) ** 2 // 2)

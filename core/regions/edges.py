@@ -55,6 +55,21 @@ def find_crossings(
     return found
 
 
+def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:
+    """The winners of (classes, height, width) scores, and where their lead falls to 0 on the way to each neighbour.
+
+    It takes no further evaluation, and is exact for straight boundaries. A lead without a finite size ends halfway.
+    """
+    labels = log_scores.argmax(axis=0)
+    found = _changes(labels)
+    here, there = (found.row, found.column), (found.row + found.upward, found.column + 1 - found.upward)
+    with np.errstate(all="ignore"):
+        lead, lag = (log_scores[labels[here], *at] - log_scores[labels[there], *at] for at in (here, there))
+        shares = lead / (lead - lag)
+    np.copyto(found.share, shares, where=np.isfinite(lead - lag) & (lead > lag))
+    return labels, found
+
+
 class Tracer:
     """Paths around the classes of one label. Neighbouring classes share their vertices exactly."""
 

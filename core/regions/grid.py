@@ -119,6 +119,16 @@ class DecisionField:
         codes = self.at(across, up)[0]
         return np.asarray(codes & ~tie_mark(codes))
 
+    def log_probas(self) -> list[Array]:
+        """For each label, (classes, height, width) at every pixel."""
+        columns, rows = np.arange(self.viewport.width), np.arange(self.viewport.height)
+
+        def work(part: slice) -> list[Array]:
+            return [decision.log_proba for decision in self.decide(self.query(columns, rows[part, None]))[self.wanted]]
+
+        parts = self.in_chunks(work, len(rows), max(1, self.chunk // len(columns)))
+        return [np.hstack(own).reshape(-1, len(rows), len(columns)) for own in zip(*parts)]
+
     def lattice(self, columns: Array, rows: Array) -> tuple[Array, Array]:
         """Codes and confidence (labels, rows, columns)."""
         shape = (-1, len(rows), len(columns))

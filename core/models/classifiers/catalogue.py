@@ -9,7 +9,7 @@ from ...base.limits import CLASSES
 from ...base.params import Param, resolve
 from ...base.registry import Registry
 from ...base.values import Params
-from ..specification import Choice, EstimatorChoice
+from ..specification import Choice, EstimatorChoice, with_params
 from . import trainers
 from .base import Classifier
 from .blackbox import BlackBox
@@ -75,6 +75,15 @@ _EPOCHS = Param("epochs", "Epochs", 100, "Passes over the samples.", 1, 5000, sy
 
 def _gaussian(name: str, covariance: str, title: str, summary: str, *params: Param) -> ClassifierKind:
     return ClassifierKind(name, title, summary, partial(Gaussian, covariance), (*params, SHRINKAGE), gaussian=True)
+
+
+# A rough picture during a drag stops these classifiers early.
+ROUGH = {"forest": {"trees": 10}, "boosting": {"rounds": 10}, "mlp": {"epochs": 15}}
+
+
+def roughened(choice: Choice) -> Choice:
+    limits = ROUGH.get(choice.name, {})
+    return with_params(choice, {name: min(choice.params.get(name, most), most) for name, most in limits.items()})
 
 
 def _trained_by(trainer: Callable[..., Any], compares_rows: bool = False) -> Callable[..., Classifier]:

@@ -1,17 +1,28 @@
-"""Ensembles of trees that threads can share.
+"""Trees, and ensembles of them that threads can share.
 
-They take turns: each call swaps the process's warning filters, which two threads would corrupt.
+The ensembles take turns: each call swaps the process's warning filters, which two threads would corrupt.
 """
 
 from threading import Lock
 from typing import Any
 
+import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
 _TURN = Lock()
 _POOLS = ThreadpoolController()
 MANY_VALUES = 1_000_000
+
+
+class ScaledTree(Pipeline):
+    """A scaler and a tree. scikit-learn's checks would take ten times as long as a thousand predictions."""
+
+    def predict_proba(self, X: Any, **params: Any) -> Any:
+        (_, scaler), (_, tree) = self.steps
+        rows = np.ascontiguousarray((np.asarray(X) - scaler.mean_) / scaler.scale_, np.float32)
+        return tree.tree_.predict(rows)
 
 
 class Forest(RandomForestClassifier):

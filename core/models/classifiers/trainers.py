@@ -53,9 +53,11 @@ def svm(x: Any, y: Array, weights: Array | None, c: float, gamma: float) -> Any:
 def tree(x: Any, y: Array, weights: Array | None, depth: int, leaf: int) -> Any:
     from sklearn.tree import DecisionTreeClassifier
 
+    from .ensembles import ScaledTree
+
     # Trees split in float32, so standardising protects features with a large offset.
     learner = DecisionTreeClassifier(max_depth=depth or None, min_samples_leaf=leaf, random_state=0)
-    return fit_weighted(_standardised(learner), x, y, weights)
+    return fit_weighted(ScaledTree(_standardised(learner).steps), x, y, weights)
 
 
 def forest(x: Any, y: Array, weights: Array | None, trees: int, depth: int) -> Any:
