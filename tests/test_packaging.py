@@ -12,7 +12,8 @@ FOLDERS = ("api", "app", "core", "resources")
 def test_the_wheel_holds_every_file_under_one_name_and_runs_outside_the_checkout(tmp_path):
     source = tmp_path / "source"
     for folder in FOLDERS:
-        shutil.copytree(PROJECT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+        ignore = shutil.ignore_patterns("__pycache__", ".*")
+        shutil.copytree(PROJECT / folder, source / folder, ignore=ignore, copy_function=shutil.copyfile)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(PROJECT / name, source)
     expected = {

@@ -20,7 +20,7 @@ from ...core.scene.recipes import cost_of
 from ...core.scene.scene import Scene
 
 EVALUATED = 0.06  # roughly the share of pixels that a live map classifies
-SLOW_SECONDS = 0.12  # a picture that is expected to take longer gets a draft first
+SLOW_SECONDS = 0.1  # a picture that is expected to take longer gets a draft first
 DRAFT_SECONDS = 0.015
 SMALLEST_DRAFT = 0.06  # of the pixels along a side
 

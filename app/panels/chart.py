@@ -47,6 +47,7 @@ class ChartView(pg.PlotWidget):
         self.text_size = "12px"
         self.gesture: object = None
         self.handle: pg.ScatterPlotItem | None = None
+        self._handle_at: tuple[float, float] | None = None
         self._curves: list[pg.PlotDataItem] = []
         self._outline: object = None
 
@@ -71,11 +72,13 @@ class ChartView(pg.PlotWidget):
         self.move_handle(chart)
 
     def move_handle(self, chart: Chart) -> None:
-        if self.handle and chart.handle:
+        if self.handle and chart.handle and chart.handle != self._handle_at:  # each move repaints the whole chart
+            self._handle_at = chart.handle
             self.handle.setData([chart.handle[0]], [chart.handle[1]])
 
     def _build(self, chart: Chart | None, look: Look) -> None:
         self.clear()
+        self._handle_at = None
         self._curves, self.handle, self._outline = [], None, chart and _outline(chart, look)
         self.setBackground(look.paper)
         if self.key:

@@ -38,6 +38,7 @@ class Decision:
     labels: Array  # (n,)
     tied: Array  # (n,)
     compute_log_proba: Callable[[], Array]
+    large_proba: Array | None = None  # (classes, n) right to 10⁻¹⁶, if that was much quicker than their logarithms
 
     @classmethod
     def of(cls, log_scores: Array) -> Decision:
@@ -51,6 +52,8 @@ class Decision:
     @property
     def confidence(self) -> Array:
         """(n,) the probability of the chosen class."""
+        if self.large_proba is not None:
+            return pick(self.large_proba, self.labels)
         return np.asarray(np.exp(pick(self.log_proba, self.labels)))
 
 

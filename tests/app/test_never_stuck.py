@@ -5,6 +5,7 @@ import tracemalloc
 import numpy as np
 from driving import Key, wait
 from helpers import as_table, design, recipe
+from msgspec.structs import replace
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QProgressDialog
@@ -14,6 +15,7 @@ from classifuse.app.document import Document, State
 from classifuse.core.base import process
 from classifuse.core.base.blocks import IntBlock
 from classifuse.core.base.jobs import checkpoint
+from classifuse.core.fitting.sources import load_scene
 from classifuse.core.scene import contents
 from classifuse.core.scene.plane import frames
 
@@ -78,3 +80,17 @@ def test_a_slow_save_shows_progress_and_can_be_cancelled(user, choose_path, monk
     assert not user.window.files.save()
     watch.stop()
     assert user.window.isWindowModified() and not path.exists()
+
+
+def test_a_drag_with_a_forest_shows_a_rough_picture_first_and_the_true_one_after_a_pause(user):
+    user.open(replace(load_scene("product-rule"), recipe=recipe("product", "forest")))
+    seen = []
+
+    def note():
+        forest = user.canvas.model.model.classifiers()[0].estimator[-1]
+        seen.append((user.canvas.shown.quality, len(forest.estimators_)))
+
+    user.canvas.drawn.connect(note)
+    user.drag(user.scene.blobs[0].centre, (-2, 1), moves=1, release=False)
+    user.settle()
+    assert seen[-2:] == [("draft", 10), ("live", 50)]

@@ -23,6 +23,7 @@ from classifuse.core.models.complementary.rounds import after_rounds, trading
 from classifuse.core.models.query import Query
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene.contents import redraw
+from classifuse.core.scene.layouts import make_layout
 from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.sampling import fresh_test, samples, truth
@@ -156,3 +157,15 @@ def test_true_chances_give_the_same_scores_as_the_drawn_classes_but_for_noise():
 def test_a_class_called_after_a_symbol_is_drawn_with_it():
     (label,) = make_labels({"shape": ["Squares", "oval", "circle", "plus"]})
     assert [class_.symbol for class_ in label.classes] == ["square", "triangle", "circle", "plus"]
+
+
+@pytest.mark.parametrize("method", ["complementary", "mediated"])
+@pytest.mark.parametrize(("layout", "spread"), [("grid", 0.3), ("grid", 0.03), ("random", 0.05)])
+def test_the_shortcut_for_many_classes_decides_as_the_exact_chain_does(method, layout, spread):
+    sizes = {"rows": 13, "columns": 12} if layout == "grid" else {"classes": 13, "second": 12}
+    scene = make_layout(layout, sizes | {"spread": spread, "samples": 8})
+    model, query = fitted(scene, recipe(method)).model, Query(samples(scene).x.T * 1.3 + 0.1)
+    for quick, exact in zip(model.decide(query), model._decide_exactly(query)):
+        assert quick.large_proba is not None and (quick.labels == exact.labels).all()
+        np.testing.assert_allclose(quick.confidence, exact.confidence, atol=1e-12)
+        np.testing.assert_array_equal(quick.log_proba, exact.log_proba)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.limits import CHAIN_STATES
-from ...base.logspace import log_sum, log_sum_by, normalise
+from ...base.logspace import log, log_sum, log_sum_by, normalise
 from ...base.values import lazy
 from ..classifiers.base import FittedClassifier
 from ..classifiers.gaussian import Linear, LinearStack
@@ -19,10 +20,12 @@ from ..specification import Choice, Specification
 from ..training import TrainingSet
 from .equilibrium import solve
 from .experts import HintedExpert, connected_groups, fit_experts, hints_of
+from .leading import LeadingEquilibrium
 from .rounds import after_rounds, blank_guess, trading
 from .stationary import PLAIN, Numbers, at_points, stationary
 
 LEAST_ROUNDS_SHOWN = 10
+MANY_CLASSES = 12  # with fewer, little underflows
 
 
 def _stacked(experts: Sequence[HintedExpert]) -> LinearStack | None:
@@ -164,6 +167,41 @@ class Complementary(Model):
         return [Solution(chain, query, rounds) for chain in self.chains], shares
 
     def decide(self, query: Query) -> list[Decision]:
+        if (
+            len(self.sizes) == 2
+            and self.gate is None
+            and not self.rounds
+            and min(map(len, self.chains[0].classes)) >= MANY_CLASSES
+        ):
+            return self._decide_by_leaders(query)
+        return self._decide_exactly(query)
+
+    def _decide_by_leaders(self, query: Query) -> list[Decision]:
+        """The same decisions, sooner. The small probabilities are worked out only if they are asked for."""
+        chain = self.chains[0]
+        found = LeadingEquilibrium(chain.opinions(query, 0), chain.opinions(query, 1))
+        marginals = [np.zeros((size, query.n)) for size in self.sizes]
+        marginals[0][chain.classes[0]], marginals[1][chain.classes[1]] = found.p, found.q
+        if self.by_pair:
+            quick = read_joint(np.log(found.joint(*chain.slots)), self.cells, self.sizes, by_pair=True)
+        else:
+            quick = [Decision.of(log(marginal)) for marginal in marginals]
+        unsure = np.flatnonzero(~found.sure)
+        mended = self._decide_exactly(query.at(unsure)) if len(unsure) else []
+        for decision, marginal, exact in zip(quick, marginals, mended):
+            decision.labels[unsure], decision.tied[unsure] = exact.labels, exact.tied
+            marginal[:, unsure] = np.exp(exact.log_proba)
+        whole = cache(partial(self._decide_exactly, query))
+
+        def log_proba(label: int) -> Array:
+            return whole()[label].log_proba
+
+        return [
+            Decision(decision.labels, decision.tied, partial(log_proba, label), marginal)
+            for label, (decision, marginal) in enumerate(zip(quick, marginals))
+        ]
+
+    def _decide_exactly(self, query: Query) -> list[Decision]:
         solutions, shares = self._solve(query, self.rounds)
         torn = ~solutions[0].solved[2]
         if self.gate is not None:
