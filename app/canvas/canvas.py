@@ -21,7 +21,7 @@ from ...core.scene.slide import Slide
 from ..document import Document
 from ..theme import Theme
 from ..worker import Worker
-from .drawing import SLOW_SECONDS, Delivery, Drawing, Request, draw
+from .drawing import Delivery, Drawing, Request, draw
 from .layout import lay_out
 from .plot import Plot
 from .stage import Stage, Turn
@@ -167,9 +167,7 @@ class Canvas(QWidget):
             stage.scene, stage.panels, stage.frames, viewports, stage.markers, look, ratio, stage.flips, strip, dragging
         )
         self._pause.stop()
-        self.worker.submit(
-            partial(draw, self.request, "draft" if self.request.seconds > SLOW_SECONDS else "live"), PATIENCE
-        )
+        self.worker.submit(partial(draw, self.request, self.request.first_pass), PATIENCE)
         if not self._slow.isActive() and not stage.waiting:
             self._slow.start()
 

@@ -13,6 +13,7 @@ from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
 from ...core.display.raster import rasterise, rasterise_strip
 from ...core.fitting.models import fitted, roughly_fitted
+from ...core.models.classifiers.catalogue import ROUGH
 from ...core.regions.grid import Viewport
 from ...core.scene.frame import Frame
 from ...core.scene.markers import Markers
@@ -54,6 +55,13 @@ class Request:
         cost = sum(cost_of(self.scene, recipe) for recipe in {panel.recipe for panel in self.panels if panel.recipe})
         return cost * self.viewports[0].width * self.viewports[0].height * EVALUATED * 1e-9
 
+    @property
+    def first_pass(self) -> Pass:
+        if self.seconds > SLOW_SECONDS:
+            return "draft"
+        choices = {self.scene.recipe.classifier, *(view.classifier for view in self.scene.views)}
+        return "draft" if self.dragging and any(choice and choice.name in ROUGH for choice in choices) else "live"
+
 
 @dataclass(frozen=True, eq=False)
 class Delivery:
@@ -85,10 +93,8 @@ def draw(request: Request, quality: Pass) -> Delivery:
     """A draft has fewer pixels, and during a drag a rougher model too."""
     began, viewports, scale, fit = time.perf_counter(), request.viewports, 1.0, fitted
     if quality == "draft":
-        scale, fit = (
-            max(SMALLEST_DRAFT, DRAFT_SECONDS / request.seconds),
-            roughly_fitted if request.dragging else fitted,
-        )
+        scale = float(np.clip(DRAFT_SECONDS / max(request.seconds, 1e-9), SMALLEST_DRAFT, 1))
+        fit = roughly_fitted if request.dragging else fitted
         viewports = [viewport.scaled(scale) for viewport in viewports]
     care: Quality = "thorough" if quality == "thorough" else "live"
     pictures = compute_pictures(request.scene, request.panels, viewports, request.markers, care, fit)

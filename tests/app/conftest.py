@@ -1,8 +1,11 @@
 import threading
+from pathlib import Path
 
+import matplotlib
 import pytest
 from driving import User, wait
 from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import QApplication
 
 from classifuse.app import recovery
@@ -10,8 +13,15 @@ from classifuse.app.dialogs import prompts
 from classifuse.app.window import Window
 
 
+@pytest.fixture(scope="session")
+def font(qapp):
+    """The same on every system. Off screen on Windows, Qt has none, and would draw wide boxes."""
+    QFontDatabase.addApplicationFont(str(Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf"))
+    qapp.setFont(QFont("DejaVu Sans"))
+
+
 @pytest.fixture
-def windows(qapp, qtbot, tmp_path, monkeypatch):
+def windows(font, qapp, qtbot, tmp_path, monkeypatch):
     """Opens windows with settings of their own, and checks that they leave no thread behind."""
     qapp.setOrganizationName("classifuse-tests")
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)

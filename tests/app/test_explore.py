@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from jupyter_client.manager import start_new_kernel
 
 # Once the window is up, this notes the picker's classifier, adds a class, and closes it.
@@ -51,6 +52,7 @@ def test_from_a_script_it_gives_back_the_edited_scene_and_the_interpreters_setti
     assert (run.returncode, run.stdout.strip()) == (0, PRINTED), run.stderr
 
 
+@pytest.mark.filterwarnings("ignore:Proactor event loop")  # from the kernel's client, on Windows
 def test_in_a_kernel_it_does_too_and_the_scene_displays_itself(tmp_path):
     manager, client = start_new_kernel(env=environment(tmp_path))
     messages = []

@@ -205,11 +205,11 @@ def test_the_copied_figure_matches_the_screen(user):
 def test_data_the_model_and_its_code_leave_the_window(user, choose_path, capsys):
     user.window.files.open("penguins")
     for name in ("samples", "predictions", "scores", "model"):
-        path = choose_path(name)
+        path = choose_path(f"{name}.joblib" if name == "model" else f"{name}.csv")
         user.act(name)
         wait(path.exists)
-    rows, scores = pd.read_csv(path.with_name("predictions")), pd.read_csv(path.with_name("scores"))
-    assert len(pd.read_csv(path.with_name("samples"))) == 333
+    rows, scores = pd.read_csv(path.with_name("predictions.csv")), pd.read_csv(path.with_name("scores.csv"))
+    assert len(pd.read_csv(path.with_name("samples.csv"))) == 333
     assert scores["accuracy(sex)"][0] == pytest.approx(user.scored().tests[0].accuracy[1], abs=1e-6)
     assert (rows["predicted sex"] == rows["sex"]).mean() == pytest.approx(scores["accuracy(sex)"][0], abs=1e-6)
     expected = np.array(user.scene.labels[1].names)[predict(user.scene, samples(user.scene).x).labels[:, 1]]

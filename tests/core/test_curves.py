@@ -37,7 +37,7 @@ def test_the_curves_are_scikit_learns_on_the_held_out_predictions(classifier):
             [ours.roc.x, ours.roc.y], metrics.roc_curve(truth, odds, drop_intermediate=False)[:2]
         )
         np.testing.assert_allclose(
-            [ours.reliability.y, ours.reliability.x], calibration_curve(truth, chances, n_bins=10)
+            [ours.reliability.y, ours.reliability.x], calibration_curve(truth, chances, n_bins=10, strategy="uniform")
         )
 
 

@@ -124,10 +124,10 @@ def test_groups_may_come_third_or_by_name():
 
 def test_a_grid_search_reaches_into_a_list_of_estimators():
     experts = [LogisticRegression(), KNeighborsClassifier()]
-    grid = {"estimator__0__C": [1e-9, 1], "estimator__1__n_neighbors": [99]}
+    grid = {"estimator__0__tol": [1e9, 1e-4], "estimator__1__n_neighbors": [99]}
     search = GridSearchCV(FusionClassifier(experts, [["a", "c"], ["b"]]), grid, cv=3).fit(X, Y)
     first, second = search.best_estimator_.estimators_
-    assert (first.C, second.n_neighbors, experts[1].n_neighbors) == (1, 99, 5)
+    assert (first.tol, second.n_neighbors, experts[1].n_neighbors) == (1e-4, 99, 5)
 
 
 def test_the_sum_is_the_plain_mean_unless_the_prior_term_is_asked_for():
