@@ -8,12 +8,14 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 
-from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, QSettings, QStandardPaths, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, QPointF, QSettings, Qt, QTimer
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 from timing import FRAME
 
+from classifuse.app import recovery
 from classifuse.app.canvas.plot import Plot
 from classifuse.app.launch import start_qt
 from classifuse.app.window import Window
@@ -30,7 +32,7 @@ def application() -> QApplication:
     atexit.register(folder.cleanup)
     QSettings.setDefaultFormat(QSettings.Format.IniFormat)
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder.name)
-    QStandardPaths.setTestModeEnabled(True)
+    recovery.folder = lambda: Path(folder.name) / "recovery"
     return start_qt()
 
 
