@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from .core.evaluation.sweep import sweep
     from .core.export.notebook import plot
     from .core.models.plugins import register_classifier, register_rule
-    from .core.models.specification import Choice, Specification, View
+    from .core.models.specification import Choice, Specification, Threshold, View
     from .core.scene.file import decode_scene
     from .core.scene.scene import Scene
 

@@ -1,85 +1,19 @@
 """The open scene, its selection and its history. Every edit enters here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 
 from ..core.base.errors import ClassifuseError
-from ..core.base.files import Stamp, stamp_of
+from ..core.base.files import stamp_of
 from ..core.display.panels import showing_warning, shown_recipes
-from ..core.fitting.sources import examples
 from ..core.scene.contents import Selection
 from ..core.scene.scene import Scene
 from ..core.scene.slide import Slide
 from ..core.scene.validation import validated
-
-
-@dataclass(frozen=True)
-class UndoStep:
-    """An edit's title, and the state on its far side."""
-
-    title: str
-    scene: Scene
-    selection: Selection
-
-
-@dataclass(eq=False)
-class State:
-    scene: Scene
-    saved: Scene | None  # as on disk or in the example; None if it exists nowhere else
-    path: Path | None = None  # where Save writes
-    origin: str | None = None  # an example's name or a path that opens `saved`
-    stamp: Stamp | None = None  # of the file at `path`, when it was read or written here
-    inputs: tuple[Path, ...] = ()  # the tables that the scene was made from
-    selection: Selection = field(default_factory=Selection)
-    past: list[UndoStep] = field(default_factory=list)
-    future: list[UndoStep] = field(default_factory=list)
-    slide: Slide | None = None  # how it was being looked at when another scene took its place
-
-    @property
-    def name(self) -> str:
-        return self.path.stem if self.path else self.scene.title or "Untitled"
-
-    @property
-    def files(self) -> tuple[Path, ...]:
-        """Those that an export must not replace."""
-        return (*self.inputs, self.path) if self.path else self.inputs
-
-    @property
-    def modified(self) -> bool:
-        """How it is looked at, as in Single or Compare, is not work that could be lost."""
-        if self.saved is None:
-            return True
-        return replace(self.scene, comparing=self.saved.comparing, slide=self.saved.slide) != self.saved
-
-    @property
-    def only_tried(self) -> bool:
-        """Whether it is an example that has been played with, but holds none of the user's rows or words."""
-        if self.path or self.origin not in examples() or self.saved is None:
-            return False
-        return self.modified and _own_work(self.scene, self.saved) == _own_work(self.saved, self.scene)
-
-
-def _own_work(scene: Scene, other: Scene) -> object:
-    """Its rows, its words and its figures' styles. Of names, only those of what `other` has too."""
-    names = [
-        part.name
-        for parts, more in ((scene.features, other.features), (scene.labels, other.labels))
-        for part in parts[: len(more)]
-    ]
-    for label, twin in zip(scene.labels, other.labels):
-        names += [class_.name for class_ in label.classes if class_.id in twin.ids]
-    return scene.points, scene.title, scene.caption, names, scene.figure, scene.charts
-
-
-def state_for(path: Path, scene: Scene, stamp: Stamp | None) -> State:
-    """For a scene just read from a file. Save never overwrites an example or a picture."""
-    example = next((name for name, own in examples().items() if own == path), None)
-    writable = example is None and path.suffix.lower() != ".png"
-    return State(scene, scene, path.absolute() if writable else None, example or str(path.absolute()), stamp)
+from .state import State, UndoStep
 
 
 class Document(QObject):

@@ -59,6 +59,6 @@ def explore(source: Any = FIRST_EXAMPLE, estimator: Any = None, **columns: Any) 
             heartbeat.start()
             window.show()
             loop.exec()
-        scene = window.document.scene
+        state = window.document.state
         window.deleteLater()
-        return scene
+        return state.scene if state.scene == scene else state.scene.without_findings()

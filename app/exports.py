@@ -72,7 +72,9 @@ class Exports:
         end_editing(self.canvas)
         self.player.pause()
         track, scene, values, state = self.player.track, self.player.base, self.player.values, self.document.state
-        assert track
+        if track is None:  # an edit that was still being typed has closed it
+            self.status.tell("Play a setting first, and then export it.")
+            return
         path = prompts.ask_save_path(self.canvas, "Export the animation", state.name, ANIMATION_FORMATS, state.files)
         if path is None:
             return

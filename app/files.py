@@ -23,8 +23,9 @@ from . import recovery
 from .dialogs import prompts
 from .dialogs.prompts import Button, plain_name
 from .dialogs.reading import read_source, read_table_files
-from .document import Document, State
+from .document import Document
 from .fields import end_editing
+from .state import State
 from .status import Status
 
 RECENT = 8

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -11,12 +12,14 @@ from ..core.base.names import listing
 from ..core.fitting import sources
 from ..core.scene.file import SUFFIX
 from ..core.scene.scene import Scene
+from ..core.scene.slide import Slide
 from ..core.tables.cells import natural_order
 from .dialogs import prompts
 from .dialogs.prompts import Button
 from .dialogs.reading import read_source
-from .document import Document, State
+from .document import Document
 from .files import Files
+from .state import State
 from .status import Status
 
 
@@ -127,7 +130,8 @@ class Presenter(QObject):
 
     def reset(self) -> None:
         """Back to the slide as it first came up; outside a talk, to the scene as it was opened or saved."""
-        if start := self.slides[self.position].start if self.active else self.document.state.saved:
+        start = self.slides[self.position].start if self.active else self.document.state.saved
+        if start:
             self.document.edit("Reset the scene", lambda _: start)
             self.was_reset.emit(start.slide)
 
@@ -137,11 +141,9 @@ class Presenter(QObject):
             return True
         current = self.slides[self.position]
         stays = self._before or current
-        if not self._may_drop([slide for slide in self.slides if slide.is_work and slide is not stays]):
+        self.document.state.slide = self.document.looking()
+        if not self._may_drop([slide for slide in self.slides if slide is not stays and not self._is_kept(slide)]):
             return False
-        for state in (slide.state for slide in self.slides if slide is not stays):
-            if state and state.only_tried:
-                self.files.keep_tried(state.name, state.scene)
         self._show(stays)
         if stays is not current:
             self.status.tell("Back at the scene with unsaved changes that was open before the talk.")
@@ -149,6 +151,13 @@ class Presenter(QObject):
         self.switched.emit(False)
         self.document.changed.emit()  # there is less to keep recovery copies of
         return True
+
+    def _is_kept(self, slide: Stop) -> bool:
+        """Whether it can be closed without loss. A copy is made of an example that was tried."""
+        state = slide.state
+        if state and state.only_tried:
+            return self.files.keep_tried(state.name, replace(state.scene, slide=state.slide or Slide()))
+        return not slide.is_work
 
     def _may_drop(self, slides: list[Stop]) -> bool:
         if not slides:

@@ -18,7 +18,7 @@ from ..core.base.files import write_file
 from ..core.base.jobs import checkpoint
 from ..core.scene.file import scene_parts
 from ..core.scene.scene import Scene
-from .document import State
+from .state import State
 from .worker import Worker
 
 EVERY_MS = 700
@@ -105,7 +105,7 @@ class Recovery(QObject):
             with self._writing:
                 checkpoint()  # a copy is discarded only after this job has been cancelled
                 if copy.written is not scene:
-                    write_file(copy.path, scene_parts(scene))
+                    write_file(copy.path, scene_parts(scene.without_findings()))
                     copy.written = scene
 
     def _discard(self, states: list[State]) -> None:

@@ -3,10 +3,10 @@
 from ..core.base.errors import ClassifuseError
 from .dialogs.prompts import show_error
 from .dialogs.reading import read_source
-from .document import State
 from .files import Files
 from .panels.bars import Banner
 from .recovery import Copy, Recovery, find_orphan
+from .state import State
 
 
 class Rescue:

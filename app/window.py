@@ -15,7 +15,7 @@ from ..resources import ROOT
 from .actions import Parts, action_table
 from .appearance import Appearance
 from .dialogs.prompts import may_start, show_error
-from .document import Document, State, state_for
+from .document import Document
 from .exports import Exports
 from .fields import end_editing
 from .files import Files, local_files
@@ -23,6 +23,7 @@ from .menus import Menus
 from .presenter import Presenter
 from .recovery import Recovery
 from .rescue import Rescue
+from .state import State, state_for
 from .status import Status
 from .theme import Theme
 from .worker import close_workers

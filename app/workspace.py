@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QSplitter, QStackedWidget, QVBoxLayou
 
 from ..core.display.curve_charts import curve_recipes
 from ..core.display.probe import Probe
-from ..core.display.tracks import tracks_of
+from ..core.display.tracks import Track, tracks_of
 from ..core.fitting.effort import effort_warning
 from ..core.scene.slide import Slide
 from .canvas.canvas import Canvas
@@ -95,6 +95,7 @@ class Workspace(QSplitter):
     def _connect(self) -> None:
         self.document.looking = self.slide
         self.document.opened.connect(self._open)
+        self.document.play_wanted.connect(self._play)
         self.canvas.drawn.connect(self.player.advance)
         self.canvas.picked.connect(self.compare.pick)
         self.player.switched.connect(self.arranged)
@@ -105,6 +106,12 @@ class Workspace(QSplitter):
         self.classes.chips.carried.connect(self.canvas.carry_chip)
         self.classes.chips.placed.connect(self.canvas.place_blob)
         self.scores.panel_scores.connect(self.canvas.show_scores)
+
+    def _play(self, track: Track) -> None:
+        self.pages.setCurrentIndex(0)
+        self._arrange()
+        self.player.load(track)
+        self.player.play_or_pause()
 
     def _point_at(self, probe: Probe | None, pinned: bool) -> None:
         self.probe.point_at(probe, pinned)
@@ -119,9 +126,12 @@ class Workspace(QSplitter):
             return "curves"
         return "compare" if self.document.scene.comparing else "single"
 
-    def set_mode(self, mode: str) -> None:
+    def _may_show_curves(self) -> bool:
         scene = self.document.scene
-        if mode == "curves" and not may_start(self, effort_warning(scene, curve_recipes(scene), n_splits=5)):
+        return may_start(self, effort_warning(scene, curve_recipes(scene), n_splits=5))
+
+    def set_mode(self, mode: str) -> None:
+        if mode == "curves" and not self._may_show_curves():
             return
         self._show_curves(mode == "curves")
         if mode != "experiment":
@@ -155,7 +165,7 @@ class Workspace(QSplitter):
         studied = slide.page in ("ranking", "sweep")
         if self.experiment or studied or slide.ranking or slide.sweep:
             self._experiment().show_slide(slide)
-        self._show_curves(slide.page == "curves")
+        self._show_curves(slide.page == "curves" and self._may_show_curves())
         self.pages.setCurrentIndex(1 if studied else 0)
         self.right.verticalScrollBar().setValue(0)
         self.canvas.look_as(slide)

@@ -1,6 +1,5 @@
 """Whole `render` commands at the limits, each against a smaller job of the same kind."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -20,16 +19,18 @@ from classifuse.core.scene.contents import add_blobs
 from classifuse.core.scene.layouts import make_layout
 from classifuse.core.scene.scene import Recipe, Scene
 
+# The command reports its own peak: the one that a parent is told includes the parent's.
+MEASURED = "from classifuse.app.cli import main; assert main() == 0; print(open('/proc/self/status').read())"
+
 
 def _render(scene: Scene, *options: str) -> tuple[float, float]:
     """Seconds, and peak megabytes."""
     with tempfile.TemporaryDirectory() as folder:
         save_scene(scene, source := Path(folder) / "scene.json")
-        command = [sys.executable, "-m", "classifuse", "render", source, *options, "-o", Path(folder) / "out.png"]
-        start, process = time.perf_counter(), subprocess.Popen(command, stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        return time.perf_counter() - start, usage.ru_maxrss / 1000
+        command = [sys.executable, "-c", MEASURED, "render", source, *options, "-o", Path(folder) / "out.png"]
+        start = time.perf_counter()
+        status = subprocess.run(command, capture_output=True, check=True, text=True).stdout
+        return time.perf_counter() - start, int(status.partition("VmHWM:")[2].split()[0]) / 1000
 
 
 def many_views(count: int) -> Scene:

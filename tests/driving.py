@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage, QMouseEvent, QWhe
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QListWidget, QMessageBox, QWidget
 
-from classifuse.app.document import State
+from classifuse.app.state import State
 from classifuse.core import load_scene
 
 Key, Keys, Mouse = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton

@@ -127,7 +127,10 @@ class Canvas(QWidget):
             return
         before, planes = self._outline(), [frame.key for frame in self.stage.frames]
         spots = [] if self.document.continuing else [plot.spots for plot in self.plots]
+        pin = self.stage.pin
         self.stage.show(self.document.scene)
+        if pin and self.stage.pin is None:
+            self.pin(None)
         if planes != [frame.key for frame in self.stage.frames] and len(spots) == len(self.stage.panels):
             self._turning.stop()
             self.stage.turn = Turn(spots)

@@ -1,4 +1,4 @@
-"""Turning a scene into images for the plots. Everything here runs on the worker's thread."""
+"""Turning a scene into images for the plots. `draw` runs on the worker's thread."""
 
 import time
 from dataclasses import dataclass, field

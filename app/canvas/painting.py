@@ -26,7 +26,7 @@ ELIDE = Qt.TextElideMode.ElideMiddle
 WRAP = Qt.TextFlag.TextWordWrap
 THICKENING = QPointF(0.6, 0), QPointF(0, 0.6)  # three hairlines take a quarter of the time of one wider dashed line
 CROWDED = 420  # pixels along a plot's shorter side
-KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed", "distance": "Rings"}
+KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed, in colour", "distance": "Rings"}
 KEYS |= {"elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
 # The weight and the dashes of each overlay that is a line.
 LINES: dict[str, tuple[float, list[float]]] = {

@@ -71,6 +71,17 @@ class Stage:
             kept = {} if afresh else dict(zip(planes, self.cameras))
             self.cameras = [kept.pop(frame.key) if frame.key in kept else self._camera(frame) for frame in self.frames]
             self.pin = None
+        if self._pinned_row_is_gone():
+            self.pin = None
+
+    def _pinned_row_is_gone(self) -> bool:
+        """Its values must not be shown, or saved, once the scene no longer has them."""
+        pin, points = self.pin, self.scene.points
+        if pin is None or pin.sample is None or pin.sample < 0:
+            return False
+        if points is None or pin.sample >= self.scene.n_points:
+            return True
+        return not np.array_equal(points.x.array[pin.sample], pin.point, equal_nan=True)
 
     def _camera(self, frame: Frame) -> Camera:
         box = data_extent(self.scene, frame)

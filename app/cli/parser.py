@@ -183,7 +183,7 @@ def _command(name: str, run: Callable[[argparse.Namespace], None]) -> argparse.A
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    if arguments and arguments[0] in EXAMPLES:
+    if arguments and arguments[0] in COMMANDS:
         return _command(arguments[0], COMMANDS[arguments[0]]).parse_intermixed_args(arguments[1:])
     layout = argparse.RawDescriptionHelpFormatter
     usage = "classifuse [COMMAND] [SOURCE] [options]"
@@ -196,5 +196,5 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     _source_options(parser)
     options = parser.parse_intermixed_args(arguments)
     if len(options.sources) > 1 and not Path(options.sources[0]).suffix and not Path(options.sources[0]).exists():
-        parser.error(f"there is no command “{options.sources[0]}”; choose from {', '.join(EXAMPLES)}")
+        parser.error(f"there is no command “{options.sources[0]}”; choose from {', '.join(COMMANDS)}")
     return options

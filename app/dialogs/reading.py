@@ -15,7 +15,7 @@ from ...core.scene.plane import frames
 from ...core.scene.scene import Scene
 from ...core.scene.validation import validated
 from ...core.tables.table import TableFile
-from ..document import State, state_for
+from ..state import State, state_for
 from .prompts import wait_for
 
 LARGE_BYTES = 4_000_000  # parsing more than this would hold the interpreter long enough to be felt

@@ -44,11 +44,11 @@ class Banner(QFrame):
         self.row.addWidget(self.text, 1)
         self.hide()
 
-    def say(self, message: str, choices: Mapping[str, Callable[[], object]] | None = None) -> None:
+    def say(self, message: str, choices: Mapping[str, Callable[[], object]]) -> None:
         for button in self.buttons.values():
             button.hide()
             button.deleteLater()
-        self.buttons = {title: link(title, title, action) for title, action in (choices or {"OK": self.hide}).items()}
+        self.buttons = {title: link(title, title, action) for title, action in choices.items()}
         for button in self.buttons.values():
             self.row.addWidget(button)
         self.text.setText(message)

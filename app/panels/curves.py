@@ -44,7 +44,9 @@ class CurvesSection(Section):
             rows.addRow(text_label(title, wrap=False), field)
         for field in (self.threshold, self.reject):
             field.setSingleStep(0.05)
-        PlayButton(self.threshold, document, lambda: Track("Threshold", (0.025, 0.975), _with_probability))
+        PlayButton(
+            self.threshold, document, lambda: Track("Threshold", (0.025, 0.975), _with_probability, limits=(0, 1))
+        )
         PlayButton(self.reject, document, lambda: tracks_of(document.scene)["reject"])
         self.add(holder, self.rivals)
         self.threshold.edited.connect(self._set_threshold)

@@ -16,7 +16,7 @@ Align = Qt.AlignmentFlag
 SMALLEST_TEXT = 8  # pixels
 LEAST_NAMES = 40  # the room for the rows' names, however crowded the cells are
 KEY = 22  # the room for a row's line of colour
-PADDING = 3
+PADDING = 4
 
 
 def _heading(grid: Grid) -> str:

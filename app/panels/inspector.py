@@ -188,7 +188,7 @@ class Inspector(Section):
         def scene_at(scene: Scene, count: float) -> Scene:
             return contents.change_blobs(scene, ids, count=count)
 
-        return Track("Samples", (3, 300), scene_at, whole=True, logarithmic=True)
+        return Track("Samples", (3, 300), scene_at, whole=True, logarithmic=True, limits=(0, 1e100))
 
     def _relabel(self, label: int, class_id: int) -> None:
         self._edit("Relabel", lambda scene: contents.relabel(scene, self.document.selection, label, class_id))

@@ -55,8 +55,12 @@ class Player(QFrame):
         self._due = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._due.timeout.connect(self.advance)
         document.changed.connect(self._follow)
-        document.play_wanted.connect(self.play)
         self.hide()
+
+    @property
+    def ready(self) -> bool:
+        """Whether it has a setting to play, and is not behind another page."""
+        return self.track is not None and self.isVisible()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """With little room, as on a projector, the range gets a line of its own."""
@@ -73,22 +77,22 @@ class Player(QFrame):
         self.setVisible(track is not None)
         if track:
             self.value = track.present
-            for end, value in zip(self.ends, () if keep_span else track.span):
-                end.show_value(value)
+            for end, value in zip(self.ends, track.span):
+                with QSignalBlocker(end):
+                    end.setRange(*track.limits)
+                if not keep_span:
+                    end.show_value(value)
             self._set_values()
         self.switched.emit()
 
-    def play(self, track: Track) -> None:
-        self.load(track)
-        self.play_or_pause()
-
     def play_or_pause(self) -> None:
-        if self.playing or self.track is None:
+        if self.playing or not self.ready:
             self.pause()
             return
         self.playing = True
         self.toggle.setText("Pause")
-        self._go(self._next(1) if self._begun and self.value != self.values[-1] else 0)
+        resuming = self._begun and self.value != self.values[-1]
+        self._go(self._next(1) if resuming else 0)
 
     def pause(self) -> None:
         self.playing = False
@@ -96,7 +100,7 @@ class Player(QFrame):
         self.toggle.setText("Play")
 
     def step(self, direction: int) -> None:
-        if self.track:
+        if self.ready:
             self.pause()
             self._go(self._next(direction))
 
@@ -127,7 +131,7 @@ class Player(QFrame):
             self._made = validated(track.scene_at(self.base, value))
             return self._made
 
-        if self.document.edit(f"Play {track.title.lower()}", change, self.base):
+        if self.document.edit(f"Play {track.title.lower()}", change, gesture=self.base):
             self.value, self._begun = value, True
         if self.value != value or index == len(self.values) - 1:
             self.pause()

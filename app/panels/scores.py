@@ -35,7 +35,7 @@ def _layout(scene: Scene) -> list[tuple[int, str | None]]:
 
 
 class ScoresSection(Section):
-    panel_scores = Signal(object)  # by panel, the text to put under it
+    panel_scores = Signal(object)  # by panel, the text to put beside its title
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(document, theme, "Scores", "How well the method does on samples that it has not seen")

@@ -33,7 +33,12 @@ class Param:
     zero: str = ""  # what 0 means, when it is not a count
     slider: bool = False
     span: tuple[float, float] | None = None  # the stretch that is worth playing, if that is not obvious
+    track: str = ""  # the name by which it is played, if another setting has its own
     applies: Callable[[Mapping[str, Any]], bool] = lambda values: True
+
+    def typed(self, number: float) -> float:
+        """An int, if the setting and the number are both whole."""
+        return int(number) if isinstance(self.default, int) and float(number).is_integer() else number
 
     def checked(self, value: Any) -> Value:
         kind = type(self.default)

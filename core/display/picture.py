@@ -149,6 +149,14 @@ class _PlanePictures:
         """A slow method on a surface gets less care during a drag, since each label's plane costs a map."""
         return not self.thorough and not self.frame.flat and cost_of(self.scene, recipe) >= QUICK
 
+    def halvings(self, recipe: Recipe) -> int:
+        """How often the step between two pixels is halved, to find where a boundary crosses it."""
+        if self.thorough:
+            return 4
+        if cost_of(self.scene, recipe) < QUICK and not self.scene.comparing:
+            return 2
+        return 0 if self.hurried(recipe) else 1
+
     def row(self, label: int) -> int:
         """A label's position in the maps. On its own plane, the other labels are left out."""
         return label if self.frame.label is None else 0
@@ -168,12 +176,10 @@ class _PlanePictures:
     def fill(self, recipe: Recipe, batch: list[tuple[Panel, Picture]]) -> None:
         scene, layers = self.scene, self.scene.layers
         model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
-        cost = cost_of(scene, recipe)
-        quick = cost < QUICK and not scene.comparing
-        budget = CHECK_SECONDS * (1e9 if self.thorough else 1e8) / cost
-        halvings = 4 if self.thorough else 2 if quick else 0 if self.hurried(recipe) else 1
+        nanoseconds = 1e9 * CHECK_SECONDS * (1 if self.thorough else 0.1)
+        rows = list({self.row(panel.label) for panel, _ in batch})
         crossings = find_crossings(
-            source, found.labels, list({self.row(panel.label) for panel, _ in batch}), halvings, budget
+            source, found.labels, rows, self.halvings(recipe), nanoseconds / cost_of(scene, recipe)
         )
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
         for panel, picture in batch:
@@ -206,8 +212,7 @@ class _PlanePictures:
             if layers.experts and panel.with_samples:
                 self._experts(model.model, label, source, picture)
             if layers.distances and len(scene.labels) == 1:
-                rings = distance_rings(scene, recipe, self.frame, self.coarse)
-                picture.boundaries += [Boundary("distance", line, position) for position, line in rings.items()]
+                self._distances(recipe, picture)
             if layers.test:
                 self._test_dots(label, picture)
             self._strips(recipe, picture)
@@ -241,6 +246,14 @@ class _PlanePictures:
             picture.notes.append(f"Disagrees with {title} on {amount} of the area" if share else f"Agrees with {title}")
         if share:
             picture.hatches["rival"] = differs
+
+    def _distances(self, recipe: Recipe, picture: Picture) -> None:
+        try:
+            rings = distance_rings(self.scene, recipe, self.frame, self.coarse)
+        except ClassifuseError as error:
+            picture.notes.append(f"No distances: {error}")
+            return
+        picture.boundaries += [Boundary("distance", line, position) for position, line in rings.items()]
 
     def _trace(self, source: DecisionField) -> list[Array]:
         if self.thorough:

@@ -39,14 +39,16 @@ class Track:
     present: float | None = None  # the setting's value before anything is played
     name: str = ""  # its key in `tracks_of`, if it is one of those
     zero: str = ""  # what 0 means, when it is not a count
+    limits: tuple[float, float] = (-1e100, 1e100)  # of the values that the setting takes
 
     def values(self, first: float, last: float) -> list[float]:
         """Round numbers from one value to another."""
         if self.logarithmic and min(first, last) > 0:
             values = [float(f"{value:.2g}") for value in np.geomspace(first, last, STEPS + 1)]
         else:
-            digits = -math.floor(math.log10(abs(last - first) / STEPS or 1) + 1e-9)
-            values = (np.linspace(first, last, STEPS + 1).round(digits) + 0).tolist()
+            step = abs(last - first) / STEPS or 1
+            digits = -math.floor(math.log10(step) + 1e-9)  # a step of 0.0999… counts as 0.1
+            values = (np.linspace(first, last, STEPS + 1).round(digits) + 0).tolist()  # adding 0 turns −0 into 0
         values[0], values[-1] = first, last
         inside = [min(max(value, min(first, last)), max(first, last)) for value in values]
         steps: list[float] = list(dict.fromkeys(map(round, inside) if self.whole else inside))
@@ -58,7 +60,6 @@ class Track:
     def frames(self, scene: Scene, values: Sequence[float]) -> list[tuple[str, Scene]]:
         """Each value's caption and scene."""
         FRAMES.check(len(values))
-        values = [int(value) if self.whole and float(value).is_integer() else value for value in values]
         return [(self.caption(value), validated(self.scene_at(scene, value))) for value in values]
 
 
@@ -68,10 +69,14 @@ def param_track(param: Param, present: float | None, scene_at: Callable[[Scene, 
     logarithmic = low > 0 and high >= 15 * low
 
     def checked_scene_at(scene: Scene, value: float) -> Scene:
+        value = param.typed(value)
         param.checked(value)
         return scene_at(scene, value if whole else float(value))
 
-    return Track(param.title, (low, high), checked_scene_at, whole, logarithmic, present, zero=param.zero)
+    limits = param.low, min(param.high, 1e100)
+    return Track(
+        param.title, (low, high), checked_scene_at, whole, logarithmic, present, zero=param.zero, limits=limits
+    )
 
 
 def _quantity_track(quantity: Quantity, scene: Scene) -> Track:
@@ -98,8 +103,7 @@ def _params(recipe: Recipe) -> dict[str, tuple[Param, ...]]:
 
 
 def track_name(param: Param) -> str:
-    """Fisher's `dimensions` goes by its symbol, L, since a quantity has that name."""
-    return param.symbol if param.name == "dimensions" else param.name
+    return param.track or param.name
 
 
 def tracks_of(scene: Scene) -> dict[str, Track]:

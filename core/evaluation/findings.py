@@ -48,7 +48,7 @@ def protocol_lines(ranking: Ranking) -> list[str]:
         labels = [label for label in ranking.scene.labels if label.priors != "observed"]
         lines += [f"Priors of {label.name}: {label.priors}." for label in labels]
     if metric.too_small:
-        lines.append(f"Too small to test, and left out of that score: {listing(metric.too_small, 8)}.")
+        lines.append(f"Too small to test, and left out of that score: {listing(metric.too_small, MOST_NAMED)}.")
     units = " in points," if metric.counts_hits else ""
     lines.append(f"Differences are paired,{units} with {LEVEL:.0%} intervals corrected for the number of methods.")
     return lines

@@ -112,7 +112,7 @@ def latex_table(rows: Sequence[Sequence[str]], caption: str, note: str) -> str:
             lines += [
                 r"\begin{table}",
                 rf"\caption{{{title}}}",
-                rf"\footnotesize\setlength{{\tabcolsep}}{{{PADDING}pt}}",
+                rf"\smallskip\footnotesize\setlength{{\tabcolsep}}{{{PADDING}pt}}\renewcommand{{\arraystretch}}{{1.15}}",
             ]
             lines += [*_tabular(shown, [widths[n] for n in columns]), r"\end{table}", ""]
     return "\n".join([*lines, rf"{{\raggedright {_escaped(note)}\par}}", ""])

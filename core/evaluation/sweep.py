@@ -25,6 +25,7 @@ from .protocol import Protocol, make_split, plan
 from .quantities import QUANTITIES
 
 USUAL = ("product", "sum", "concatenation", "complementary", "shared-structure", "combined", "separated")
+AMPLE_SAMPLES = 1000  # few samples may leave a blob empty, but it is still there to test
 SWEEP_TEST_SAMPLES = 3_000
 
 
@@ -113,10 +114,8 @@ def _one_split(
     whole = scenes[0]
     for step, (scene, value) in enumerate(zip(scenes[1:], values)):
         split = make_split(scene, protocol, index, SWEEP_TEST_SAMPLES)
-        if (
-            quantity.rows and quantity.scene and whole.designed
-        ):  # few samples may leave a blob empty, but it is still there to test
-            scene = quantity.scene(whole, 1000)
+        if quantity.rows and quantity.scene and whole.designed:
+            scene = quantity.scene(whole, AMPLE_SAMPLES)
             test = fresh_test(scene, protocol.stream(index) + 1, SWEEP_TEST_SAMPLES)
             split = replace(split, test=test, test_cache=split.test_cache.within(scene.data_key))
         elif quantity.rows:
@@ -143,9 +142,9 @@ def sweep_steps(
     varied = look_up(QUANTITIES, quantity, "quantity")
     if not varied.applies(scene):
         raise ClassifuseError(f"Varying “{quantity}” needs {varied.needs}.")
-    whole = isinstance(varied.param.default, int)
-    given = [int(v) if whole and float(v).is_integer() else v for v in (values if len(values) else varied.values)]
-    steps = tuple(sorted({v for v in given if varied.param.checked(v) is not None}))
+    steps = tuple(sorted(set(map(varied.param.typed, values if len(values) else varied.values))))
+    for step in steps:
+        varied.param.checked(step)
     # True parameters would make the draws pointless, so every method learns from the samples.
     learners = [structs.replace(r, true_parameters=False) for r in recipes or usual_recipes(scene)]
     learners = [varied.recipe(recipe, varied.untitled) for recipe in learners]

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 from PIL import Image
 
+from ..base.errors import ClassifuseError
 from ..base.files import PathLike, refuse_to_overwrite, write_file
 from ..base.jobs import checkpoint, quietly
 from ..base.limits import ANIMATION_PIXELS
@@ -63,7 +64,11 @@ def frame_paths(path: PathLike, n_frames: int) -> list[Path]:
 
 
 def write_animation(images: Sequence[Image.Image], path: PathLike, inputs: Sequence[PathLike] = ()) -> None:
-    paths = frame_paths(path, len(images))
+    paths, following = frame_paths(path, len(images)), frame_paths(path, len(images) + 1)[-1]
+    if following not in paths and following.exists():
+        raise ClassifuseError(
+            f"{following} would pass for a further frame. Remove the old frames, or use another name."
+        )
     for own in paths:
         refuse_to_overwrite(inputs, own)
     if paths == [Path(path)]:

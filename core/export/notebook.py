@@ -25,7 +25,7 @@ from ..scene.scene import Scene
 from .legend import add_legend
 from .page import Page
 from .panel_artist import draw_panel, legend_groups
-from .plots import STRIP, fitting_caveat, plots_figure, set_limits, set_up_axes
+from .plots import add_strips, fitting_caveat, plots_figure, set_limits, set_up_axes, title_height
 
 PANEL_INCHES = (4.9, 4.3)  # with its margins
 MARGINS = (0.8, 0.15, 0.65, 0.55)  # in inches: left, right, bottom, top
@@ -65,12 +65,15 @@ def _panels(scene: Scene, label: int | str | None, n_axes: int) -> list[Panel]:
 
 def _dress(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Picture, markers: Markers) -> None:
     inches = axes.bbox.width / page.figure.dpi, axes.bbox.height / page.figure.dpi
-    set_up_axes(page, axes, frame, (True, True), (0.85 * inches[0], 0.85 * inches[1]))
+    inner = 0.85 * inches[0], 0.85 * inches[1]
+    set_up_axes(page, axes, frame, (True, True), inner)
+    add_strips(axes, strip_views(page.scene, frame), inner)
     set_limits(page.style, axes, picture.viewport.extent)
     notes = [*shared_notes(page.scene, frame, markers), *picture.notes]
     lines = [panel.title, ". ".join(notes), fitting_caveat(page, picture, inches[0])]
-    lift = 1 + 1.3 * STRIP if 0 in strip_views(page.scene, frame) else 1
-    axes.set_title("\n".join(filter(None, lines)), loc="left", fontsize=FONT_SIZE, y=lift, parse_math=False)
+    axes.set_title(
+        "\n".join(filter(None, lines)), loc="left", fontsize=FONT_SIZE, y=title_height(axes), parse_math=False
+    )
 
 
 def plot(

@@ -236,7 +236,7 @@ def _image_file(page: Page) -> bytes:
         return stream.getvalue()
     notes = PngImagePlugin.PngInfo()
     if not page.scene.private or page.style.embed_rows:
-        notes.add_itxt(FORMAT, encode_scene(page.scene).decode())
+        notes.add_itxt(FORMAT, encode_scene(page.scene.without_findings()).decode())
     image.save(stream, "png", pnginfo=notes, dpi=(dots, dots), compress_level=3)
     return stream.getvalue()
 

@@ -89,10 +89,14 @@ def draw_panel(page: Page, axes: Axes, panel: Panel, frame: Frame, picture: Pict
     _draw_strips(page, axes, picture, colours)
 
 
+def strip_id(axis: int) -> str:
+    return f"strip-{axis}"
+
+
 def _draw_strips(page: Page, axes: Axes, picture: Picture, colours: list[str]) -> None:
     extent = picture.viewport.extent
     for axis, (view, beliefs) in picture.strips.items():
-        strip: Any = axes.child_axes[list(picture.strips).index(axis)]
+        strip: Any = next(child for child in axes.child_axes if child.get_gid() == strip_id(axis))
         along, top = np.linspace(extent[2 * axis], extent[2 * axis + 1], beliefs.shape[1]), beliefs.cumsum(axis=0)
         fill = strip.fill_betweenx if axis else strip.fill_between
         for position in reversed(range(len(top))):

@@ -1,7 +1,7 @@
 """The exported figure of a scene's plots: one, a pair, or the Compare grid."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -21,7 +21,7 @@ from ..scene.recipes import cost_of
 from ..scene.scene import Scene
 from ..scene.settings import FigureStyle, parse_limits
 from .page import MARGIN, Page, render
-from .panel_artist import draw_panel, legend_groups
+from .panel_artist import draw_panel, legend_groups, strip_id
 from .ticks import space_ticks
 
 LATTICE = 900  # pixels across the page on which vector regions are traced
@@ -38,7 +38,8 @@ def _axis_title(page: Page, frame: Frame, axis: int, inches: float) -> tuple[str
     title = frame.titles[axis]
     parts = [title] if frame.axes else title.split(", ")
     scale = SMALL if len(parts) > 1 else 1
-    shorter = [", ".join(parts[:count]) + "…" for count in reversed(range(min(2, len(parts) - 1) or 1, len(parts)))]
+    fewest = 2 if len(parts) > 2 else 1
+    shorter = [", ".join(parts[:count]) + "…" for count in reversed(range(fewest, len(parts)))]
     wrapped = [page.wrapped(text, inches, scale, whole_words=True) for text in (title, *shorter)]
     return min(wrapped, key=lambda text: text.count("\n")), scale * page.font_size
 
@@ -53,16 +54,27 @@ def set_up_axes(page: Page, axes: Axes, frame: Frame, titled: tuple[bool, bool],
         if titled[axis]:
             text, size = _axis_title(page, frame, axis, inches[axis])
             drawn.set_label_text(text, size=size, parse_math=page.style.mathematics)
-    for axis in strip_views(page.scene, frame):
+
+
+def add_strips(axes: Axes, strips: Iterable[int], inches: tuple[float, float]) -> None:
+    """Room for a view's beliefs along each of these axes."""
+    for axis in strips:
         box = (1.012, 0, STRIP * inches[1] / inches[0], 1) if axis else (0, 1.015, 1, STRIP)
         strip = axes.inset_axes(box, sharey=axes) if axis else axes.inset_axes(box, sharex=axes)
         strip.set_autoscale_on(False)
         strip.set_axis_off()
+        strip.set_gid(strip_id(axis))
+
+
+def title_height(axes: Axes) -> float:
+    """Above the strip, if there is one along the top."""
+    return 1 + 1.3 * STRIP if any(strip.get_gid() == strip_id(0) for strip in axes.child_axes) else 1
 
 
 def set_limits(style: FigureStyle, axes: Axes, extent: Extent) -> None:
-    axes.set_xlim(extent[1::-1] if style.x_reversed else extent[:2])
-    axes.set_ylim(extent[:1:-1] if style.y_reversed else extent[2:])
+    left, right, bottom, top = extent
+    axes.set_xlim((right, left) if style.x_reversed else (left, right))
+    axes.set_ylim((top, bottom) if style.y_reversed else (bottom, top))
 
 
 def fitting_caveat(page: Page, picture: Picture, inches: float) -> str:
@@ -118,6 +130,8 @@ class PanelGrid:
         planes = frames(self.scenes[0])
         for axes, panel, titled in zip(self.grid, self.panels, own_axes(self.panels, self.columns)):
             set_up_axes(page, axes, planes[panel.plane], titled, self._plot_size)
+            strips = {axis for scene in self.scenes for axis in strip_views(scene, frames(scene)[panel.plane])}
+            add_strips(axes, sorted(strips), self._plot_size)
             set_limits(page.style, axes, self.boxes[panel.plane])
         self._set_titles([max(texts, key=lambda text: (text.count("\n"), len(text))) for texts in zip(*captions)])
         page.set_heading(heading, max(map(self._shared_notes, self.scenes), key=len), bold=bool(heading))
@@ -185,13 +199,7 @@ class PanelGrid:
         for index, (axes, caption) in enumerate(zip(self.grid, captions)):
             start = index - index % self.columns
             lacking = max(text.count("\n") for text in captions[start : start + self.columns]) - caption.count("\n")
-            lift = (
-                1 + 1.3 * STRIP
-                if axes.child_axes
-                and 0 in strip_views(self.page.scene, frames(self.page.scene)[self.panels[index].plane])
-                else 1
-            )
-            axes.set_title(caption + "\n " * lacking, fontsize=SMALL * self.page.font_size, y=lift)
+            axes.set_title(caption + "\n " * lacking, fontsize=SMALL * self.page.font_size, y=title_height(axes))
 
     def _fit(self) -> None:
         page, figure, first = self.page, self.figure, self.grid[0]

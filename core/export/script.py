@@ -45,7 +45,7 @@ def python_script(scene: Scene, source: str | None) -> str:
         names.add("decode_scene")
         opening = [
             "scene = decode_scene(",
-            *(f"    {line!r}" for line in encode_scene(scene).decode().split("\n")),
+            *(f"    {line!r}" for line in encode_scene(scene.without_findings()).decode().split("\n")),
             ")",
         ]
     else:

@@ -40,10 +40,10 @@ def examples() -> dict[str, Path]:
 
 def example_groups() -> dict[str, list[Path]]:
     groups: dict[str, list[Path]] = {}
+    title = ""
     for name, path in examples().items():
-        if name in GROUP_OPENERS:
-            members = groups[GROUP_OPENERS[name]] = []
-        members.append(path)
+        title = GROUP_OPENERS.get(name, title)
+        groups.setdefault(title, []).append(path)
     return groups
 
 
@@ -154,6 +154,8 @@ def load_scene(source: Any, **columns: Any) -> Scene:
         source = source[0]
     opened = open_source(source) if isinstance(source, str | os.PathLike) else source
     if isinstance(opened, Scene):
+        if unfit := sorted(columns.keys() - {"labels", "features"}):
+            raise ClassifuseError(f"“{unfit[0]}” can be given for a table, but not for a scene.")
         return choose_columns(opened, **columns) if columns else opened
     from ..tables.joining import join_tables
     from ..tables.reader import read_table

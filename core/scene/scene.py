@@ -16,7 +16,7 @@ from ..base.values import Frozen
 from ..models.classifiers.catalogue import classifier_choice
 from ..models.specification import Choice, ClassWeights, View
 from .settings import ChartStyles, FigureStyle, Layers
-from .slide import Slide
+from .slide import PageName, Slide
 
 
 class Feature(Frozen, frozen=True):
@@ -255,6 +255,11 @@ class Scene(Frozen, frozen=True):
         if not 0 <= label < len(names):
             raise ClassifuseError(f"There is no label {label}. From 0, the labels are {listing(names, 20)}.")
         return label
+
+    def without_findings(self) -> "Scene":
+        """Without the results and the pinned row that it was saved with, which an edit may since have outdated."""
+        page: PageName = "curves" if self.slide.page == "curves" else "plots"
+        return replace(self, slide=Slide(page, self.slide.extents, plays=self.slide.plays))
 
     def has_class(self, focus: Focus) -> bool:
         return 0 <= focus.label < len(self.labels) and focus.class_id in self.labels[focus.label].ids

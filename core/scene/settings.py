@@ -94,7 +94,7 @@ FIGURE_PARAMS = params_of(FigureStyle)
 LEAST_FONT_SIZE = 4
 
 _AXES = {f"{axis}_{what}" for axis in "xy" for what in ("title", "limits", "reversed")}
-# Each kind of figure, and the settings that mean nothing to it.
+# Each kind of figure, and the settings that are not offered for it.
 FIGURE_KINDS: dict[str, set[str]] = {
     "plots": set(),
     "confusion": {"marker_size", "legend", "scores"} | _AXES - {"x_title", "y_title"},

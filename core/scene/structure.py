@@ -18,7 +18,7 @@ from ..models.specification import View
 from .contents import add_blobs, keep_points
 from .palette import COLOURS, SYMBOLS
 from .parting import with_label_planes
-from .recipes import default_method, options_of, without_operating_point
+from .recipes import default_method, options_of
 from .scene import Class, Feature, Focus, Label, Plane, Recipe, Scene
 
 T = TypeVar("T")
@@ -109,19 +109,20 @@ def delete_class(scene: Scene, label: int, class_id: int) -> Scene:
         scene = keep_points(scene, scene.points.classes.array[:, label] != class_id)
     scene = replace(scene, blobs=tuple(blob for blob in scene.blobs if blob.classes[label] != class_id))
     scene = change_label(scene, label, classes=tuple(c for c in scene.labels[label].classes if c.id != class_id))
-    return _with_focus_kept(scene, lambda focus: scene.has_class(focus) and scene.sizes[focus.label] > 1)
+    return _refocused(scene, lambda focus: focus if scene.has_class(focus) and scene.sizes[focus.label] > 1 else None)
 
 
-def _with_focus_kept(scene: Scene, keeps: Callable[[Focus], bool]) -> Scene:
-    """Without the class in question and the operating points that fail a test."""
+def _refocused(scene: Scene, change: Callable[[Focus], Focus | None]) -> Scene:
+    """With the class in question changed, also in each operating point. None drops it."""
 
     def kept(recipe: Recipe) -> Recipe:
         point = recipe.operating_point
-        return recipe if point is None or keeps(point.focus) else without_operating_point(recipe)
+        focus = point and change(point.focus)
+        return replace(recipe, operating_point=replace(point, focus=focus) if point and focus else None)
 
     return replace(
         scene,
-        focus=scene.focus if scene.focus and keeps(scene.focus) else None,
+        focus=scene.focus and change(scene.focus),
         recipe=kept(scene.recipe),
         rival=scene.rival and kept(scene.rival),
         tiles=tuple(replace(tile, recipe=tile.recipe and kept(tile.recipe)) for tile in scene.tiles),
@@ -175,7 +176,11 @@ def delete_label(scene: Scene, label: int) -> Scene:
     tiles = tuple(replace(tile, label=kept.index(tile.label)) for tile in scene.tiles if tile.label in kept)
     plane = replace(scene.plane, by_label=put(scene.plane.by_label, label))
     scene = replace(scene, labels=put(scene.labels, label), blobs=blobs, points=points, tiles=tiles, plane=plane)
-    return _conformed(_with_focus_kept(scene, lambda focus: focus.label < label))
+
+    def renumbered(focus: Focus) -> Focus | None:
+        return replace(focus, label=kept.index(focus.label)) if focus.label in kept else None
+
+    return _conformed(_refocused(scene, renumbered))
 
 
 def add_features(scene: Scene, count: int = 1, own_views: bool = True) -> Scene:

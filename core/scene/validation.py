@@ -14,7 +14,7 @@ from ..base.names import look_up
 from ..base.params import resolve
 from ..models.classifiers.catalogue import resolved_classifier
 from ..models.registry import method_of, resolved_method
-from ..models.specification import NOISE, OVERCONFIDENCE, View
+from ..models.specification import VIEW_PARAMS, View
 from .palette import SYMBOLS
 from .recipes import options_of
 from .sampling import covariance_root
@@ -136,8 +136,7 @@ def _view(view: View, size: int) -> View:
     _require(view.features, f"{name} needs at least one feature.")
     _require(min(view.features) >= 0 and max(view.features) < size, f"{name} has a feature that does not exist.")
     _require(len(set(view.features)) == len(view.features), f"{name} has a feature twice.")
-    _require(0 <= view.weight <= 1e6, f"{name} needs a weight from 0 to a million.")
-    for param in (NOISE, OVERCONFIDENCE):
+    for param in VIEW_PARAMS:
         param.checked(getattr(view, param.name))
     _require(view.id >= 0, f"{name} needs an id of zero or more.")
     return replace(view, classifier=resolved_classifier(view.classifier)) if view.classifier else view

@@ -11,7 +11,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QProgressDialog
 
 from classifuse.app import files
-from classifuse.app.document import Document, State
+from classifuse.app.document import Document
+from classifuse.app.state import State
 from classifuse.core.base import process
 from classifuse.core.base.blocks import IntBlock
 from classifuse.core.base.jobs import checkpoint

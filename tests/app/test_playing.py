@@ -1,5 +1,7 @@
 """Playing a setting, trying the examples, and slides."""
 
+import numpy as np
+import pandas
 import pytest
 from driving import Key, Keys, Mouse, pixels, wait
 from helpers import design
@@ -10,11 +12,14 @@ from PySide6.QtWidgets import QToolButton
 
 from classifuse.app.dialogs.export import ExportDialog
 from classifuse.app.dialogs.gallery import Gallery
+from classifuse.app.dialogs.prompts import Button
 from classifuse.app.fields import Number
 from classifuse.app.panels import player as player_module
 from classifuse.app.play_button import PlayButton
+from classifuse.app.state import State
 from classifuse.core import load_scene
 from classifuse.core.fitting.sources import example_groups, examples, thumbnail_of
+from classifuse.core.scene.slide import RankingResult, Slide
 from classifuse.core.scene.structure import change_label
 
 
@@ -233,3 +238,60 @@ def test_the_export_dialog_offers_only_what_applies_and_keeps_the_figures_apart(
     assert (user.scene.charts.confusion.title, user.scene.figure.title) == ("Errors", "")
     assert (user.scene.charts.confusion.panel_titles, user.scene.figure.panel_titles) == ("", "\nThe chain")
     dialog.reject()
+
+
+def test_the_player_is_still_behind_the_experiments_and_comes_back_to_play(user):
+    user.open("noisy-views")
+    start, player = user.scene, user.workspace.player
+    user.key(Key.Key_3, Keys.ControlModifier)
+    QTest.keyClick(user.workspace, Key.Key_Space)
+    user.key(Key.Key_Period)
+    assert user.workspace.mode == "experiment" and user.scene == start and not player.playing
+    user.window.document.play_wanted.emit(player.track)
+    assert player.isVisible() and player.playing
+
+
+def test_the_player_takes_no_range_that_the_setting_would_refuse(user):
+    user.open("noisy-views")
+    user.type("Play from", "-5")
+    user.type("Play to", "0.5")
+    assert min(user.workspace.player.values) >= 0 and user.workspace.player.values[-1] == 0.5
+
+
+def test_a_pinned_row_goes_when_the_row_does(user):
+    rows = np.random.default_rng(0).normal(size=(30, 2)) + np.repeat([[0], [5]], 15, axis=0)
+    scene = load_scene(pandas.DataFrame(rows, columns=["u", "v"]).assign(kind=np.repeat(["a", "b"], 15)))
+    document = user.window.document
+    document.open(State(scene, scene))
+    user.settle()
+    user.click(rows[3])
+    assert document.as_shown().slide.pin.point == tuple(rows[3])
+    document.edit("Reject", lambda scene: replace(scene, reject=0.6))
+    assert document.as_shown().slide.pin
+    user.act("fit-blobs")
+    assert document.as_shown().slide.pin is None and user.workspace.probe.probe is None
+
+
+def test_a_recovery_copy_has_no_result_that_an_edit_has_outdated(user, tmp_path):
+    ranking = RankingResult("Five draws", "Product wins", (("Method", "Error"), ("Product", "1%")), ())
+    scene = replace(load_scene("product-rule"), title="Mine", slide=Slide(ranking=ranking))
+    user.window.document.open(State(scene, scene))
+    user.act("redraw")
+    recovery = user.window.recovery
+    recovery.flush()
+    copy = recovery.copies[user.window.document.state]
+    wait(lambda: copy.written is user.scene)
+    assert load_scene(copy.path) == replace(user.scene, slide=Slide())
+
+
+def test_a_talk_asks_about_a_tried_example_of_which_no_copy_could_be_kept(user, monkeypatch):
+    user.open("product-rule")
+    presenter = user.window.presenter
+    monkeypatch.setattr(presenter.files, "keep_tried", lambda *_: False)
+    presenter.toggle()
+    user.act("redraw")
+    presenter.step(1)
+    user.answering(Button.Cancel, presenter.stop)
+    assert presenter.active
+    user.answering(Button.Discard, presenter.stop)
+    assert not presenter.active

@@ -69,5 +69,6 @@ def test_a_pipe_that_windows_has_closed_is_no_error(monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(commands, "print", closed, raising=False)
+        patch.setattr(sys, "platform", "win32")
         patch.setattr(os, "dup2", lambda new, _: os.close(new))
         assert main(["examples"]) == 0

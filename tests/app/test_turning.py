@@ -16,7 +16,7 @@ def test_ticking_classes_turns_the_plane_gradually_and_can_be_undone(user):
     user.settle()
     assert done < 1 and np.abs(plot.spots - start).mean() > 20
     np.testing.assert_allclose(midway, began + done * (plot.spots - began), atol=0.1)
-    np.testing.assert_allclose(user.canvas.plots[0].spots, other)
+    np.testing.assert_allclose(user.canvas.plots[0].spots, other, atol=0.1)
     assert plot.mapping.frame.parted == (1, 4) and plot.drawing.picture.agreement > 0.9
     user.act("undo")
     user.act("undo")

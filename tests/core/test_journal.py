@@ -20,11 +20,14 @@ from classifuse.core.display.tracks import tracks_of
 from classifuse.core.evaluation.latex import latex_table
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
+from classifuse.core.export.animation import draw_frames, write_animation
 from classifuse.core.export.charts import confusion_figure, sweep_figure
 from classifuse.core.export.page import new_page
 from classifuse.core.export.plots import PanelGrid, plots_figure
 from classifuse.core.fitting.sources import examples
+from classifuse.core.models.specification import Choice
 from classifuse.core.scene.structure import change_class
+from classifuse.core.scene.validation import validated
 
 
 def texts(svg):
@@ -184,3 +187,26 @@ def test_every_track_changes_the_scene_at_each_of_its_values(name):
         values = track.values(*track.span)
         scenes = [made for _, made in track.frames(scene, [values[0], values[-1]])]
         assert scenes[0] != scenes[1] and len(values) == len(set(values)), track.title
+
+
+def test_a_later_frame_may_have_strips_that_the_first_lacks():
+    scene = load_scene("product-rule")
+    first, second = draw_frames(tracks_of(scene)["dimensions"].frames(scene, [2, 0]))
+    assert first.size == second.size and first.tobytes() != second.tobytes()
+
+
+def test_the_chains_rounds_and_boostings_are_played_apart():
+    scene = load_scene("matrix")
+    scene = validated(replace(scene, recipe=replace(scene.recipe, classifier=Choice("boosting"))))
+    chain, boosting = (tracks_of(scene)[name].scene_at(scene, 3).recipe for name in ("rounds", "boosting-rounds"))
+    assert (chain.method.params["rounds"], chain.classifier.params["rounds"]) == (3, 100)
+    assert (boosting.method.params["rounds"], boosting.classifier.params["rounds"]) == (0, 3)
+
+
+def test_frames_are_not_mixed_with_those_of_a_longer_animation(tmp_path):
+    images = [Image.new("RGB", (4, 4), colour) for colour in ("red", "green", "blue")]
+    write_animation(images, tmp_path / "a.png")
+    with pytest.raises(ClassifuseError, match=r"a-003\.png"):
+        write_animation(images[1:], tmp_path / "a.png")
+    with Image.open(tmp_path / "a-001.png") as first:
+        assert first.getpixel((0, 0)) == (255, 0, 0)

@@ -27,7 +27,8 @@ from classifuse.core.scene.layouts import make_layout
 from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.sampling import fresh_test, samples, truth
-from classifuse.core.scene.structure import change_view, make_labels
+from classifuse.core.scene.scene import Focus, OperatingPoint
+from classifuse.core.scene.structure import add_class, change_view, delete_label, make_labels
 
 POINTS = np.random.RandomState(0).uniform(-1.2, 1.2, (200, 2))
 
@@ -169,3 +170,18 @@ def test_the_shortcut_for_many_classes_decides_as_the_exact_chain_does(method, l
         assert quick.large_proba is not None and (quick.labels == exact.labels).all()
         np.testing.assert_allclose(quick.confidence, exact.confidence, atol=1e-12)
         np.testing.assert_array_equal(quick.log_proba, exact.log_proba)
+
+
+def test_noise_gives_nothing_to_a_class_without_samples():
+    scene = add_class(load_scene("product-rule"), 0)
+    for view in scene.views:
+        scene = change_view(scene, view.id, noise=0.6)
+    assert not probabilities(scene, recipe("sum"))[0][:, -1].any()
+
+
+def test_a_threshold_stays_with_its_label_when_an_earlier_one_is_deleted():
+    scene = load_scene("matrix")
+    point = OperatingPoint(Focus(1, 0), 2.0)
+    scene = replace(scene, focus=point.focus, recipe=replace(scene.recipe, operating_point=point))
+    assert delete_label(scene, 0).recipe.operating_point == OperatingPoint(Focus(0, 0), 2.0)
+    assert delete_label(scene, 1).recipe.operating_point is None

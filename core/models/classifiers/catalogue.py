@@ -52,6 +52,7 @@ _L = Param(
     "Project onto this many of Fisher's leading directions first.",
     high=CLASSES.most - 1,
     symbol="L",
+    track="L",
     zero="All",
 )
 _C = Param("c", "Flexibility (C)", 1.0, "Larger values fit the samples more closely.", 1e-3, 1e3, symbol="C")
@@ -60,7 +61,16 @@ _GAMMA = Param("gamma", "Locality (γ)", 1.0, "Larger values give wigglier bound
 _DEPTH = Param("depth", "Greatest depth", 0, "The most splits on any path.", 0, 50, symbol="depth", zero="Any")
 _LEAF = Param("leaf", "Smallest leaf", 3, "The fewest samples in a leaf.", 1, 1000, symbol="leaf")
 _TREES = Param("trees", "Trees", 50, "How many trees vote.", 1, 1000, symbol="trees")
-_ROUNDS = Param("rounds", "Rounds", 100, "Each adds one small tree for every class.", 1, 2000, symbol="rounds")
+_ROUNDS = Param(
+    "rounds",
+    "Rounds",
+    100,
+    "Each adds one small tree for every class.",
+    1,
+    2000,
+    symbol="rounds",
+    track="boosting-rounds",
+)
 _SCALE = Param("scale", "Values", "auto", "What the columns hold.", options=SCALES)
 _LONE = Param(
     "lone",

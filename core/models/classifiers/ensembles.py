@@ -1,6 +1,6 @@
 """Trees, and ensembles of them that threads can share.
 
-The ensembles take turns: each call swaps the process's warning filters, which two threads would corrupt.
+Fits, and a forest's predictions, take turns: they swap the process's warning filters, which two threads would corrupt.
 """
 
 from threading import Lock

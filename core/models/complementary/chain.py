@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,12 @@ class Chain:
         return scores
 
 
+class Solved(NamedTuple):
+    marginals: list[Array]  # each label's, over the group's classes
+    joint: Array | None  # if it came for free
+    unique: Array
+
+
 @dataclass(frozen=True, eq=False)
 class Solution:
     """One chain at n points. Everything is in logarithms.
@@ -74,37 +80,42 @@ class Solution:
         return [self.chain.opinions(self.query, label) for label in range(len(self.chain.sizes))]
 
     @lazy
-    def solved(self) -> tuple[list[Array], Array | None, Array]:
-        """Each label's marginal over the group's classes; the joint, if it came for free; uniqueness."""
+    def solved(self) -> Solved:
         unique = np.ones(self.query.n, bool)
         if len(self.opinions) == 2 and self.rounds:
-            return np.split(after_rounds(trading(*self.opinions), self.rounds), [len(self.opinions[1])]), None, unique
+            guess = after_rounds(trading(*self.opinions), self.rounds)
+            return Solved(np.split(guess, [len(self.opinions[1])]), None, unique)
         if len(self.opinions) == 2:
             log_p, log_q, unique = solve(*self.opinions)
-            return [log_p, log_q], None, unique
+            return Solved([log_p, log_q], None, unique)
         if self.rounds:
             joint = after_rounds(self._guesses, self.rounds)
         else:
             joint, unique = stationary(self._redraws)
         pairs = zip(self.chain.slots, self.chain.classes)
-        return [log_sum_by(joint, slots, len(classes)) for slots, classes in pairs], joint, unique
+        return Solved([log_sum_by(joint, slots, len(classes)) for slots, classes in pairs], joint, unique)
+
+    def _tables(self, numbers: Numbers, points: Any) -> list[Array]:
+        return [numbers.rows(at_points(opinion, points)) for opinion in self.opinions]
 
     def _redraws(self, numbers: Numbers, points: Any) -> tuple[Array, None]:
-        tables = [numbers.rows(at_points(opinion, points)) for opinion in self.opinions]
+        return self._moves(numbers, self._tables(numbers, points)), None
+
+    def _moves(self, numbers: Numbers, tables: list[Array]) -> Array:
         size = len(self.chain.cells)
         moves = np.full((size, size, tables[0].shape[2]), numbers.zero)
         for table, hints, slots in zip(tables, self.chain.hints, self.chain.slots):
             start, end = np.nonzero(hints[:, None] == hints)
             moves[start, end] = table[hints[end], slots[end]]  # the elimination never reads the diagonal
-        return moves, None
+        return moves
 
     def _guesses(self, numbers: Numbers, points: Any) -> Iterator[Array]:
         """The joint, as each round redraws a label picked at random."""
-        moves, cells = self._redraws(numbers, points)[0], np.arange(len(self.chain.cells))
-        tables = [numbers.rows(at_points(opinion, points)) for opinion in self.opinions]
+        tables = self._tables(numbers, points)
+        moves, cells = self._moves(numbers, tables), np.arange(len(self.chain.cells))
         staying = [table[hints, slots] for table, hints, slots in zip(tables, self.chain.hints, self.chain.slots)]
         moves[cells, cells] = numbers.total(np.stack(staying))
-        numbers.multiply(moves, blank_guess(len(tables), 1, numbers)[0], out=moves)
+        numbers.multiply(moves, numbers.of(1 / len(tables)), out=moves)
         joint = blank_guess(len(cells), moves.shape[2], numbers)
         while True:
             yield joint
@@ -122,7 +133,7 @@ class Solution:
 
     @property
     def joint(self) -> Array:
-        if (joint := self.solved[1]) is not None:
+        if (joint := self.solved.joint) is not None:
             return joint
         return np.asarray(log_sum(self.implied) - np.log(len(self.implied)))
 
@@ -203,9 +214,9 @@ class Complementary(Model):
 
     def _decide_exactly(self, query: Query) -> list[Decision]:
         solutions, shares = self._solve(query, self.rounds)
-        torn = ~solutions[0].solved[2]
+        torn = ~solutions[0].solved.unique
         if self.gate is not None:
-            torn = ~np.stack([part.solved[2] for part in solutions])[shares.argmax(axis=0), np.arange(query.n)]
+            torn = ~np.stack([part.solved.unique for part in solutions])[shares.argmax(axis=0), np.arange(query.n)]
         if self.by_pair or (self.gate is not None and len(self.sizes) > 2):
             joint = np.vstack([part.joint + share for part, share in zip(solutions, shares)])
             decisions = read_joint(joint, self.cells, self.sizes, self.by_pair)
@@ -214,11 +225,11 @@ class Complementary(Model):
         return [Decision(decision.labels, decision.tied | torn, decision.compute_log_proba) for decision in decisions]
 
     def _marginal(self, solutions: list[Solution], shares: Array, label: int) -> Decision:
-        marginal = solutions[0].solved[0][label]
+        marginal = solutions[0].solved.marginals[label]
         if len(marginal) < self.sizes[label]:  # with two labels, no two groups share a class
             marginal = np.full((self.sizes[label], marginal.shape[1]), -np.inf)
             for part, share in zip(solutions, shares):
-                marginal[part.chain.classes[label]] = part.solved[0][label] + share
+                marginal[part.chain.classes[label]] = part.solved.marginals[label] + share
         return Decision(*leader(marginal), lambda: marginal)
 
     def inconsistency(self, query: Query) -> Array:
@@ -255,7 +266,7 @@ class Complementary(Model):
         guesses = [np.zeros((count + 1, size)) for size in self.sizes]
         for part, share in zip(solutions, np.exp(shares[:, 0])):
             history = list(islice(trading(*part.opinions)(PLAIN, slice(1)), count))
-            history.append(np.exp(np.concatenate(part.solved[0])[:, :1]))
+            history.append(np.exp(np.concatenate(part.solved.marginals)[:, :1]))
             by_label = np.split(np.hstack(history).T, [len(part.chain.classes[0])], axis=1)
             for guess, classes, own in zip(guesses, part.chain.classes, by_label):
                 guess[:, classes] = share * own

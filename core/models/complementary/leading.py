@@ -10,14 +10,14 @@ import numpy as np
 from ...base.arrays import Array
 from .stationary import PLAIN, eliminate
 
-FLOOR = -92.0  # 10⁻⁴⁰
+LOG_FLOOR = -92.0  # 10⁻⁴⁰
 STEPS = 6
 LEAST_CHANCE = 1e-18
 
 
 def _floored(scores: Array) -> Array:
     shares = scores - scores.max(axis=1, keepdims=True)
-    np.exp(np.maximum(shares, FLOOR, out=shares), out=shares)
+    np.exp(np.maximum(shares, LOG_FLOOR, out=shares), out=shares)
     shares *= 1 / shares.sum(axis=1, keepdims=True)
     return np.asarray(shares)
 

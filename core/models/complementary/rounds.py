@@ -15,7 +15,7 @@ Guesses = Callable[[Numbers, Any], Iterator[Array]]
 
 
 def blank_guess(size: int, n: int, numbers: Numbers) -> Array:
-    return np.full((size, n), 1 / size if numbers is PLAIN else -np.log(size))
+    return np.full((size, n), numbers.of(1 / size))
 
 
 def trading(f: Array, g: Array) -> Guesses:

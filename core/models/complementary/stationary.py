@@ -24,6 +24,7 @@ class Numbers:
 
     zero: float
     one: float
+    of: Callable[[float], float]  # a probability, held this way
     rows: Callable[[Array], Array]  # (a, b, n) log scores, normalised over b
     accumulate: Callable[[Array, Array], Any]  # add in place
     multiply: np.ufunc
@@ -44,6 +45,7 @@ def _matrix_products(a: Array, b: Array) -> Array:
 PLAIN = Numbers(
     0.0,
     1.0,
+    float,
     lambda scores: softmax(scores, axis=1),
     lambda a, b: np.add(a, b, out=a),
     np.multiply,
@@ -54,6 +56,7 @@ PLAIN = Numbers(
 LOGS = Numbers(
     -np.inf,
     0.0,
+    np.log,
     lambda scores: normalise(scores, axis=1),
     lambda a, b: np.copyto(a, log_add(a, b)),
     np.add,

@@ -8,7 +8,7 @@ from ..data import Data
 from ..query import Query
 from ..specification import View
 
-FLOOR = 1e-3  # a noisy posterior is clipped to this, and so never vetoes outright
+LEAST_POSTERIOR = 1e-3  # a noisy one is raised to this before they are normalised, and so never vetoes outright
 WAVES = 12
 FREQUENCY = 3.0  # in radians for each standard deviation of the features
 
@@ -32,6 +32,7 @@ class Distortion:
     def __init__(self, view: View, data: Data) -> None:
         """`data` has the view's features only."""
         self.overconfidence, self.noise = view.overconfidence, view.noise
+        self.absent = data.priors() == 0
         random, size = np.random.RandomState(view.id % 2**32), data.x.shape[1]
         self.centre, spread = _centre_and_spread(data)
         self.frequencies = random.standard_normal((WAVES, size)) * FREQUENCY / np.sqrt(size) / spread
@@ -45,4 +46,6 @@ class Distortion:
         if not self.noise:
             return scores
         errors = self.amplitudes @ np.cos(query.linear(self.frequencies, self.centre, self.phases))
-        return normalise(np.log(np.maximum(softmax(scores) + self.noise * errors, FLOOR)))
+        noisy = np.log(np.maximum(softmax(scores) + self.noise * errors, LEAST_POSTERIOR))
+        noisy[self.absent] = -np.inf
+        return normalise(noisy)
