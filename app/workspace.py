@@ -69,7 +69,7 @@ class Workspace(QSplitter):
         self.probe, self.curves = ProbeSection(document, theme), CurvesSection(document, theme)
         self.banner, self.caption = Banner(), Caption(document, self.ask_caption)
         self.heading, self.player = SlideHeading(document, theme), Player(document, lambda: self.canvas.arrived)
-        self.presenting = False
+        self.presenting = self._opened_pinned = False
         self._assemble()
         self._connect()
 
@@ -102,10 +102,20 @@ class Workspace(QSplitter):
         self.canvas.drawn.connect(self.scores.resume)
         self.canvas.drawn.connect(lambda: self.method.show_model(self.canvas.model))
         self.canvas.pointed.connect(self._point_at)
-        self.probe.pinned_shown.connect(lambda: self.right.reveal(self.probe, self.probe.gist))
+        self.probe.pinned_shown.connect(self._reveal_pin)
         self.classes.chips.carried.connect(self.canvas.carry_chip)
         self.classes.chips.placed.connect(self.canvas.place_blob)
         self.scores.panel_scores.connect(self.canvas.show_scores)
+        self.scores.panel_scores.connect(self._reveal_saved_pin)
+
+    def _reveal_pin(self) -> None:
+        self.right.reveal(self.probe, self.probe.gist)
+
+    def _reveal_saved_pin(self) -> None:
+        """A scene's first scores may come after its pin, and push it down."""
+        if self._opened_pinned and self.scores.result:
+            self._opened_pinned = False
+            QTimer.singleShot(20, self, self._reveal_pin)
 
     def _play(self, track: Track) -> None:
         self.pages.setCurrentIndex(0)
@@ -169,6 +179,7 @@ class Workspace(QSplitter):
         self.pages.setCurrentIndex(1 if studied else 0)
         self.right.verticalScrollBar().setValue(0)
         self.canvas.look_as(slide)
+        self._opened_pinned = slide.pin is not None
         self.player.load(tracks_of(state.scene).get(slide.plays) if slide.plays else None)
         if studied:  # no picture is coming
             self.scores.resume()

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QIcon
+from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
 from ...core.fitting import sources
@@ -35,6 +35,7 @@ class Gallery(Dialog):
         area = QScrollArea(widgetResizable=True)
         area.setFrameShape(area.Shape.NoFrame)
         area.setWidget(sheet)
+        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         layout = QVBoxLayout(self)
         layout.addWidget(area)
         layout.addWidget(self.buttons)
@@ -50,6 +51,14 @@ class Gallery(Dialog):
         button.setFixedWidth(THUMBNAIL.width() + 26)
         button.clicked.connect(partial(self._choose, path))
         return button
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter opens the example that has the focus."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and isinstance(focused, QToolButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def _choose(self, path: Path) -> None:
         open_file = self.open_file

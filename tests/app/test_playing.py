@@ -52,7 +52,8 @@ def test_rounds_play_through_every_picture_as_one_undo_step(user):
 def test_the_example_opens_ready_to_step_with_the_chain_in_view(user):
     user.open("rounds")
     chain = user.workspace.probe.chain
-    wait(lambda: not chain.visibleRegion().isEmpty())
+    user.scored()
+    wait(lambda: chain.visibleRegion().boundingRect().height() == chain.height())
     before = pixels(chain.grab().toImage())[:, :100]
     assert user.workspace.probe.decision.text().endswith("s: A; c: 1")
     user.press("Step on (.)")
@@ -106,7 +107,9 @@ def test_the_gallery_has_every_example_and_trying_one_brings_no_prompt_and_loses
     user.drag(user.scene.blobs[0].centre, (-2, 1))
     tried = user.scene.blobs
     user.key(Key.Key_G, Keys.ControlModifier)
-    user.press("Few samples", user.dialog(Gallery))
+    button = user.control("Few samples", user.dialog(Gallery))
+    button.setFocus()
+    QTest.keyClick(button, Key.Key_Return)
     assert user.scene == load_scene("few-samples")
     user.window.menus.recent.aboutToShow.emit()
     (entry,) = [action for action in user.window.menus.recent.actions() if "tried" in action.text()]
