@@ -33,7 +33,7 @@ def _against_the_display(model: Any, resolution: int) -> Result:
         pyplot.close()
 
     title = f"plot, {type(model).__name__}, {resolution}×{resolution}"
-    return Result(title, "DecisionBoundaryDisplay", *race(ours, theirs, rounds=3), 2)
+    return Result(title, "DecisionBoundaryDisplay", *race(ours, theirs, rounds=9), 2)
 
 
 def plots() -> Iterator[Result]:

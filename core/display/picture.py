@@ -19,7 +19,7 @@ from ..models.query import Query
 from ..models.registry import method_choice
 from ..models.specification import View
 from ..regions.distances import distance_rings
-from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_crossings
+from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_lines
 from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
@@ -258,10 +258,11 @@ class _PlanePictures:
     def _trace(self, source: DecisionField) -> list[Array]:
         if self.thorough:
             labels = classify(source, 4).labels
-            traced = list(zip(labels, find_crossings(source, labels, list(range(len(labels))), 4).values()))
+            crossings = find_crossings(source, labels, list(range(len(labels))), 4).values()
+            lines = [Tracer(*pair).lines() for pair in zip(labels, crossings)]
         else:
-            traced = list(map(interpolated_crossings, source.log_probas()))
-        return [self.coarse.to_places(Tracer(*pair).lines()) for pair in traced]
+            lines = interpolated_lines(source.log_probas())
+        return list(map(self.coarse.to_places, lines))
 
     def _experts(self, model: Model, label: int, combined: DecisionField, picture: Picture) -> None:
         experts, hints = model.experts(label), model.hint_classes(label)

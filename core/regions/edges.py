@@ -4,7 +4,7 @@ They come from the decision itself. A score margin would not do: it is exactly z
 saturated or tied areas.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -121,3 +121,23 @@ class Tracer:
                 placed[~ours] = np.nan
                 pieces += [placed[ours | np.roll(ours, 1)], np.full((1, 2), np.nan)]
         return np.vstack(pieces)
+
+
+def interpolated_lines(tables: Sequence[Array]) -> list[Array]:
+    """`Tracer.lines` for each of several (classes, height, width) log scores.
+
+    On a small lattice a tracing's fixed cost dominates, so they are traced as one sheet, each above the last.
+    """
+    _, height, width = tables[0].shape
+    sheet = np.full((max(map(len, tables)), len(tables), height, width), -np.inf)
+    for number, table in enumerate(tables):
+        sheet[: len(table), number] = table
+    tracer = Tracer(*interpolated_crossings(sheet.reshape(len(sheet), -1, width)))
+    tracer.shares[1, height - 1 :: height] = 0.5  # a crossing between two tables lies in neither
+    lines, found = tracer.lines(), []
+    for number in range(len(tables)):
+        own = lines - (0, number * height)
+        inside = (own[:, 1] >= 0) & (own[:, 1] <= height - 1)
+        own[~inside] = np.nan
+        found.append(own[inside | np.roll(inside, 1)])
+    return found

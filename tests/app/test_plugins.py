@@ -50,7 +50,9 @@ def broken(tmp_path, registry, monkeypatch):
 
 def command(*arguments, path=()):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path)), "PYTHONIOENCODING": "utf-8"}
-    return subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, encoding="utf-8")
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)], env=environment, capture_output=True, encoding="utf-8"
+    )
 
 
 def borda_by_hand():

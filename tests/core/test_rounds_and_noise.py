@@ -21,6 +21,7 @@ from classifuse.core.evaluation.tally import Tally
 from classifuse.core.fitting.models import fitted
 from classifuse.core.models.complementary.rounds import after_rounds, trading
 from classifuse.core.models.query import Query
+from classifuse.core.regions.edges import Tracer, interpolated_crossings, interpolated_lines
 from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene.contents import redraw
 from classifuse.core.scene.layouts import make_layout
@@ -185,3 +186,18 @@ def test_a_threshold_stays_with_its_label_when_an_earlier_one_is_deleted():
     scene = replace(scene, focus=point.focus, recipe=replace(scene.recipe, operating_point=point))
     assert delete_label(scene, 0).recipe.operating_point == OperatingPoint(Focus(0, 0), 2.0)
     assert delete_label(scene, 1).recipe.operating_point is None
+
+
+def test_tables_traced_together_have_the_segments_that_each_has_alone():
+    def segments(line):
+        pairs = np.stack([line[:-1], line[1:]], axis=1).round(4)
+        return {frozenset(map(tuple, pair)) for pair in pairs if np.isfinite(pair).all()}
+
+    random = np.random.default_rng(0)
+    grid = np.stack([*np.mgrid[-1:1:20j, -1:1:30j], np.ones((20, 30))])
+    tables = [
+        np.tensordot(random.normal(size=(size, 3)) * (scale, scale, 0.2), grid, 1)
+        for size, scale in [(3, 1), (2, 1e12), (4, 1)]
+    ]
+    for table, line in zip(tables, interpolated_lines(tables), strict=True):
+        assert segments(line) == segments(Tracer(*interpolated_crossings(table)).lines()) != set()
