@@ -38,6 +38,15 @@ class Theme:
         """For tables and diagrams, which must stay whole beside the plots on a projector."""
         return 16 if self.projector else 12
 
+    @property
+    def tick_text(self) -> int:
+        return round(0.88 * self.small_text)
+
+    @property
+    def line(self) -> int:
+        """The height of a line of small text around a plot."""
+        return round(1.25 * self.small_text)
+
     def _pick(self, light: str, dark: str) -> str:
         return dark if self.dark else light
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QRect, QRectF
 
+from ...core.display.caveats import has_caveat
 from ...core.display.panels import columns_of, own_axes, sets_methods_together
-from ...core.display.picture import has_caveat, strip_views
+from ...core.display.picture import strip_views
 from ...core.scene.scene import Scene
 from .stage import Stage
 
@@ -42,7 +43,7 @@ def has_second_line(scene: Scene) -> bool:
 def lay_out(stage: Stage, width: int, height: int) -> list[Cell]:
     """Neighbours on one plane share their axes. All the plots have the same size."""
     scene, theme, count = stage.scene, stage.theme, len(stage.panels)
-    line, strip = round(1.25 * theme.small_text), round(STRIP * theme.scale) + 4
+    line, strip = theme.line, round(STRIP * theme.scale) + 4
     above, beside = (strip * any(axis in strip_views(scene, frame) for frame in stage.frames) for axis in (0, 1))
     left, under, right = round(4.35 * theme.small_text), 2 * line + 8, 10 + beside
     longest = max(len(panel.title) for panel in stage.panels) * 0.56 * theme.small_text

@@ -10,10 +10,11 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...core.base.arrays import Array
+from ...core.display.caveats import caveats, has_caveat
 from ...core.display.look import OVERLAYS, RING, Look
 from ...core.display.markers import kinds_of, marker_kinds
 from ...core.display.panels import OTHERS, sets_methods_together, shared_notes, shown_label
-from ...core.display.picture import caveats, has_caveat, strip_title
+from ...core.display.picture import strip_title
 from ...core.scene.markers import fair_rows
 from ...core.scene.scene import Label
 from .layout import has_second_line
@@ -26,7 +27,7 @@ ELIDE = Qt.TextElideMode.ElideMiddle
 WRAP = Qt.TextFlag.TextWordWrap
 THICKENING = QPointF(0.6, 0), QPointF(0, 0.6)  # three hairlines take a quarter of the time of one wider dashed line
 CROWDED = 420  # pixels along a plot's shorter side
-KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed, in colour", "distance": "Rings"}
+KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed", "distance": "Rings"}
 KEYS |= {"elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
 # The weight and the dashes of each overlay that is a line.
 LINES: dict[str, tuple[float, list[float]]] = {
@@ -117,7 +118,7 @@ class Painting:
             self._text(box, score, self.theme.accent, Align.AlignBottom | Qt.TextFlag.TextDontClip)
             box = box.adjusted(width_of(score) + 10, 0, 0, 0)
         if self.plot.drawing and not self.stage.waiting and not self.stage.turn:
-            wordings = caveats(self.plot.drawing.picture)
+            wordings = caveats(self.plot.drawing.picture.agreement, self.plot.drawing.picture.outside)
             text = next((text for text in wordings if width_of(text) <= box.width()), "")
             self._text(box, text, self.look.faint, Align.AlignBottom)
 
@@ -252,7 +253,7 @@ class Painting:
     def _pill(self, text: str, within: QRectF, flags: int, colour: str) -> None:
         painter = self.painter
         font = painter.font()
-        font.setPixelSize(max(round(0.88 * self.theme.small_text), min(self.theme.small_text, round(self.side / 20))))
+        font.setPixelSize(max(self.theme.tick_text, min(self.theme.small_text, round(self.side / 20))))
         painter.setFont(font)
         box = painter.boundingRect(within.adjusted(6, 3, -6, -3), flags | WRAP, text)
         painter.setPen(Qt.PenStyle.NoPen)

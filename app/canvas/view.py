@@ -63,7 +63,7 @@ class PlotView(pg.GraphicsView):
         """Bring the geometry up to date with the stage."""
         stage, theme = self.stage, self.stage.theme
         self.cell, self.area, self.panel = cell, cell.area, stage.panels[self.index]
-        area, frame, line = cell.area, stage.frames[self.panel.plane], round(1.25 * theme.small_text)
+        area, frame, line = cell.area, stage.frames[self.panel.plane], theme.line
         self.setGeometry(cell.box)
         extent = self.camera.extent(area.width() / area.height())
         self.mapping = Mapping(area, extent, stage.flips, frame)
@@ -90,7 +90,7 @@ class PlotView(pg.GraphicsView):
         theme = self.stage.theme
         self.lettering, small = QFont(self.font()), QFont(self.font())
         self.lettering.setPixelSize(theme.small_text)
-        small.setPixelSize(round(0.88 * theme.small_text))
+        small.setPixelSize(theme.tick_text)
         self.setBackground(theme.look.paper)
         for axis in self.axes:
             axis.setPen(None)

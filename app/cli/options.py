@@ -1,6 +1,5 @@
 """From the common options to a scene and its recipes."""
 
-import math
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -97,7 +96,7 @@ def lineup(options: Namespace, scene: Scene, usual: Sequence[Recipe] = ()) -> Li
 def _operating_point(options: Namespace, scene: Scene) -> OperatingPoint:
     if not 0 < options.threshold < 1:
         raise ClassifuseError(f"--threshold must lie between 0 and 1, unlike {options.threshold:g}.")
-    return OperatingPoint(scene.in_question, math.log(options.threshold) - math.log1p(-options.threshold))
+    return OperatingPoint(scene.in_question, OperatingPoint.log_odds_of(options.threshold))
 
 
 def announce(scene: Scene, recipes: Sequence[Recipe], n_splits: int = 1) -> None:

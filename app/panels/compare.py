@@ -62,7 +62,8 @@ class CompareSection(Section):
         offered = variants(scene, scene.recipe)
         recipes = list(dict.fromkeys([scene.recipe, *filter(None, shown), *offered]))
         families = [recipe.method.name for recipe in offered]
-        recipes.sort(key=lambda r: (r.method.name not in families or families.index(r.method.name), repr(r)))
+        families += [recipe.method.name for recipe in recipes]  # any that are not offered come last
+        recipes.sort(key=lambda recipe: (families.index(recipe.method.name), repr(recipe)))
         self.methods.show_values({**dict(zip(recipes, titles_of(scene, recipes))), None: "Samples alone"}, shown, 9)
         self.picked = min(self.picked, len(shown) - 1)
         if shown[self.picked] not in (None, scene.recipe) and scene.recipe in shown:  # that is the one that is framed

@@ -1,8 +1,5 @@
 """The Curves section: the class in question, the two thresholds as numbers, and the rivals."""
 
-import math
-
-import numpy as np
 from msgspec.structs import replace
 from PySide6.QtWidgets import QWidget
 
@@ -10,7 +7,7 @@ from ...core.display.curve_charts import curve_recipes
 from ...core.display.panels import tiles_of, with_tile
 from ...core.display.tracks import Track, tracks_of
 from ...core.scene.recipes import titles_of, variants, with_threshold, without_operating_point
-from ...core.scene.scene import Recipe, Scene
+from ...core.scene.scene import OperatingPoint, Recipe, Scene
 from ..document import Document
 from ..fields import Number, TickList, form_layout, named, text_label
 from ..play_button import PlayButton
@@ -23,7 +20,7 @@ def _with_probability(scene: Scene, probability: float) -> Scene:
     """As the threshold. With 0 there is none."""
     if probability <= 0:
         return with_threshold(scene, None)
-    return with_threshold(scene, math.log(probability) - math.log(max(1 - probability, 1e-16)))
+    return with_threshold(scene, OperatingPoint.log_odds_of(probability))
 
 
 class CurvesSection(Section):
@@ -65,7 +62,7 @@ class CurvesSection(Section):
         scene = self.document.scene
         self.focus.show_scene(scene)
         point = scene.recipe.operating_point
-        self.threshold.show_value(max(math.exp(-np.logaddexp(0, -point.log_odds)), 1e-100) if point else 0)
+        self.threshold.show_value(max(point.probability, 1e-100) if point else 0)
         self.reject.show_value(scene.reject)
         self.rivals.setVisible(self.in_view)
         own, *shown = map(without_operating_point, curve_recipes(scene))

@@ -79,6 +79,7 @@ class ExchangeView(QWidget):
         self._write(painter, QRectF(box.left(), 0, box.width(), line), formula, look.faint)
         side = 1.25 * line
         left, right = box.left() + side, box.right() - side
+        # The bands are stacked column by column where they leave, and row by row where they arrive.
         leaving = box.top() + box.height() * _edges(flows.T.ravel())[:-1].reshape(flows.T.shape).T
         arriving = box.top() + box.height() * _edges(flows.ravel())[:-1].reshape(flows.shape)
         colours = look.colours(self.labels[other])

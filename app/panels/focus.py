@@ -8,6 +8,15 @@ from ..document import Document
 from ..fields import Picker, named
 
 
+def class_options(scene: Scene) -> dict[Focus, str]:
+    """Every class by its name, after its label's if there are several."""
+    options: dict[Focus, str] = {}
+    for index, label in enumerate(scene.labels):
+        prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
+        options |= {Focus(index, class_.id): prefix + class_.name for class_ in label.classes}
+    return options
+
+
 class FocusPicker(Picker):
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -17,9 +26,5 @@ class FocusPicker(Picker):
         )
 
     def show_scene(self, scene: Scene) -> None:
-        options: dict[Focus, str] = {}
-        for index, label in enumerate(scene.labels):
-            prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
-            options |= {Focus(index, class_.id): prefix + class_.name for class_ in label.classes}
-        self.set_options(options)
+        self.set_options(class_options(scene))
         self.show_value(scene.in_question)

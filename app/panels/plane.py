@@ -21,7 +21,7 @@ from ..document import Document
 from ..fields import Picker, Slider, TickList, form_layout, link, named, row, text_label
 from ..play_button import PlayButton
 from ..theme import Theme
-from .focus import FocusPicker
+from .focus import FocusPicker, class_options
 from .section import Section
 
 KINDS = {
@@ -179,13 +179,9 @@ class PlaneSection(Section):
 
     def _show_classes(self, scene: Scene | None) -> None:
         options, ticked = dict[Focus, str](), []
-        for index, class_ids in enumerate(parted_classes(scene) if scene else ()):
-            assert scene
-            label = scene.labels[index]
-            prefix = f"{label.name}: " if len(scene.labels) > 1 else ""
-            if len(label.classes) > 2:
-                options |= {Focus(index, class_.id): prefix + class_.name for class_ in label.classes}
-                ticked += [Focus(index, class_id) for class_id in class_ids]
+        if scene and (parted := parted_classes(scene)):
+            options = {focus: name for focus, name in class_options(scene).items() if scene.sizes[focus.label] > 2}
+            ticked = [focus for focus in options if focus.class_id in parted[focus.label]]
         self.classes.show_values(options, ticked, 5)
         for widget in (self.classes, self.classes_title):
             widget.setVisible(bool(options))

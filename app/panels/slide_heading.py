@@ -37,7 +37,8 @@ class ClassKey(QWidget):
             label = shown_label(scene, index, frames(scene)[0])
             if len(scene.labels) > 1:
                 self.entries.append((f"{label.name}:", None, look.faint))
-            self.entries += dict.fromkeys((c.name, c.symbol, hue) for c, hue in zip(label.classes, look.colours(label)))
+            keys = [(class_.name, class_.symbol, colour) for class_, colour in zip(label.classes, look.colours(label))]
+            self.entries.extend(dict.fromkeys(keys))  # classes that are drawn as one come once
         self.setAccessibleDescription(" ".join(words for words, _, _ in self.entries))
         self.setFixedHeight(round(self._boxes()[-1].bottom()))
         self.update()

@@ -57,6 +57,10 @@ class Look:
         """The colour of a curve or of an expert's boundary."""
         return self.faint if self.grey else COLOURS[index % len(COLOURS)]
 
+    def hatch(self, overlay: str) -> tuple[str, float]:
+        """Its colour and opacity."""
+        return (self.alarm, 0.6) if overlay == "rival" else (self.ink, 0.3)
+
     def stroke(self, scene: Scene, label: int, kind: str, index: int) -> str:
         """The colour of a line of one of the `OVERLAYS`, in the plot of a label."""
         if kind in ("hinted", "distance"):

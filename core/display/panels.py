@@ -151,10 +151,12 @@ def panels_of(scene: Scene) -> list[Panel]:
 def own_axes(panels: Sequence[Panel], columns: int) -> list[tuple[bool, bool]]:
     """Whether each panel shows its axes, across and up. It leaves them to a neighbour on the same plane."""
     planes = [panel.plane for panel in panels]
-    return [
-        (planes[index + columns : index + columns + 1] != [plane], index % columns == 0 or planes[index - 1] != plane)
-        for index, plane in enumerate(planes)
-    ]
+    shown = []
+    for index, plane in enumerate(planes):
+        below = planes[index + columns] if index + columns < len(planes) else None
+        left = planes[index - 1] if index % columns else None
+        shown.append((below != plane, left != plane))
+    return shown
 
 
 def shown_recipes(scene: Scene) -> list[Recipe]:

@@ -30,6 +30,7 @@ from ..scene.plane import frames
 from ..scene.recipes import BAYES, cost_of, title_of
 from ..scene.sampling import fresh_test, held_out_mask, samples
 from ..scene.scene import Recipe, Scene
+from .caveats import has_caveat
 from .panels import Panel, shows_rival
 
 Quality = Literal["live", "thorough"]
@@ -68,24 +69,6 @@ class Picture:
     agreement: float | None = None  # the share of the markers whose own prediction is the region behind them
     outside: int = 0  # how many of the points' markers are out of view
     model: FittedModel | None = None  # held, so that the cache finds it while it is shown, however large
-
-
-def has_caveat(scene: Scene) -> bool:
-    """Whether a plot may fail to show all that there is, and so needs a line to say how much it does."""
-    return len(scene.features) > 2 or bool(scene.points and scene.points.imported)
-
-
-def caveats(picture: Picture) -> list[str]:
-    """That line, in ever shorter wordings."""
-    share, count = picture.agreement, picture.outside
-    percent = "" if share is None else f"{min(share, 0.99) if share < 1 else 1:.0%}"
-    agrees = ["of the samples lie in the region that they are given", "lie in the region that they are given"]
-    agrees += ["lie in their given region", "in place"]
-    outside = [f"{'lies' if count == 1 else 'lie'} outside the view", "out of view", "out of view", "out"]
-    return [
-        ". ".join(filter(None, [percent and f"{percent} {inside}", f"{count:,} {beyond}" if count else ""]))
-        for inside, beyond in zip(agrees, outside)
-    ]
 
 
 def strip_views(scene: Scene, frame: Frame) -> dict[int, View]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..base.arrays import Array
-from ..regions.grid import doubled
+from ..regions.grid import upsampled
 from ..scene.scene import Label
 from .look import STRIP_TINT, Look, mix, to_rgb
 from .picture import Picture
@@ -93,10 +93,8 @@ def rasterise_fills(picture: Picture, label: Label, look: Look, scale: float, fl
     facing = tuple(slice(None, None, -1 if flip else 1) for flip in reversed(flips))
     labels, levels = picture.labels[facing], None
     if picture.fade is not None:
-        levels, step = (picture.fade * (LEVELS - 1) + 0.5).astype(np.uint8), picture.fade_step
-        while step > 1:
-            levels, step = doubled(levels), step // 2
-        levels = levels[:height, :width][facing]
+        levels = (picture.fade * (LEVELS - 1) + 0.5).astype(np.uint8)
+        levels = upsampled(levels, picture.fade_step, height, width)[facing]
     palette, image = _palette(label, look, picture.heat), np.empty((height, width), np.uint32)
     for rows in (slice(start, start + BAND // width + 1) for start in range(0, height, BAND // width + 1)):
         index = labels[rows] * np.uint16(LEVELS)
@@ -105,7 +103,8 @@ def rasterise_fills(picture: Picture, label: Label, look: Look, scale: float, fl
         palette.take(index, out=image[rows], mode="wrap")
     for name, mask in picture.hatches.items():
         where = np.flatnonzero(mask[facing] & _hatching(image.shape, scale, name == "rival"))
-        _blend(image.ravel(), where, *((look.alarm, 150) if name == "rival" else (look.ink, 70)))
+        colour, opacity = look.hatch(name)
+        _blend(image.ravel(), where, colour, round(256 * opacity))
     return image
 
 

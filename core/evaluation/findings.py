@@ -54,8 +54,12 @@ def protocol_lines(ranking: Ranking) -> list[str]:
     return lines
 
 
+def _best(ranking: Ranking) -> RankedMethod:
+    return next(row for row in ranking.rows if row.standing == "best")
+
+
 def verdict(ranking: Ranking) -> str:
-    best = next(row for row in ranking.rows if row.standing == "best")
+    best = _best(ranking)
     ties = [row for row in ranking.rows if row.standing == "tie"]
     if any(row.recipe.method.name == "majority" for row in (best, *ties)):
         return "No method does reliably better than always picking the commonest class."
@@ -118,7 +122,7 @@ def recall_text(scene: Scene, tally: Tally) -> str:
 
 
 def findings(ranking: Ranking) -> list[str]:
-    best, lines = next(row for row in ranking.rows if row.standing == "best"), [verdict(ranking)]
+    best, lines = _best(ranking), [verdict(ranking)]
     if ranking.auto_seconds:
         lines.append(
             f"“Automatic” was not tried, as it would take about {time_in_words(ranking.auto_seconds)}. "

@@ -7,10 +7,9 @@ import numpy as np
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint, quietly
-from ..fitting.models import fit_recipe
+from ..fitting.models import fit_key, fit_recipe
 from ..models.fit import FittedModel, Prediction, predict_together
 from ..scene.contents import keep_points
-from ..scene.recipes import specification_of, uses_truth
 from ..scene.sampling import held_out_mask
 from ..scene.scene import Recipe, Scene
 from .protocol import Split, cross_validation, make_split, plan
@@ -29,7 +28,7 @@ def split_predictions(entries: Sequence[Entry], split: Split) -> Iterator[Predic
 
 @quietly()
 def _predict_batch(entries: Sequence[Entry], split: Split) -> list[Prediction | str]:
-    keys: list[Hashable] = [(specification_of(scene, recipe), uses_truth(scene, recipe)) for scene, recipe in entries]
+    keys = [fit_key(scene, recipe) for scene, recipe in entries]
     found: dict[Hashable, Prediction | str] = {}
     models: dict[Hashable, FittedModel] = {}
     for key, (scene, recipe) in zip(keys, entries):

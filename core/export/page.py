@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 import matplotlib
@@ -110,8 +111,10 @@ class Page:
 
     def panel_title(self, index: int, usual: str, inches: float, scale: float = 1) -> str:
         """The user's own title for a panel or else the usual one, after its letter."""
-        own = "".join(self.style.panel_titles.split("\n")[index : index + 1]).strip()
-        letter = f"({chr(ord('a') + index % 26) * (index // 26 + 1)}) " if self.style.letters else ""
+        titles = self.style.panel_titles.split("\n")
+        own = titles[index].strip() if index < len(titles) else ""
+        passes, position = divmod(index, len(ascii_lowercase))  # after (z) comes (aa)
+        letter = f"({ascii_lowercase[position] * (passes + 1)}) " if self.style.letters else ""
         return self.typed(letter + own, inches, scale) if own else self.wrapped(letter + usual, inches, scale)
 
     def set_heading(self, *notes: str, bold: bool = False) -> None:

@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
+from ..display.caveats import caveats
 from ..display.charts import panel_scores
 from ..display.panels import columns_of, own_axes, panels_of, shared_notes, shown_recipes
-from ..display.picture import Picture, Quality, caveats, compute_pictures, strip_views
+from ..display.picture import Picture, Quality, compute_pictures, strip_views
 from ..evaluation.engine import score
 from ..regions.grid import Viewport
 from ..scene.extent import Extent, data_extent, keeps_shape, shape_of, widened
@@ -79,7 +80,7 @@ def set_limits(style: FigureStyle, axes: Axes, extent: Extent) -> None:
 
 def fitting_caveat(page: Page, picture: Picture, inches: float) -> str:
     """The longest wording that fits on one line."""
-    wordings = caveats(picture)
+    wordings = caveats(picture.agreement, picture.outside)
     return next((text for text in wordings if "\n" not in page.wrapped(text, inches, SMALL)), wordings[-1])
 
 

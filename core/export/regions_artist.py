@@ -25,8 +25,8 @@ TOLERANCE = 0.12  # how far a simplified path may stray, in lattice pixels
 
 
 def hatch_style(name: str, look: Look) -> dict[str, Any]:
-    colour, lines = ((look.alarm, 0.6), "/") if name == "rival" else ((look.ink, 0.3), "\\")
-    return {"facecolor": "none", "edgecolor": colour, "linewidth": 0, "hatch": lines * 7}
+    lines = "/" if name == "rival" else "\\"
+    return {"facecolor": "none", "edgecolor": look.hatch(name), "linewidth": 0, "hatch": lines * 7}
 
 
 class _Pixels(Artist):

@@ -1,5 +1,7 @@
 """From a scene to its fitted model."""
 
+from collections.abc import Hashable
+
 from msgspec.structs import replace
 
 from ..models.classifiers.catalogue import classifier_kind, roughened
@@ -22,10 +24,14 @@ def fit_recipe(scene: Scene, recipe: Recipe, rows: TrainingSet) -> FittedModel:
     return fit_model(specification_of(scene, recipe), rows)
 
 
+def fit_key(scene: Scene, recipe: Recipe) -> Hashable:
+    """All that a fit depends on, besides the data."""
+    return specification_of(scene, recipe), uses_truth(scene, recipe)
+
+
 def fitted(scene: Scene, recipe: Recipe) -> FittedModel:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
-    key = (specification_of(scene, recipe), uses_truth(scene, recipe))
-    return cache_for(scene).get(key, lambda: fit_recipe(scene, recipe, training_set(scene)))
+    return cache_for(scene).get(fit_key(scene, recipe), lambda: fit_recipe(scene, recipe, training_set(scene)))
 
 
 def roughly_fitted(scene: Scene, recipe: Recipe) -> FittedModel:

@@ -175,10 +175,14 @@ class DecisionMap:
     @cached_property
     def confidence(self) -> Array:
         """The probability of the chosen class: exact in a dense map, and interpolated otherwise."""
-        values, step = self.shade, self.shade_step
-        while step > 1:
-            values, step = doubled(values), step // 2
-        return values[:, : self.codes.shape[1], : self.codes.shape[2]]
+        return upsampled(self.shade, self.shade_step, *self.codes.shape[1:])
+
+
+def upsampled(values: Array, step: int, height: int, width: int) -> Array:
+    """At every pixel, from values at every `step`, a power of two."""
+    while step > 1:
+        values, step = doubled(values), step // 2
+    return values[..., :height, :width]
 
 
 def doubled(values: Array) -> Array:

@@ -3,6 +3,7 @@
 These fields are also the scene file's format, which docs/formats.md describes.
 """
 
+import math
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -108,6 +109,15 @@ class OperatingPoint(Frozen, frozen=True):
 
     focus: Focus
     log_odds: float
+
+    @property
+    def probability(self) -> float:
+        return math.exp(-np.logaddexp(0, -self.log_odds))
+
+    @staticmethod
+    def log_odds_of(probability: float) -> float:
+        """Finite at a probability of 1 too."""
+        return math.log(probability) - math.log(max(1 - probability, 1e-16))
 
 
 class Recipe(Frozen, frozen=True):

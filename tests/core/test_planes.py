@@ -12,9 +12,10 @@ from sklearn import datasets
 
 from classifuse import ClassifuseError, decision_map, load_scene
 from classifuse.core.base.blocks import IntBlock
+from classifuse.core.display.caveats import caveats
 from classifuse.core.display.markers import drawing_order
 from classifuse.core.display.panels import panels_of
-from classifuse.core.display.picture import caveats, compute_pictures
+from classifuse.core.display.picture import compute_pictures
 from classifuse.core.display.probe import worked_decision
 from classifuse.core.export.plots import plots_figure
 from classifuse.core.models.overlap import WhitenedCells, least_overlap
