@@ -118,7 +118,8 @@ class Painting:
             self._text(box, score, self.theme.accent, Align.AlignBottom | Qt.TextFlag.TextDontClip)
             box = box.adjusted(width_of(score) + 10, 0, 0, 0)
         if self.plot.drawing and not self.stage.waiting and not self.stage.turn:
-            wordings = caveats(self.plot.drawing.picture.agreement, self.plot.drawing.picture.outside)
+            picture = self.plot.drawing.picture
+            wordings = caveats(picture.agreement, picture.outside)
             text = next((text for text in wordings if width_of(text) <= box.width()), "")
             self._text(box, text, self.look.faint, Align.AlignBottom)
 

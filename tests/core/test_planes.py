@@ -166,7 +166,8 @@ def test_a_few_outliers_are_left_out_of_view_and_counted_but_a_far_class_is_not(
     scene = load_scene(table)
     left, right, _, top = data_extent(scene, frames(scene)[0])
     assert right - left < 10 and top > 60
-    assert caveats(pictures(scene)[0])[0] == "3 lie outside the view"
+    picture = pictures(scene)[0]
+    assert caveats(picture.agreement, picture.outside)[0] == "3 lie outside the view"
 
 
 def test_no_class_is_always_drawn_last():
