@@ -115,7 +115,8 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
         points = replace(points, id_name=columns[id_column].name, ids=TextBlock(columns[id_column].encoded()[keep]))
     labels = make_labels({name: names for name, (_, names) in classes.items()})
     recipe = Recipe(method_choice(_first_method(points)))
-    title = table.file.stem
+    sources = dict.fromkeys(feature.file for feature in features if feature.file)
+    title = listing(list(sources), 3) if len(sources) > 1 else table.file.stem  # not the name of the labels' file
     scene = validated(Scene(tuple(features), labels, views, recipe, points=points, title=title))
     return Imported(with_first_picture(scene) if for_drawing else scene, notes)
 

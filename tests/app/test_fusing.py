@@ -27,6 +27,7 @@ def test_dropped_files_are_joined_and_shown_as_log_odds(user, tmp_path):
     dialog.ok.click()
     user.settle()
     assert sorted(user.canvas.stage.frames[0].titles) == ["left: log-odds of yes", "right: log-odds of yes"]
+    assert "left" in user.scene.title and "right" in user.scene.title and "truth" not in user.scene.title
     assert user.scored().first_test.accuracy[0] > 0.85
     assert user.canvas.plots[0].drawing.picture.labels[[0, -1], [0, -1]].tolist() == [0, 1]
 
