@@ -142,9 +142,10 @@ def sweep_steps(
     varied = look_up(QUANTITIES, quantity, "quantity")
     if not varied.applies(scene):
         raise ClassifuseError(f"Varying “{quantity}” needs {varied.needs}.")
-    steps = tuple(sorted(set(map(varied.param.typed, values if len(values) else varied.values))))
-    for step in steps:
-        varied.param.checked(step)
+    given = list(map(varied.param.typed, values if len(values) else varied.values))
+    for value in given:
+        varied.param.checked(value)
+    steps = tuple(sorted(set(given)))
     # True parameters would make the draws pointless, so every method learns from the samples.
     learners = [structs.replace(r, true_parameters=False) for r in recipes or usual_recipes(scene)]
     learners = [varied.recipe(recipe, varied.untitled) for recipe in learners]
