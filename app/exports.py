@@ -14,12 +14,12 @@ from ..core.display.curve_charts import curve_recipes
 from ..core.display.tracks import ANIMATION_FORMATS
 from ..core.evaluation import report
 from ..core.evaluation.probability_curves import probability_curves
-from ..core.evaluation.ranking import Ranking
-from ..core.evaluation.sweep import Curves
+from ..core.evaluation.sweep import sweep_csv
 from ..core.export.script import python_script
 from ..core.export.tables import sample_predictions_csv, samples_csv
 from ..core.fitting.models import rows_in_model
 from ..core.scene.scene import Scene
+from ..core.scene.slide import RankingResult, SweepResult
 from .canvas.canvas import Canvas
 from .dialogs import prompts
 from .dialogs.export import ExportDialog, Maker, copy_figure
@@ -94,16 +94,16 @@ class Exports:
         if copy_figure(self.canvas, self._plots(), self.document.scene, "plots"):
             self.status.tell("Copied the figure.")
 
-    def curves(self, curves: Curves, as_figure: bool) -> None:
+    def sweep(self, result: SweepResult, as_figure: bool) -> None:
         def make(scene: Scene, kind: str) -> bytes:
             from ..core.export.charts import sweep_figure
 
-            return sweep_figure(scene, curves.result(), kind)
+            return sweep_figure(scene, result, kind)
 
         if as_figure:
             ExportDialog(self.canvas, self.document, {"sweep": make}).open()
         else:
-            self._write("curves", CSV, lambda *_: curves.as_csv())
+            self._write("curves", CSV, lambda *_: sweep_csv(result))
 
     def _write(self, what: str, kinds: Mapping[str, str], make: Callable[[Scene, str], bytes], hint: str = "") -> None:
         end_editing(self.canvas)
@@ -125,7 +125,7 @@ class Exports:
     def curve_points(self) -> None:
         self._write("curves", CSV, lambda scene, _: probability_curves(scene, curve_recipes(scene)).as_csv())
 
-    def ranking(self, ranking: Ranking) -> None:
+    def ranking(self, ranking: RankingResult) -> None:
         self._write("ranking", REPORTS, lambda _, suffix: look_up(report.FORMATS, suffix, "format")(ranking))
 
     def model(self) -> None:

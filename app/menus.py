@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from ..core.display.tracks import tracks_of
+from ..core.scene.recipe import Recipe
 from ..core.scene.recipes import titles_of, variants
-from ..core.scene.scene import Recipe
 from .actions import CONTEXT_MENU, TOOLBAR, Action
 from .document import Document
 from .fields import named, plain_tip, plain_title

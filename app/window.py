@@ -95,7 +95,7 @@ class Window(QMainWindow):
         self.workspace.arranged.connect(self._follow)
         self.workspace.canvas.menu_wanted.connect(self.menus.show_context)
         self.workspace.ranking_export_wanted.connect(self.exports.ranking)
-        self.workspace.curves_export_wanted.connect(self.exports.curves)
+        self.workspace.sweep_export_wanted.connect(self.exports.sweep)
         self.workspace.player.export_wanted.connect(self.exports.animation)
         self.presenter.was_reset.connect(self.workspace.canvas.look_as)
         self.presenter.moved.connect(self._show_number)

@@ -52,7 +52,7 @@ def _stacked(*widgets: QWidget, stretched: QWidget) -> QWidget:
 class Workspace(QSplitter):
     arranged = Signal()  # the mode, the panels shown or the pin
     ranking_export_wanted = Signal(object)
-    curves_export_wanted = Signal(object, bool)  # the curves, and whether as a figure
+    sweep_export_wanted = Signal(object, bool)  # the curves, and whether as a figure
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(handleWidth=1, childrenCollapsible=False)
@@ -158,7 +158,7 @@ class Workspace(QSplitter):
 
             self.experiment = Experiment(self.document, self.theme)
             self.experiment.ranking_export_wanted.connect(self.ranking_export_wanted)
-            self.experiment.curves_export_wanted.connect(self.curves_export_wanted)
+            self.experiment.sweep_export_wanted.connect(self.sweep_export_wanted)
             self.pages.addWidget(self.experiment)
         return self.experiment
 

@@ -17,7 +17,8 @@ from classifuse.core.models.registry import method_choice
 from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs
 from classifuse.core.scene.layouts import make_layout
-from classifuse.core.scene.scene import Recipe, Scene
+from classifuse.core.scene.recipe import Recipe
+from classifuse.core.scene.scene import Scene
 
 # The command reports its own peak: the one that a parent is told includes the parent's.
 MEASURED = "from classifuse.app.cli import main; assert main() == 0; print(open('/proc/self/status').read())"

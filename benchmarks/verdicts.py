@@ -17,7 +17,8 @@ from classifuse.core.evaluation.ranking import rank
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.registry import method_choice
 from classifuse.core.models.specification import View
-from classifuse.core.scene.scene import Feature, Points, Recipe, Scene
+from classifuse.core.scene.recipe import Recipe
+from classifuse.core.scene.scene import Feature, Points, Scene
 from classifuse.core.scene.structure import make_labels, new_scene
 from classifuse.core.scene.validation import validated
 

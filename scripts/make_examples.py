@@ -23,9 +23,10 @@ from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs, redraw
 from classifuse.core.scene.parting import with_label_planes
 from classifuse.core.scene.plane import frames, sample_places
+from classifuse.core.scene.recipe import Focus, Recipe
 from classifuse.core.scene.recipes import BAYES
 from classifuse.core.scene.sampling import samples
-from classifuse.core.scene.scene import Blob, Feature, Focus, Plane, Recipe, Scene, Tile
+from classifuse.core.scene.scene import Blob, Feature, Plane, Scene, Tile
 from classifuse.core.scene.settings import FigureStyle, Layers
 from classifuse.core.scene.slide import Pin, Slide
 from classifuse.core.scene.structure import change_view, make_labels, new_scene

@@ -17,7 +17,7 @@ from classifuse.core.evaluation.sweep import sweep
 from classifuse.core.export.charts import sweep_figure
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.registry import method_choice
-from classifuse.core.scene.scene import Recipe
+from classifuse.core.scene.recipe import Recipe
 
 ROOT = Path(__file__).parent.parent
 FOLDER = ROOT / "docs" / "pictures"

@@ -13,8 +13,9 @@ from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, classifier
 from classifuse.core.models.registry import method_choice
 from classifuse.core.models.specification import View
 from classifuse.core.scene.contents import add_blobs, redraw
+from classifuse.core.scene.recipe import Recipe
 from classifuse.core.scene.sampling import samples
-from classifuse.core.scene.scene import Blob, Feature, Points, Recipe
+from classifuse.core.scene.scene import Blob, Feature, Points
 from classifuse.core.scene.structure import make_labels, new_scene
 from classifuse.core.scene.validation import validated
 from classifuse.resources import ROOT

@@ -15,8 +15,8 @@ from ...core.display.look import OVERLAYS, RING, Look
 from ...core.display.markers import kinds_of, marker_kinds
 from ...core.display.panels import OTHERS, sets_methods_together, shared_notes, shown_label
 from ...core.display.picture import strip_title
+from ...core.scene.label import Label
 from ...core.scene.markers import fair_rows
-from ...core.scene.scene import Label
 from .layout import has_second_line
 from .mapping import Shape, Target
 from .sprites import sprite, sprites, stamp

@@ -134,7 +134,7 @@ def evaluate(options: Namespace) -> None:
     ranking = rank(scene, chosen, protocol, options.jobs, options.metric)
     sys.stdout.write(report.as_json(ranking) if options.json else report.as_text(ranking))
     for path in options.output:
-        write_file(path, report.FORMATS[Path(path).suffix.lower()](ranking))
+        write_file(path, report.FORMATS[Path(path).suffix.lower()](report.as_result(ranking)))
 
 
 def curves(options: Namespace) -> None:

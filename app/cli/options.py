@@ -15,8 +15,9 @@ from ...core.fitting.lineup import Lineup, classifier_for, cross, own_method
 from ...core.models.classifiers.catalogue import CLASSIFIERS
 from ...core.models.registry import METHODS, method_choice
 from ...core.models.specification import Choice
+from ...core.scene.recipe import Focus, OperatingPoint, Recipe
 from ...core.scene.recipes import options_of, switched
-from ...core.scene.scene import Focus, OperatingPoint, Recipe, Scene
+from ...core.scene.scene import Scene
 from ...core.scene.structure import change_label
 from ...core.scene.validation import validated
 from ...core.tables.table import Note

@@ -11,7 +11,8 @@ from PySide6.QtGui import QColor, QIcon, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableWidget, QTableWidgetItem
 
 from ...core.base.limits import CLASSES
-from ...core.scene.scene import Class, Label, Scene
+from ...core.scene.label import Class, Label
+from ...core.scene.scene import Scene
 from ...core.scene.structure import put
 from ..canvas.sprites import sprite, stamp
 from ..fields import plain_tip

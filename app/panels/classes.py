@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QColorDialog, QMenu, QWidget
 from ...core.display.tracks import Track
 from ...core.scene import contents, structure
 from ...core.scene.contents import Selection
+from ...core.scene.label import Class
 from ...core.scene.palette import COLOURS, SYMBOLS
-from ...core.scene.scene import Class, Scene
+from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import Number, Picker, Text, form_layout, link, named, plain_title, row, text_label
 from ..play_button import PlayButton

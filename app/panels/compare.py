@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.base.limits import PANELS
 from ...core.display.panels import panels_of, tiles_of, with_tile, with_tiles
+from ...core.scene.recipe import Recipe
 from ...core.scene.recipes import titles_of, variants
-from ...core.scene.scene import Recipe, Tile
+from ...core.scene.scene import Tile
 from ...core.scene.structure import put
 from ..document import Document
 from ..fields import Number, Picker, TickList, form_layout, link, named, row, text_label

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 from ...core.display.curve_charts import curve_recipes
 from ...core.display.panels import tiles_of, with_tile
 from ...core.display.tracks import Track, tracks_of
+from ...core.scene.recipe import OperatingPoint, Recipe
 from ...core.scene.recipes import titles_of, variants, with_threshold, without_operating_point
-from ...core.scene.scene import OperatingPoint, Recipe, Scene
+from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import Number, TickList, form_layout, named, text_label
 from ..play_button import PlayButton

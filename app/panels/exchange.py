@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ...core.base.arrays import Array
 from ...core.models.model import Exchange
-from ...core.scene.scene import Label
+from ...core.scene.label import Label
 from ..theme import Theme
 
 Align = Qt.AlignmentFlag

@@ -13,7 +13,7 @@ from .sweep import SweepPage
 
 class Experiment(QTabWidget):
     ranking_export_wanted = Signal(object)
-    curves_export_wanted = Signal(object, bool)  # the curves, and whether as a figure
+    sweep_export_wanted = Signal(object, bool)  # the result, and whether as a figure
 
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__()
@@ -24,8 +24,8 @@ class Experiment(QTabWidget):
         self.addTab(self.sweep, "Vary one quantity")
         self.ranking.export.clicked.connect(self._export_ranking)
         menu = QMenu(self)
-        menu.addAction("Figure…", lambda: self._export_curves(True))
-        menu.addAction("CSV…", lambda: self._export_curves(False))
+        menu.addAction("Figure…", lambda: self._export_sweep(True))
+        menu.addAction("CSV…", lambda: self._export_sweep(False))
         self.sweep.export.setMenu(menu)
 
     def with_results(self, slide: Slide, in_view: bool) -> Slide:
@@ -50,13 +50,11 @@ class Experiment(QTabWidget):
             page.set_editing(editing)
 
     def set_theme(self, theme: Theme) -> None:
-        self.ranking.table.verticalHeader().setDefaultSectionSize(round(1.6 * theme.text) + 5)
+        self.ranking.table.set_text_size(theme.text)
         self.sweep.set_theme(theme)
 
     def _export_ranking(self) -> None:
-        if self.ranking.ranking:
-            self.ranking_export_wanted.emit(self.ranking.ranking)
+        self.ranking_export_wanted.emit(self.ranking.result)
 
-    def _export_curves(self, as_figure: bool) -> None:
-        if self.sweep.curves:
-            self.curves_export_wanted.emit(self.sweep.curves, as_figure)
+    def _export_sweep(self, as_figure: bool) -> None:
+        self.sweep_export_wanted.emit(self.sweep.result, as_figure)

@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from ...core.scene.recipe import Focus
 from ...core.scene.recipes import with_focus
-from ...core.scene.scene import Focus, Scene
+from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import Picker, named
 

@@ -18,6 +18,7 @@ from ...core.models.fit import FittedModel
 from ...core.models.registry import METHODS, method_of
 from ...core.models.specification import Choice, with_params
 from ...core.scene import structure
+from ...core.scene.recipe import Recipe
 from ...core.scene.recipes import (
     applicable,
     can_use_truth,
@@ -28,7 +29,7 @@ from ...core.scene.recipes import (
     uses_own_classifier,
     uses_truth,
 )
-from ...core.scene.scene import Recipe, Scene
+from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import Picker, form_layout, named, text_label
 from ..forms import Form

@@ -14,7 +14,8 @@ from ...core.scene.odds import odds_frame, output_views, with_odds_plane
 from ...core.scene.parting import with_classes_parted, with_label_planes
 from ...core.scene.plane import frames, parted_classes, with_through
 from ...core.scene.projections import with_principal_plane
-from ...core.scene.scene import Focus, Plane, Scene
+from ...core.scene.recipe import Focus
+from ...core.scene.scene import Plane, Scene
 from ...core.scene.structure import put
 from ..dialogs.prompts import wait_for
 from ..document import Document

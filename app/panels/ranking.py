@@ -1,50 +1,38 @@
 """The experiment that ranks every method."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QPushButton, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QPlainTextEdit, QPushButton
 
 from ...core.display.panels import with_recipe
 from ...core.evaluation import report
-from ...core.evaluation.findings import recall_text, shown_rows
 from ...core.evaluation.metric import RANKED_BY
 from ...core.evaluation.protocol import plan
-from ...core.evaluation.ranking import Ranking, contenders, rank
+from ...core.evaluation.ranking import contenders, rank_in_stages
 from ...core.fitting.lineup import Lineup, classifier_for
-from ...core.models.classifiers.catalogue import CLASSIFIERS, is_given
+from ...core.models.classifiers.catalogue import CLASSIFIERS
 from ...core.models.specification import Choice
 from ...core.scene.recipes import specification_of, without_operating_point
 from ...core.scene.scene import Scene
-from ...core.scene.slide import RankingResult
-from ...core.scene.structure import with_priors_of, without_view_classifiers
+from ...core.scene.slide import RankedRow, RankingResult
+from ...core.scene.structure import as_ranked
 from ..document import Document
-from ..fields import TickList, named, plain_tip, row, text_label
+from ..fields import TickList, named, row, text_label
 from ..forms import Form
+from .ranking_table import RankingTable
 from .studies import StudyPage, inputs_of
 
 
 class RankingPage(StudyPage):
     def __init__(self, document: Document) -> None:
         super().__init__(document, "Run tests every method that applies, on the same fresh draws or folds.")
-        self.ranking: Ranking | None = None
+        self._ranked: object = None  # the inputs that the methods ran with
         self._own: str | None = ""  # the classifier that every view uses, if there is one
-        self._overrides = False  # the ranking ran with the ticked classifiers in every view
         self.mixed = text_label("With none ticked, each view keeps its own.", "faint")
         self.classifiers = named(TickList(), "Classifiers to try", "Each is tried with every method")
         self.ranked_by = Form([RANKED_BY])
-        self.table = named(QTableWidget(), "Ranking", "The methods, best first")
-        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
-        self.table.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
-        self.table.setTabKeyNavigation(False)
-        self.table.setShowGrid(False)
-        self.table.setAlternatingRowColors(True)
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(24)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.table.horizontalHeader().setHighlightSections(False)
+        self.table = named(RankingTable(), "Ranking", "The methods, best first")
         self.table.activated.connect(self._use)
         self.verdict = text_label("", "strong")
         self.findings = named(QPlainTextEdit(), "Findings", "The findings, in words")
@@ -60,7 +48,7 @@ class RankingPage(StudyPage):
         self.results.addWidget(self.taking)
         self.use.setFixedWidth(self.use.sizeHint().width() + 16)
         self.add_settings(text_label("Classifiers"), self.classifiers, self.mixed, self.ranked_by)
-        self.receive(None)
+        self.show_result(None)
 
     def follow(self) -> None:
         super().follow()
@@ -83,57 +71,44 @@ class RankingPage(StudyPage):
 
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
         classifiers, metric = self._ticked(scene), self.ranked_by.values["metric"]
-        self._overrides = not all(map(is_given, classifiers))
-        return lambda: rank(*contenders(scene, classifiers), plan(scene, **protocol), metric=metric)
+
+        def results() -> Iterator[RankingResult]:
+            for ranking in rank_in_stages(*contenders(scene, classifiers), plan(scene, **protocol), metric):
+                yield report.as_result(ranking)
+
+        return results
 
     def covers(self, scene: Scene) -> bool:
-        if self.ranking and inputs_of(scene) == inputs_of(self.ranking.scene):
-            return any(row.recipe in (scene.recipe, without_operating_point(scene.recipe)) for row in self.ranking.rows)
+        if self.result and inputs_of(scene) == self._ranked:
+            return any(row.recipe in (scene.recipe, without_operating_point(scene.recipe)) for row in self.result.rows)
         return super().covers(scene)
-
-    def has_results(self) -> bool:
-        return self.ranking is not None
 
     def set_editing(self, editing: bool) -> None:
         super().set_editing(editing)
         for widget in (self.taking, self.findings):
             widget.setVisible(editing)
 
-    def receive(self, result: Ranking | None) -> None:
-        self.ranking = result
-        self.use.setEnabled(bool(result))
-        self.show_result(report.as_result(result) if result else None)
-        if result:
-            for number, entry in enumerate(shown_rows(result)):
-                for cell in filter(None, (self.table.item(number, n) for n in range(self.table.columnCount()))):
-                    cell.setToolTip(plain_tip(f"Recall. {recall_text(result.scene, entry.tally)}"))
-            self.table.selectRow([entry.standing for entry in shown_rows(result)].index("best"))
-
     def show_result(self, result: RankingResult | None) -> None:
+        picked = self._picked()
         self.result = result
-        header, *rows = result.table if result else [()]
-        self.verdict.setText(result.verdict if result else "")
-        self.findings.setPlainText("\n".join(result.findings) if result else "")
-        self.table.setColumnCount(len(header))
-        self.table.setRowCount(len(rows))
-        self.table.setHorizontalHeaderLabels(header)
-        if result:
-            self.status.setText(result.protocol)
-        for number, cells in enumerate(rows):
-            for column, text in enumerate(cells):
-                item = QTableWidgetItem(text)
-                side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
-                item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
-                self.table.setItem(number, column, item)
+        self.use.setEnabled(result is not None)
+        self.verdict.setText(result.findings[0] if result else "")
+        self.findings.setPlainText("\n".join(result.findings[1:]) if result else "")
+        self.table.show_ranking(result)
+        if result is None:
+            return
+        assert self.tested
+        self._ranked = inputs_of(as_ranked(self.tested, result))
+        self.status.setText(" ".join(result.protocol))
+        for number, entry in enumerate(result.rows):
+            # A row that the user picked stays picked when the slower methods come in.
+            if entry.recipe == picked.recipe if picked and not picked.best else entry.best:
+                self.table.selectRow(number)
+
+    def _picked(self) -> RankedRow | None:
+        return self.result.rows[self.table.currentRow()] if self.result and self.table.currentRow() >= 0 else None
 
     def _use(self) -> None:
-        if self.ranking is None or self.table.currentRow() < 0:
-            return
-        recipe, ranked = shown_rows(self.ranking)[self.table.currentRow()].recipe, self.ranking.scene
-
-        def change(scene: Scene) -> Scene:
-            """To the model that was ranked, with its priors and its classifier in every view."""
-            scene = with_priors_of(scene, ranked)
-            return with_recipe(without_view_classifiers(scene) if self._overrides else scene, recipe)
-
-        self.document.edit("Change the method", change)
+        result, picked = self.result, self._picked()
+        if picked:
+            self.document.edit("Change the method", lambda scene: with_recipe(as_ranked(scene, result), picked.recipe))

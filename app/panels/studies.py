@@ -34,8 +34,6 @@ class StudyPage(QWidget):
         self.export = named(QPushButton("Export…"), "Export the results", "Save the results, with their protocol")
         self.progress = named(ProgressBar(), "Progress", "How far the study has come")
         self.status = text_label(introduction, "faint")
-        self.kept = text_label("This result was saved with the scene. To export or use it, run it again.", "faint")
-        self.kept.hide()
         self.controls = settings = QWidget()
         settings.setFixedWidth(250)
         self.settings, self.results = QVBoxLayout(settings), QVBoxLayout()
@@ -45,7 +43,7 @@ class StudyPage(QWidget):
         layout.addWidget(settings)
         layout.addLayout(self.results, 1)
         self.worker = Worker(self)
-        self.worker.delivered.connect(self.receive)
+        self.worker.delivered.connect(self.show_result)
         self.worker.failed.connect(self.status.setText)
         self.worker.progressed.connect(self.progress.show_progress)
         self.worker.finished.connect(self._buttons)
@@ -55,7 +53,7 @@ class StudyPage(QWidget):
         document.changed.connect(self.follow)
 
     def add_settings(self, *widgets: QWidget) -> None:
-        for widget in (*widgets, self.protocol, row(self.start, self.export), self.progress, self.kept):
+        for widget in (*widgets, self.protocol, row(self.start, self.export), self.progress):
             self.settings.addWidget(widget)
         self.settings.addStretch()
         self._buttons()
@@ -83,9 +81,7 @@ class StudyPage(QWidget):
         self.worker.cancel()
         self.tested = self.document.scene if saved else None
         self.status.setText("Press Run.")
-        self.receive(None)
         self.show_result(saved)
-        self.kept.setVisible(saved is not None)
         self._buttons()
 
     def set_editing(self, editing: bool) -> None:
@@ -94,12 +90,11 @@ class StudyPage(QWidget):
     def _start_or_cancel(self) -> None:
         if self.worker.busy:
             self.worker.cancel()
-            self.status.setText(f"Cancelled. {self.status.text()}" if self.has_results() else "Cancelled.")
+            self.status.setText(f"Cancelled. {self.status.text()}" if self.result else "Cancelled.")
             return
         if not may_start(self, self._warning(self.document.scene)):
             return
-        self.receive(None)
-        self.kept.hide()
+        self.show_result(None)
         self.tested = self.document.scene
         self.status.setText("Running…")
         self.progress.setValue(0)
@@ -120,18 +115,11 @@ class StudyPage(QWidget):
     def _buttons(self) -> None:
         self.start.setText("Cancel" if self.worker.busy else "Run")
         self.progress.setVisible(self.worker.busy)
-        self.export.setEnabled(not self.worker.busy and self.has_results())
+        self.export.setEnabled(not self.worker.busy and self.result is not None)
 
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
-        """The job, bound to the present settings."""
-        raise NotImplementedError
-
-    def receive(self, result: Any) -> None:
+        """The job, bound to the present settings. It yields the results so far."""
         raise NotImplementedError
 
     def show_result(self, result: Any) -> None:
-        raise NotImplementedError
-
-    def has_results(self) -> bool:
-        """Whether it has run here. A result that was saved with the scene is too short to export."""
         raise NotImplementedError

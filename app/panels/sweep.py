@@ -22,7 +22,6 @@ from .studies import StudyPage
 class SweepPage(StudyPage):
     def __init__(self, document: Document, theme: Theme) -> None:
         super().__init__(document, "Run plots each method's error as one quantity varies, over repeated draws.")
-        self.curves: Curves | None = None
         self.theme = theme
         self._shape: object = None
         self.quantity = named(Picker(), "Quantity", "What to vary")
@@ -58,19 +57,14 @@ class SweepPage(StudyPage):
 
     def work(self, scene: Scene, protocol: dict[str, int]) -> Callable[[], Any]:
         name, text, recipes = self.quantity.value(), self.values.text(), self.methods.ticked()
-        return lambda: sweep_steps(scene, name, parse_numbers(text), recipes, plan(scene, **protocol))
-
-    def has_results(self) -> bool:
-        return self.curves is not None
+        return lambda: map(
+            Curves.result, sweep_steps(scene, name, parse_numbers(text), recipes, plan(scene, **protocol))
+        )
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         self.chart.set_text_size(theme.small_text)
         self.show_result(self.result)
-
-    def receive(self, result: Curves | None) -> None:
-        self.curves = result
-        self.show_result(result.result() if result else None)
 
     def show_result(self, result: SweepResult | None) -> None:
         self.result, look = result, self.theme.look

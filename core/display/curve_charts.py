@@ -6,8 +6,9 @@ import numpy as np
 
 from ..evaluation.probability_curves import MethodCurves, ProbabilityCurves, Trace
 from ..scene.palette import SYMBOLS
+from ..scene.recipe import Recipe
 from ..scene.recipes import without_operating_point
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from .charts import Axis, Chart, Grid, Series
 from .look import Look
 from .panels import tiles_of

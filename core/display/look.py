@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Array
+from ..scene.label import Label
 from ..scene.palette import COLOURS
-from ..scene.scene import Label, Scene
+from ..scene.scene import Scene
 
 LUMA = (0.299, 0.587, 0.114)
 RING = 1.9  # a ring around a marker, in marker radii

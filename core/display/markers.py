@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..base.arrays import Array
-from ..scene.scene import Label
+from ..scene.label import Label
 from .look import Look
 
 DOT = 0.45  # a test sample, or one of a class that is not being parted, in marker radii

@@ -13,12 +13,14 @@ from ..base.errors import ClassifuseError
 from ..fitting.effort import effort_warning
 from ..models.registry import method_of
 from ..scene.frame import Frame
+from ..scene.label import Class, Label
 from ..scene.markers import Markers
 from ..scene.odds import OddsFrame, odds_frame
 from ..scene.palette import COLOURS
 from ..scene.plane import plane_of, slice_note
+from ..scene.recipe import Recipe
 from ..scene.recipes import title_of, titles_of, variants, without_operating_point
-from ..scene.scene import Blob, Class, Label, Recipe, Scene, Tile
+from ..scene.scene import Blob, Scene, Tile
 from .look import ELLIPSE
 
 OTHERS = Class(-1, "any other class", "#7f8a94", "circle")

@@ -27,9 +27,10 @@ from ..scene.frame import Frame
 from ..scene.markers import Markers, fair_rows
 from ..scene.odds import OddsFrame
 from ..scene.plane import frames
+from ..scene.recipe import Recipe
 from ..scene.recipes import BAYES, cost_of, title_of
 from ..scene.sampling import fresh_test, held_out_mask, samples
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from .caveats import has_caveat
 from .panels import Panel, shows_rival
 

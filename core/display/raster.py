@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..regions.grid import upsampled
-from ..scene.scene import Label
+from ..scene.label import Label
 from .look import STRIP_TINT, Look, mix, to_rgb
 from .picture import Picture
 

@@ -17,8 +17,9 @@ from ..evaluation.quantities import QUANTITIES, Quantity
 from ..models.classifiers.catalogue import classifier_kind
 from ..models.registry import method_of
 from ..models.specification import WEIGHT, with_params
+from ..scene.recipe import Recipe
 from ..scene.recipes import uses_own_classifier
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from ..scene.structure import change_view
 from ..scene.validation import validated
 from .panels import shown_recipes

@@ -18,7 +18,8 @@ from ..models.classifiers.catalogue import classifier_choice
 from ..models.classifiers.weighting import fit_weighted
 from ..models.plugins import register_classifier
 from ..models.registry import method_choice
-from ..scene.scene import Recipe, Scene
+from ..scene.recipe import Recipe
+from ..scene.scene import Scene
 from ..scene.validation import validated
 
 

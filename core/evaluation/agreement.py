@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import structs
 
 from ..models.registry import method_choice
-from ..scene.scene import Recipe, Scene
+from ..scene.recipe import Recipe
+from ..scene.scene import Scene
 from .engine import score_split
 from .protocol import Protocol, make_split
 

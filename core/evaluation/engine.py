@@ -12,9 +12,10 @@ from ..base.jobs import checkpoint
 from ..base.process import BUNDLED
 from ..base.registry import PLUGINS
 from ..fitting.models import fitted
+from ..scene.recipe import Recipe
 from ..scene.recipes import BAYES
 from ..scene.sampling import training, truth
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from .chances import Chances
 from .held_out import Entry, split_predictions
 from .metric import Metric

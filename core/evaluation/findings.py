@@ -60,6 +60,9 @@ def _best(ranking: Ranking) -> RankedMethod:
 
 def verdict(ranking: Ranking) -> str:
     best = _best(ranking)
+    if ranking.untested:
+        untested = listing([f"“{title}”" for title in ranking.untested], 3)
+        return f"So far “{best.title}” scores highest. Not tested yet: {untested}."
     ties = [row for row in ranking.rows if row.standing == "tie"]
     if any(row.recipe.method.name == "majority" for row in (best, *ties)):
         return "No method does reliably better than always picking the commonest class."

@@ -10,8 +10,9 @@ from ..base.jobs import checkpoint, quietly
 from ..fitting.models import fit_key, fit_recipe
 from ..models.fit import FittedModel, Prediction, predict_together
 from ..scene.contents import keep_points
+from ..scene.recipe import Recipe
 from ..scene.sampling import held_out_mask
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from .protocol import Split, cross_validation, make_split, plan
 
 Entry = tuple[Scene, Recipe]  # scenes in one study have the same samples, and may differ in their views

@@ -13,8 +13,9 @@ from ..base.errors import ClassifuseError
 from ..base.params import Param
 from ..models.data import Data
 from ..models.fit import Prediction
+from ..scene.label import Label
 from ..scene.sampling import held_out_mask, samples, training
-from ..scene.scene import Label, Scene
+from ..scene.scene import Scene
 from .auc import placements
 from .chances import Chances
 from .tally import LEAST_PROBABILITY, Tally, row_losses

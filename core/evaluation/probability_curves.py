@@ -10,8 +10,9 @@ from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..models.fit import Prediction
 from ..models.threshold import class_odds
+from ..scene.recipe import Recipe
 from ..scene.recipes import titles_of
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from ..tables.writing import rows_csv
 from .held_out import split_predictions
 from .protocol import Protocol, make_split, plan

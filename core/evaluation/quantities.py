@@ -15,7 +15,8 @@ from ..base.params import Param
 from ..models.complementary.methods import ROUNDS
 from ..models.data import Data
 from ..models.specification import NOISE, OVERCONFIDENCE, Choice, View, with_params
-from ..scene.scene import Recipe, Scene
+from ..scene.recipe import Recipe
+from ..scene.scene import Scene
 from ..scene.structure import add_features
 
 

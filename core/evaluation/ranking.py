@@ -1,6 +1,8 @@
 """Which method wins: a ranked table with paired differences from the best."""
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,8 +12,9 @@ from ..fitting.lineup import Lineup, cross
 from ..models.fusion.rules import RULES
 from ..models.registry import METHODS, method_choice
 from ..models.specification import Choice
+from ..scene.recipe import Recipe
 from ..scene.recipes import titles_of, variants, without_operating_point
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from ..scene.structure import change_view
 from .agreement import Agreement, view_agreement
 from .intervals import Difference
@@ -23,6 +26,8 @@ from .views import Correlation, view_correlation
 
 MOST_VIEWS_LEFT_OUT = 50
 QUICK_SECONDS = 60  # `auto` joins a ranking unasked if it is expected to take less than this
+PROMPT_SECONDS = 0.5  # a method that is expected to take less than this never waits for a later stage
+STAGE_FACTOR = 4  # each stage's methods may cost this many times as much as the last one's
 
 Standing = Literal["best", "tie", "worse", "optimum"]
 
@@ -55,6 +60,7 @@ class Ranking:
     failures: list[tuple[str, str]]  # title and reason
     fusion: FusionSummary | None
     auto_seconds: float = 0.0  # how long `auto` would have taken, if that is why it is not here
+    untested: tuple[str, ...] = ()  # the titles of the methods that a later stage adds
 
     def __repr__(self) -> str:
         from .report import as_text
@@ -113,13 +119,43 @@ def rank(
     """
     recipes = list(recipes) or contenders(scene).recipes
     study = Study(scene, protocol or plan(scene), n_jobs, metric)
-    scene = study.scene
-    records = dict(zip(recipes, study.run([(scene, recipe) for recipe in recipes], "Testing the methods")))
-    titles = dict(zip(recipes, titles_of(scene, recipes)))
-    failures = [(titles[recipe], record.problem) for recipe, record in records.items() if record.problem]
-    working = [recipe for recipe in recipes if not records[recipe].problem]
+    return _ranking(study, recipes, _test(study, recipes))
+
+
+def rank_in_stages(scene: Scene, recipes: Sequence[Recipe], protocol: Protocol, metric: str) -> Iterator[Ranking]:
+    """The quick methods ranked among themselves, then with slower and slower ones. The last is that of `rank`."""
+    study, records = Study(scene, protocol, None, metric), dict[Recipe, Record]()
+    for stage in _stages(scene, recipes, protocol):
+        records |= _test(study, stage)
+        if len(records) == len(recipes) or len(_rivals(records)) > 1:
+            yield _ranking(study, recipes, records)
+
+
+def _stages(scene: Scene, recipes: Sequence[Recipe], protocol: Protocol) -> list[list[Recipe]]:
+    """The methods by their expected cost. The first stage holds the first method, and all that cost about as much."""
+    seconds = [effort_of(scene, [recipe], protocol.n_splits).seconds for recipe in recipes]
+    prompt, stages = max(PROMPT_SECONDS, 2 * seconds[0]), defaultdict[int, list[Recipe]](list)
+    for recipe, cost in zip(recipes, seconds):
+        stages[math.ceil(math.log(max(cost / prompt, 1), STAGE_FACTOR))].append(recipe)
+    return [stages[number] for number in sorted(stages)]
+
+
+def _test(study: Study, recipes: Sequence[Recipe]) -> dict[Recipe, Record]:
+    return dict(zip(recipes, study.run([(study.scene, recipe) for recipe in recipes], "Testing the methods")))
+
+
+def _rivals(records: dict[Recipe, Record]) -> list[Recipe]:
+    """The methods that can win: they could be fitted, and do not know the truth."""
+    return [r for r, record in records.items() if not record.problem and not METHODS[r.method.name].needs_truth]
+
+
+def _ranking(study: Study, recipes: Sequence[Recipe], records: dict[Recipe, Record]) -> Ranking:
+    scene, titles = study.scene, dict(zip(recipes, titles_of(study.scene, recipes)))
+    tested = [recipe for recipe in recipes if recipe in records]
+    failures = [(titles[recipe], problem) for recipe in tested if (problem := records[recipe].problem)]
+    working = [recipe for recipe in tested if not records[recipe].problem]
     working.sort(key=lambda recipe: -round(study.metric.sign * study.score(records[recipe]), 12))
-    rivals = [recipe for recipe in working if not METHODS[recipe.method.name].needs_truth]
+    rivals = _rivals({recipe: records[recipe] for recipe in working})
     if not rivals or (failures and len(working) == 1):
         raise ClassifuseError(failures[0][1] if failures else "There is no method to rank.")
     rows = []
@@ -130,6 +166,8 @@ def rank(
         standing = "optimum" if recipe not in rivals else "best" if recipe == rivals[0] else standing
         assert record.tally
         rows.append(RankedMethod(recipe, titles[recipe], record.tally, study.score(record), gap, standing))
+    if untested := tuple(titles[recipe] for recipe in recipes if recipe not in records):
+        return Ranking(scene, study.protocol, study.metric, rows, failures, None, untested=untested)
     seconds = 0.0 if any(recipe.method.name == "auto" for recipe in recipes) else _auto_seconds(scene)
     fusion = _fusion_summary(study, rows, records)
     return Ranking(

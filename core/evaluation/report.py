@@ -3,7 +3,7 @@
 import html
 import json
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -12,16 +12,25 @@ import numpy as np
 from ..models.classifiers.catalogue import is_given
 from ..scene.recipes import BAYES, title_of, uses_own_classifier, uses_truth
 from ..scene.scene import Scene
-from ..scene.slide import RankingResult
+from ..scene.slide import RankedRow, RankingResult
 from ..tables.writing import rows_csv
 from .engine import score
-from .findings import difference_text, findings, fusion_lines, protocol_lines, shown_rows, verdict
+from .findings import difference_text, findings, fusion_lines, protocol_lines, recall_text, shown_rows, verdict
 from .intervals import LEVEL, Difference
 from .latex import latex_table
 from .ranking import Ranking
 from .tally import Tally
 
 MOST_LABEL_COLUMNS = 4
+OVERALL_MEASURES = (
+    "accuracy",
+    "balanced_accuracy",
+    "joint_accuracy",
+    "log_loss",
+    "auc",
+    "coverage",
+    "accuracy_when_not_rejected",
+)
 
 
 def table(ranking: Ranking) -> list[list[str]]:
@@ -49,29 +58,45 @@ def table(ranking: Ranking) -> list[list[str]]:
     return [["Method", first, "Against the best", "Standing", *(name for name, _ in rest)], *rows]
 
 
-def aligned(rows: list[list[str]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     """Lines of plain text, with the first column to the left and the others to the right."""
     widths = [max(map(len, column)) for column in zip(*rows)]
     return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
 
 
+def as_result(ranking: Ranking) -> RankingResult:
+    scene, (header, *lines) = ranking.scene, table(ranking)
+    rows = [
+        RankedRow(row.recipe, tuple(cells), recall_text(scene, row.tally), best=row.standing == "best")
+        for row, cells in zip(shown_rows(ranking), lines)
+    ]
+    return RankingResult(
+        protocol=tuple(protocol_lines(ranking)),
+        header=tuple(header),
+        rows=tuple(rows),
+        findings=tuple(findings(ranking)),
+        measurements=as_json(ranking),
+        labels=scene.labels,
+        own_classifiers=tuple(view.id for view in scene.views if view.classifier),
+    )
+
+
 def as_text(ranking: Ranking) -> str:
     """The protocol, the table and the findings, as the command line prints them."""
-    return "\n".join([*protocol_lines(ranking), "", *aligned(table(ranking)), "", *findings(ranking), ""])
+    return _text(as_result(ranking))
 
 
-def as_result(ranking: Ranking) -> RankingResult:
-    first, *rest = findings(ranking)
-    return RankingResult(" ".join(protocol_lines(ranking)), first, tuple(map(tuple, table(ranking))), tuple(rest))
+def _text(result: RankingResult) -> str:
+    return "\n".join([*result.protocol, "", *aligned(result.table), "", *result.findings, ""])
 
 
-def as_markdown(ranking: Ranking) -> str:
+def _markdown(result: RankingResult) -> str:
     def escape(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", " ".join(text.split()))
 
-    header, *rows = ["| " + " | ".join(map(escape, row)) + " |" for row in table(ranking)]
-    rule = "|---" + "|--:" * (len(table(ranking)[0]) - 1) + "|"
-    notes = map(escape, [" ".join(protocol_lines(ranking)), *findings(ranking)])
+    header, *rows = ["| " + " | ".join(map(escape, row)) + " |" for row in result.table]
+    rule = "|---" + "|--:" * (len(result.header) - 1) + "|"
+    notes = map(escape, [" ".join(result.protocol), *result.findings])
     return "\n".join([header, rule, *rows]) + "\n\n" + "\n\n".join(notes) + "\n"
 
 
@@ -86,8 +111,8 @@ def as_html(ranking: Ranking) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'  # a $ in a name is not mathematics
 
 
-def as_latex(ranking: Ranking) -> str:
-    return latex_table(table(ranking), " ".join(protocol_lines(ranking)), " ".join(findings(ranking)))
+def _latex(result: RankingResult) -> str:
+    return latex_table(list(map(list, result.table)), " ".join(result.protocol), " ".join(result.findings))
 
 
 def _rounded(value: Any) -> Any:
@@ -123,12 +148,13 @@ def measures(scene: Scene, tally: Tally) -> dict[str, Any]:
     }
 
 
-def flat_measures(scene: Scene, tally: Tally) -> dict[str, Any]:
-    flat = measures(scene, tally)
-    for label, values in flat.pop("labels").items():
-        recalls = values.pop("recall")
-        flat |= {f"{name}({label})": value for name, value in values.items() if len(scene.labels) > 1}
-        flat |= {f"recall({label}={name})": value for name, value in recalls.items()}
+def _flat(measured: dict[str, Any]) -> dict[str, Any]:
+    """The `measures` in a record, with one name for each number."""
+    flat = {name: measured[name] for name in OVERALL_MEASURES if name in measured}
+    for label, values in measured["labels"].items():
+        if len(measured["labels"]) > 1:
+            flat |= {f"{name}({label})": value for name, value in values.items() if name != "recall"}
+        flat |= {f"recall({label}={name})": value for name, value in values["recall"].items()}
     return dict(_rounded(flat))
 
 
@@ -154,6 +180,7 @@ def as_json(ranking: Ranking) -> str:
             "score": row.score,
             "standing": row.standing,
             **_interval(row.difference),
+            "margin": row.difference.margin,
             **measures(scene, row.tally),
         }
         for row in ranking.rows
@@ -180,14 +207,13 @@ def _records_csv(records: list[dict[str, Any]]) -> bytes:
     return rows_csv([list(records[0]), *(list(record.values()) for record in records)])
 
 
-def as_csv(ranking: Ranking) -> bytes:
-    protocol = " ".join(protocol_lines(ranking))
+def _csv(result: RankingResult) -> bytes:
     records = [
-        {"method": row.title, "standing": row.standing}
-        | _rounded({"score": row.score, "difference": row.difference.value, "margin": row.difference.margin})
-        | flat_measures(ranking.scene, row.tally)
-        | {"protocol": protocol}
-        for row in ranking.rows
+        {"method": method["title"]}
+        | {name: method[name] for name in ("standing", "score", "difference", "margin")}
+        | _flat(method)
+        | {"protocol": " ".join(result.protocol)}
+        for method in json.loads(result.measurements)["methods"]
     ]
     return _records_csv(records)
 
@@ -198,13 +224,13 @@ def scores_csv(scene: Scene) -> bytes:
     title, tested = title_of(scene, scene.recipe), card.protocol.describe()
     lines = [(title, tested, card.first_test), (title, "The training samples", card.training)]
     lines.append((title_of(scene, BAYES), tested, card.bayes))
-    return _records_csv([{"method": a, "measured_on": b} | flat_measures(scene, c) for a, b, c in lines if c])
+    return _records_csv([{"method": a, "measured_on": b} | _flat(measures(scene, c)) for a, b, c in lines if c])
 
 
-FORMATS: dict[str, Callable[[Ranking], bytes]] = {
-    ".csv": as_csv,
-    ".md": lambda ranking: as_markdown(ranking).encode(),
-    ".tex": lambda ranking: as_latex(ranking).encode(),
-    ".json": lambda ranking: as_json(ranking).encode(),
-    ".txt": lambda ranking: as_text(ranking).encode(),
+FORMATS: dict[str, Callable[[RankingResult], bytes]] = {
+    ".csv": _csv,
+    ".md": lambda result: _markdown(result).encode(),
+    ".tex": lambda result: _latex(result).encode(),
+    ".json": lambda result: result.measurements.encode(),
+    ".txt": lambda result: _text(result).encode(),
 }

@@ -12,9 +12,10 @@ from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..base.names import look_up
+from ..scene.recipe import Recipe
 from ..scene.recipes import BAYES, titles_of, variants
 from ..scene.sampling import fresh_test
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from ..scene.slide import ErrorCurve, SweepResult
 from ..scene.validation import validated
 from ..tables.writing import rows_csv
@@ -70,30 +71,22 @@ class Curves:
         for title, recipe, *rows in zip(self.titles, self.recipes, self.errors, *self.bands):
             errors, low, high = (tuple(row.round(6).tolist()) for row in rows)
             curves.append(ErrorCurve(title, errors, low, high, optimum=recipe == BAYES))
-        varied, values = QUANTITIES[self.quantity], tuple(map(float, self.values))
-        return SweepResult(self.describe(), varied.param.title, self.measure, values, tuple(curves), varied.logarithmic)
+        varied, columns = QUANTITIES[self.quantity], (self.quantity, self.metric.name.replace("accuracy", "error"))
+        return SweepResult(
+            self.describe(), varied.param.title, self.measure, columns, self.values, tuple(curves), varied.logarithmic
+        )
 
     def as_csv(self) -> bytes:
-        low, high = self.bands
-        header = [
-            "method",
-            self.quantity,
-            self.metric.name.replace("accuracy", "error"),
-            "low",
-            "high",
-            "protocol",
-        ]
-        rows = [
-            [
-                title,
-                value,
-                *(round(float(part[method, step]), 6) for part in (self.errors, low, high)),
-                self.describe(),
-            ]
-            for method, title in enumerate(self.titles)
-            for step, value in enumerate(self.values)
-        ]
-        return rows_csv([header, *rows])
+        return sweep_csv(self.result())
+
+
+def sweep_csv(result: SweepResult) -> bytes:
+    rows = [
+        [curve.title, *numbers, result.protocol]
+        for curve in result.curves
+        for numbers in zip(result.values, curve.errors, curve.low, curve.high)
+    ]
+    return rows_csv([["method", *result.columns, "low", "high", "protocol"], *rows])
 
 
 def usual_recipes(scene: Scene) -> list[Recipe]:

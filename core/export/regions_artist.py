@@ -16,7 +16,7 @@ from ..display.picture import Picture
 from ..display.raster import boundary_coverage, rasterise_fills
 from ..regions.edges import Tracer
 from ..regions.grid import Viewport
-from ..scene.scene import Label
+from ..scene.label import Label
 from .page import Page
 
 FADE_LAYERS = 20  # nested translucent paths stand for the shading

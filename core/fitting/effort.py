@@ -10,8 +10,9 @@ from ..models.fit import expert_views
 from ..models.registry import method_of
 from ..models.specification import Choice
 from ..models.training import INNER_FOLDS
+from ..scene.recipe import Recipe
 from ..scene.recipes import n_occupied, specification_of
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 
 LONG_SECONDS = 120
 LARGE_BYTES = 2e9

@@ -17,7 +17,8 @@ from ..base.names import listing
 from ..models.registry import method_choice
 from ..models.specification import View
 from ..scene.parting import with_first_picture
-from ..scene.scene import Feature, Points, Recipe, Scene
+from ..scene.recipe import Recipe
+from ..scene.scene import Feature, Points, Scene
 from ..scene.structure import make_labels
 from ..scene.validation import validated
 from ..tables.classes import compacted, read_classes

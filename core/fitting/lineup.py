@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from ..models.classifiers.catalogue import is_given, resolved_classifier
 from ..models.registry import method_of
 from ..models.specification import Choice, with_params
+from ..scene.recipe import Recipe
 from ..scene.recipes import default_method, switched_classifier
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from ..scene.structure import without_view_classifiers
 
 

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 from ..models.classifiers.catalogue import classifier_kind, roughened
 from ..models.fit import FittedModel, fit_model
 from ..models.training import TrainingSet
+from ..scene.recipe import Recipe
 from ..scene.recipes import classifiers_of, specification_of, uses_truth
 from ..scene.sampling import training, truth
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from .cache import cache_for
 
 

@@ -21,7 +21,8 @@ from ..models.query import Query
 from ..models.registry import method_choice
 from ..models.specification import View
 from ..scene.parting import with_first_picture
-from ..scene.scene import Feature, Points, Recipe, Scene
+from ..scene.recipe import Recipe
+from ..scene.scene import Feature, Points, Scene
 from ..scene.settings import Layers
 from ..scene.structure import make_labels
 from ..scene.validation import validated

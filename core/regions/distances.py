@@ -7,7 +7,8 @@ from ..fitting.models import fitted
 from ..models.fusion.models import ViewModel
 from ..models.registry import method_choice
 from ..scene.frame import Frame
-from ..scene.scene import Recipe, Scene
+from ..scene.recipe import Recipe
+from ..scene.scene import Scene
 from .grid import Viewport
 from .maps import field_of
 

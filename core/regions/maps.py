@@ -13,9 +13,10 @@ from ..models.fit import FittedModel
 from ..scene.extent import Extent, default_extent
 from ..scene.frame import Frame
 from ..scene.plane import frames, plane_of, sample_places
+from ..scene.recipe import Recipe
 from ..scene.recipes import cost_of
 from ..scene.sampling import training
-from ..scene.scene import Recipe, Scene
+from ..scene.scene import Scene
 from .grid import DecisionField, DecisionMap, Viewport, classify, live_step
 
 SEEDS = 400

@@ -14,8 +14,9 @@ from ..base.params import Param, resolve
 from ..models.classifiers.catalogue import classifier_choice
 from ..models.specification import View
 from .contents import add_blobs, covariance_of
+from .recipe import Recipe
 from .recipes import default_method
-from .scene import Blob, Recipe, Scene
+from .scene import Blob, Scene
 from .structure import make_labels, new_scene
 
 

@@ -1,6 +1,6 @@
 """The plane of two models' log-odds for one class, on which a product's boundary is a straight line."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from threading import Lock
 
@@ -12,16 +12,20 @@ from ..base.arrays import Array
 from ..base.blocks import Block
 from ..base.errors import ClassifuseError
 from ..base.logspace import log, log_sum, normalise
+from ..base.names import listing
 from ..base.values import lazy
 from ..models.classifiers.catalogue import is_given
 from ..models.classifiers.given import Given
-from ..models.model import pick
+from ..models.fusion.learned import LearnedProduct
 from ..models.query import Query
 from ..models.specification import View
 from ..models.threshold import class_odds
+from ..models.training import TrainingSet
 from .frame import Frame
+from .label import Label
 from .recipes import specification_of
-from .scene import Label, Plane, Points, Scene
+from .sampling import training
+from .scene import Plane, Points, Scene
 from .surface import Surface
 
 SAMPLED_ROWS = 5_000
@@ -91,6 +95,15 @@ class OddsFrame(Frame):
             values[features] = outputs.given.values(log_proba + outputs.level, len(features))
         return Query(values[:size])
 
+    def note(self, classes: Sequence[str]) -> str:
+        """What the axes leave out."""
+        lines = []
+        if len(classes) > 2:
+            lines.append(f"{classes[self.position]} against its nearest rival, {classes[self.rival]}")
+        if others := [outputs.view.name for outputs in self.outputs[2:]]:
+            lines.append(f"Not on the axes: {listing(others, 3)}")
+        return "\n".join(lines)
+
     def shift(self, step: Array, fold: int = 0) -> Array:
         raise ClassifuseError("Nothing can be moved or placed among log-odds. Choose another plane first.")
 
@@ -151,17 +164,16 @@ def odds_frame(scene: Scene) -> OddsFrame | None:
 
 
 def with_odds_plane(scene: Scene) -> Scene:
-    """Show the two models that are right most often. One that only votes would line the rows up along the edges."""
+    """Show the two models that count most in the learned product. One that only votes would line the rows up."""
     views = output_views(scene)
     if len(views) < 2 or scene.points is None:
         raise ClassifuseError("A plane of log-odds needs two views of saved outputs.")
-    rows = _sampled(scene.points.x)
-    truth = scene.labels[0].positions(_sampled(scene.points.classes)[:, 0])
+    sample = TrainingSet(training(scene).sample(SAMPLED_ROWS))
+    shares = LearnedProduct(sample.imputed, specification_of(scene, scene.recipe), views).whole.shares
 
-    def merit(view: View) -> tuple[bool, int]:
-        scores = _outputs(view, rows).log_scores(rows)
-        graded = len(np.unique(scores[np.isfinite(scores)])) > 2
-        return graded, int((pick(scores, truth) >= scores.max(axis=0)).sum())
+    def merit(number: int) -> tuple[bool, float]:
+        scores = _outputs(views[number], sample.data.x).log_scores(sample.data.x)
+        return len(np.unique(scores[np.isfinite(scores)])) > 2, shares[number]
 
-    across, up = sorted(views, key=merit, reverse=True)[:2]
+    across, up = (views[number] for number in sorted(range(len(views)), key=merit, reverse=True)[:2])
     return structs.replace(scene, plane=Plane(scene.plane.axes[:1], odds=(across.id, up.id), surface=True))

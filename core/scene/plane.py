@@ -102,8 +102,7 @@ def slice_note(scene: Scene, frame: Frame) -> str:
     """Says in words what the plot takes for granted, unless that is simply the surface through the data."""
     size = len(scene.features)
     if isinstance(frame, OddsFrame):
-        names = scene.labels[0].names
-        return f"{names[frame.position]} against its nearest rival, {names[frame.rival]}" if len(names) > 2 else ""
+        return frame.note(scene.labels[0].names)
     if size == 2 or not frame.flat:
         return ""
     hidden = [index for index in range(size) if frame.axes and index not in frame.axes]

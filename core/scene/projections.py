@@ -17,6 +17,7 @@ from .sampling import training
 from .scene import Feature, Plane, Projection, Scene
 
 TITLE_LENGTH = 44  # characters, roughly
+LEAST_SHARE = 0.05  # a feature with less of an axis is not named
 
 
 def projection_onto(
@@ -64,27 +65,29 @@ def shares_of(directions: Array, basis: Array) -> Array:
 
 
 def _largest(names: Sequence[str], shares: Array) -> tuple[str, float]:
-    """The largest parts in words, and how much they come to."""
+    """The largest parts in words, and how much they come to. There is always room for two."""
     parts, total = list[str](), 0.0
     for index in np.argsort(-shares, kind="stable").tolist():
-        part = f"{names[index]}\N{NO-BREAK SPACE}{shares[index]:.0%}"
-        if parts and (shares[index] < 0.005 or len(", ".join([*parts, part])) > TITLE_LENGTH):
+        part = f"{names[index]}\N{NO-BREAK SPACE}({shares[index]:.0%})"
+        too_long = len(parts) > 1 and len(", ".join([*parts, part])) > TITLE_LENGTH
+        if too_long or (parts and shares[index] < LEAST_SHARE):
             break
         parts.append(part)
         total += shares[index]
-    return ", ".join(parts) + (",\N{NO-BREAK SPACE}…" if total < 0.98 else ""), total
+    return ", ".join(parts) + ("…" if total < 0.9 else ""), total
 
 
 @lru_cache(maxsize=64)
 def axis_titles(projection: Projection, features: tuple[Feature, ...], views: tuple[View, ...]) -> tuple[str, str]:
-    """Such as "+length 60%, −depth 31%, …". Where no few features make up an axis, its views are named."""
+    """Such as "Mix of higher length (60%), lower depth (31%)". Where no few features make one up, views are named."""
     directions, titles = projection.directions.array, []
     for weights, shares in zip(directions, shares_of(directions, projection.basis.array)):
-        signed = [("−" if weight < 0 else "+") + feature.name for weight, feature in zip(weights, features)]
-        title, total = _largest(signed, shares)
+        signed = [f"{'lower' if weight < 0 else 'higher'} {own.name}" for weight, own in zip(weights, features)]
+        parts, total = _largest(signed, shares)
+        title = f"Mostly {parts}" if shares.max() == total > 0.5 else f"Mix of {parts}"
         if total < 0.5 and 1 < len(views) < len(features):
             by_view = np.array([shares[list(view.features)].sum() for view in views])
-            title = _largest([view.name for view in views], by_view)[0]
+            title = f"Mix of the views {_largest([view.name for view in views], by_view)[0]}"
         elif total < 0.1:
             leaders = [signed[index] for index in np.argsort(-shares, kind="stable")[:2]]
             title = f"Many features, led by {' and '.join(leaders)}"

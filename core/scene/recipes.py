@@ -16,7 +16,8 @@ from ..models.fit import classifiers_in, expert_views, takes_moments
 from ..models.method import Method
 from ..models.registry import METHODS, method_choice, method_of
 from ..models.specification import Choice, Specification, Threshold, with_params
-from .scene import Focus, OperatingPoint, Recipe, Scene
+from .recipe import Focus, OperatingPoint, Recipe
+from .scene import Scene
 
 BAYES = Recipe(method_choice("bayes"))
 

@@ -3,7 +3,6 @@
 These fields are also the scene file's format, which docs/formats.md describes.
 """
 
-import math
 from typing import Any, Literal, cast
 
 import numpy as np
@@ -14,8 +13,9 @@ from ..base.blocks import Block, IntBlock, TextBlock
 from ..base.errors import ClassifuseError
 from ..base.names import find_names, listing
 from ..base.values import Frozen
-from ..models.classifiers.catalogue import classifier_choice
-from ..models.specification import Choice, ClassWeights, View
+from ..models.specification import ClassWeights, View
+from .label import Label
+from .recipe import Focus, Recipe
 from .settings import ChartStyles, FigureStyle, Layers
 from .slide import PageName, Slide
 
@@ -32,43 +32,6 @@ class Feature(Frozen, frozen=True):
     logarithm: bool = False  # it is a model's log-probability or logit, which may be saved as −inf
     sentinel: float | None = None  # a number that marks its gaps, such as −999
     filler: bool = False  # it is always 0, and gives a table with one feature a second axis to be drawn on
-
-
-class Class(Frozen, frozen=True):
-    id: int
-    name: str
-    colour: str
-    symbol: str
-    prior: float = 1.0  # a relative weight, used when the label's priors are "typed"
-
-
-class Label(Frozen, frozen=True):
-    name: str
-    classes: tuple[Class, ...]
-    priors: Literal["observed", "equal", "typed"] = "observed"
-
-    @property
-    def ids(self) -> tuple[int, ...]:
-        return tuple(class_.id for class_ in self.classes)
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(class_.name for class_ in self.classes)
-
-    @property
-    def class_weights(self) -> ClassWeights:
-        """The priors, up to a factor. None stands for the observed frequencies."""
-        if self.priors == "observed":
-            return None
-        return tuple(class_.prior if self.priors == "typed" else 1.0 for class_ in self.classes)
-
-    def by_id(self, class_id: int) -> Class:
-        return self.classes[self.ids.index(class_id)]
-
-    def positions(self, ids: Array) -> Array:
-        lookup = np.zeros(max(self.ids) + 1, np.intp)
-        lookup[list(self.ids)] = range(len(self.classes))
-        return np.asarray(lookup[ids])
 
 
 class Blob(Frozen, frozen=True):
@@ -95,38 +58,6 @@ class Points(Frozen, frozen=True):
 
     def folds_of(self, rows: Array | slice) -> Array:
         return np.asarray((self.folds.array if self.folds else np.zeros(self.x.shape[0], int))[rows])
-
-
-class Focus(Frozen, frozen=True):
-    """The class in question, which is set against all the others."""
-
-    label: int
-    class_id: int
-
-
-class OperatingPoint(Frozen, frozen=True):
-    """A class is chosen where its log-odds reach a threshold, and nowhere else."""
-
-    focus: Focus
-    log_odds: float
-
-    @property
-    def probability(self) -> float:
-        return math.exp(-np.logaddexp(0, -self.log_odds))
-
-    @staticmethod
-    def log_odds_of(probability: float) -> float:
-        """Finite at a probability of 1 too."""
-        return math.log(probability) - math.log(max(1 - probability, 1e-16))
-
-
-class Recipe(Frozen, frozen=True):
-    """A method with everything that can be set about it."""
-
-    method: Choice
-    classifier: Choice = classifier_choice("lda")
-    true_parameters: bool = False
-    operating_point: OperatingPoint | None = None
 
 
 class Projection(Frozen, frozen=True):

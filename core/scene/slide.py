@@ -3,6 +3,8 @@
 from typing import Literal
 
 from ..base.values import Frozen
+from .label import Label
+from .recipe import Recipe
 
 PageName = Literal["plots", "curves", "ranking", "sweep"]
 
@@ -14,13 +16,27 @@ class Pin(Frozen, frozen=True):
     sample: int | None = None  # its row among the scene's points, or −1 for a blob's
 
 
-class RankingResult(Frozen, frozen=True):
-    """A finished ranking, in the words that are shown."""
+class RankedRow(Frozen, frozen=True):
+    recipe: Recipe
+    cells: tuple[str, ...]
+    recalls: str  # of each class, in words
+    best: bool = False
 
-    protocol: str
-    verdict: str
-    table: tuple[tuple[str, ...], ...]  # the header, and a row for each method
-    findings: tuple[str, ...]
+
+class RankingResult(Frozen, frozen=True):
+    """A ranking, with all that it takes to show it, to export it and to take over one of its methods."""
+
+    protocol: tuple[str, ...]
+    header: tuple[str, ...]
+    rows: tuple[RankedRow, ...]
+    findings: tuple[str, ...]  # the verdict comes first
+    measurements: str  # every number, as the JSON that is exported
+    labels: tuple[Label, ...]  # with the priors that the methods decided with
+    own_classifiers: tuple[int, ...] = ()  # the ids of the views that did not take each row's classifier
+
+    @property
+    def table(self) -> list[tuple[str, ...]]:
+        return [self.header, *(row.cells for row in self.rows)]
 
 
 class ErrorCurve(Frozen, frozen=True):
@@ -32,12 +48,13 @@ class ErrorCurve(Frozen, frozen=True):
 
 
 class SweepResult(Frozen, frozen=True):
-    """A finished sweep, as it is drawn."""
+    """A sweep, as it is drawn and exported."""
 
     protocol: str
     quantity: str  # the axes' titles
     measure: str
-    values: tuple[float, ...]
+    columns: tuple[str, str]  # their names in a CSV
+    values: tuple[int | float, ...]
     curves: tuple[ErrorCurve, ...]
     logarithmic: bool = False
 

@@ -16,10 +16,13 @@ from ..models.classifiers.catalogue import is_given
 from ..models.registry import METHODS
 from ..models.specification import View
 from .contents import add_blobs, keep_points
+from .label import Class, Label
 from .palette import COLOURS, SYMBOLS
 from .parting import with_label_planes
+from .recipe import Focus, Recipe
 from .recipes import default_method, options_of
-from .scene import Class, Feature, Focus, Label, Plane, Recipe, Scene
+from .scene import Feature, Plane, Scene
+from .slide import RankingResult
 
 T = TypeVar("T")
 
@@ -74,9 +77,11 @@ def change_class(scene: Scene, label: int, class_id: int, **changes: Any) -> Sce
     return change_label(scene, label, classes=classes)
 
 
-def with_priors_of(scene: Scene, other: Scene) -> Scene:
-    """The scene with another's priors, for the labels that have the same classes in both."""
-    for index, (label, theirs) in enumerate(zip(scene.labels, other.labels)):
+def as_ranked(scene: Scene, ranking: RankingResult) -> Scene:
+    """The scene with a ranking's classifiers in its views, and with its priors where the classes are still the same."""
+    own = set(ranking.own_classifiers)
+    scene = replace(scene, views=tuple(v if v.id in own else replace(v, classifier=None) for v in scene.views))
+    for index, (label, theirs) in enumerate(zip(scene.labels, ranking.labels)):
         if label.ids == theirs.ids:
             classes = tuple(replace(ours, prior=class_.prior) for ours, class_ in zip(label.classes, theirs.classes))
             scene = change_label(scene, index, priors=theirs.priors, classes=classes)

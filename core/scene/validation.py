@@ -15,10 +15,12 @@ from ..base.params import resolve
 from ..models.classifiers.catalogue import resolved_classifier
 from ..models.registry import method_of, resolved_method
 from ..models.specification import VIEW_PARAMS, View
+from .label import Label
 from .palette import SYMBOLS
+from .recipe import Recipe
 from .recipes import options_of
 from .sampling import covariance_root
-from .scene import Blob, Label, Points, Projection, Recipe, Scene
+from .scene import Blob, Points, Projection, Scene
 from .settings import FIGURE_KINDS, FIGURE_PARAMS, LEAST_FONT_SIZE, FigureStyle, parse_limits, parse_pixels
 from .slide import Slide
 
@@ -114,6 +116,7 @@ def _check_slide(slide: Slide) -> None:
         values = [*pin.place, *(value or 0 for value in pin.point)]
         _require(pin.plane >= 0 and _is_point(values, len(values)), "The pinned point must be within ±1e100.")
     if slide.ranking:
+        _require(bool(slide.ranking.findings), "The saved ranking needs a verdict.")
         _require(len(set(map(len, slide.ranking.table))) == 1, "The saved ranking needs rows of one length.")
     if sweep := slide.sweep:
         rows = [sweep.values, *(row for curve in sweep.curves for row in (curve.errors, curve.low, curve.high))]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from classifuse.app.dialogs.table_import import ImportDialog
 from classifuse.core.fitting import effort
-from classifuse.core.scene.scene import Focus
+from classifuse.core.scene.recipe import Focus
 
 
 def test_dropped_files_are_joined_and_shown_as_log_odds(user, tmp_path):
@@ -103,8 +103,8 @@ def test_with_many_views_the_row_that_is_picked_is_the_one_used(user):
     user.type("Repeats", 1)
     user.pick("Rank by", "auc")
     user.press("Run")
-    wait(lambda: page.ranking)
-    assert page.table.horizontalHeaderItem(1).text() == "AUC" and page.table.rowCount() < len(page.ranking.rows)
+    wait(page.export.isEnabled)
+    assert page.table.horizontalHeaderItem(1).text() == "AUC" and "more single views" in page.findings.toPlainText()
     page.table.selectRow(page.table.rowCount() - 1)
     user.press("Use this method")
     assert user.scene.recipe.method.name == "majority"

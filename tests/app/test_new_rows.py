@@ -17,7 +17,7 @@ from classifuse.core.export.script import python_script
 from classifuse.core.export.tables import sample_predictions_csv
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.registry import method_choice
-from classifuse.core.scene.scene import Recipe
+from classifuse.core.scene.recipe import Recipe
 from classifuse.core.scene.structure import rename_feature
 
 ROLES = ("--labels", "kind", "--features", "length,width,winged")

@@ -18,9 +18,10 @@ from classifuse.core.models.classifiers.catalogue import CLASSIFIERS, classifier
 from classifuse.core.models.registry import METHODS, method_choice
 from classifuse.core.models.specification import View
 from classifuse.core.scene import contents, structure
+from classifuse.core.scene.recipe import Recipe
 from classifuse.core.scene.recipes import applicable, classifiers_of, options_of, uses_truth
 from classifuse.core.scene.sampling import samples
-from classifuse.core.scene.scene import Points, Recipe
+from classifuse.core.scene.scene import Points
 from classifuse.core.scene.validation import validated
 
 SCENES = 48
@@ -175,10 +176,11 @@ def test_the_window_and_the_command_rank_alike_when_views_have_their_own_classif
         for name in ticks:
             user.tick("Classifiers to try", f"{name}: {CLASSIFIERS[name].title}")
         user.press("Run")
-        wait(lambda: page.ranking)
-        assert classifuse.report.as_text(page.ranking) == cli("evaluate", "own.json", "--repeats", 1, *options)[1]
-    products = [row for row in page.ranking.rows if row.recipe.method.name == "product"]
-    assert len({row.tally.log_loss[0] for row in products}) == 2
-    page.table.selectRow(page.ranking.rows.index(products[0]))
+        wait(page.export.isEnabled)
+        printed = cli("evaluate", "own.json", "--repeats", 1, *options)[1]
+        assert classifuse.report.FORMATS[".txt"](page.result).decode() == printed
+    products = [row for row in page.result.rows if row.recipe.method.name == "product"]
+    assert len({row.cells[-1] for row in products}) == 2
+    page.table.selectRow(page.result.rows.index(products[0]))
     user.press("Use this method")
     assert set(classifiers_of(user.scene, user.scene.recipe)) == {products[0].recipe.classifier}

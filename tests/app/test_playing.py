@@ -276,7 +276,7 @@ def test_a_pinned_row_goes_when_the_row_does(user):
 
 
 def test_a_recovery_copy_has_no_result_that_an_edit_has_outdated(user, tmp_path):
-    ranking = RankingResult("Five draws", "Product wins", (("Method", "Error"), ("Product", "1%")), ())
+    ranking = RankingResult(("Five draws",), ("Method", "Error"), (), ("Product wins",), "{}", ())
     scene = replace(load_scene("product-rule"), title="Mine", slide=Slide(ranking=ranking))
     user.window.document.open(State(scene, scene))
     user.act("redraw")

@@ -4,9 +4,10 @@ import io
 import shutil
 import threading
 
+import numpy as np
 import pytest
 from driving import Key, wait
-from helpers import DATA, design, recipe
+from helpers import DATA, as_table, design, recipe
 from msgspec.structs import replace
 from PIL import Image
 from PySide6.QtCore import QTimer
@@ -18,7 +19,7 @@ from classifuse.app.dialogs.table_import import ImportDialog
 from classifuse.app.panels import probe
 from classifuse.core import load_scene, save_scene
 from classifuse.core.export.plots import plots_figure
-from classifuse.core.scene.contents import fit_blobs
+from classifuse.core.scene.contents import fit_blobs, keep_points
 from classifuse.core.scene.file import FORMAT
 from classifuse.core.scene.recipes import titles_of
 from classifuse.core.scene.structure import delete_view
@@ -155,7 +156,7 @@ def ranked(user):
 
 def test_a_ranking_is_marked_stale_by_true_parameters_but_not_by_one_of_its_own_methods(user):
     page = ranked(user)
-    user.document.edit("Change", lambda scene: replace(scene, recipe=page.ranking.rows[2].recipe))
+    user.document.edit("Change", lambda scene: replace(scene, recipe=page.result.rows[2].recipe))
     assert not page.stale.isVisible()
     flipped = replace(user.scene.recipe, true_parameters=not user.scene.recipe.true_parameters)
     user.document.edit("Change", lambda scene: replace(scene, recipe=flipped))
@@ -166,6 +167,43 @@ def test_a_stale_rankings_row_still_means_the_same_view(user):
     user.open(design([(0, 0, 0), (1, 2, 3)]))
     page = ranked(user)
     user.document.edit("Delete", lambda scene: delete_view(scene, 0))
-    page.table.setCurrentCell([row.title for row in page.ranking.rows].index("Single view, v1"), 0)
+    page.table.setCurrentCell([row.cells[0] for row in page.result.rows].index("Single view, v1"), 0)
     user.press("Use this method")
     assert titles_of(user.scene, [user.scene.recipe]) == ["Single view, v1"]
+
+
+def test_a_saved_ranking_exports_and_hands_over_a_method_as_a_fresh_one_does(user, choose_path):
+    scene = as_table(design([(0, 0), (1, 1)], count=120))
+    user.open(keep_points(scene, np.arange(240) < 140))  # skewed, so that it is ranked with equal priors
+    page = ranked(user)
+
+    def exports(name):
+        files = []
+        for suffix in (".csv", ".json", ".tex", ".md"):
+            path = choose_path(name + suffix)
+            user.press("Export the results", page)
+            wait(path.exists)
+            files.append(path.read_bytes())
+        return files
+
+    fresh, path = exports("fresh"), choose_path("ranked.json")
+    user.act("save-as")
+    user.window.files.open("matrix")
+    assert page.result is None
+    user.window.files.open(path)
+    assert exports("saved") == fresh and not page.worker.busy
+    page.table.selectRow([row.cells[0] for row in page.result.rows].index("Sum rule"))
+    user.press("Use this method")
+    assert (user.scene.recipe.method.name, user.scene.labels[0].priors) == ("sum", "equal")
+    assert not page.stale.isVisible()
+
+
+def test_a_ranking_fits_its_width_and_a_rows_tip_has_the_columns_that_gave_way(user):
+    user.open("vowels")
+    user.window.resize(1100, 720)
+    table = ranked(user).table
+    last = table.columnCount() - 1
+    assert table.horizontalHeader().length() == table.viewport().width() and table.isColumnHidden(last)
+    assert not table.isColumnHidden(3) and f"Log loss {table.item(0, last).text()}" in table.item(0, 0).toolTip()
+    user.window.resize(1900, 720)
+    wait(lambda: not table.isColumnHidden(last))

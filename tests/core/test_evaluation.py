@@ -17,7 +17,7 @@ from classifuse.core.evaluation import report
 from classifuse.core.evaluation.engine import score
 from classifuse.core.evaluation.protocol import make_split, plan
 from classifuse.core.evaluation.quantities import QUANTITIES
-from classifuse.core.evaluation.ranking import contenders, rank
+from classifuse.core.evaluation.ranking import contenders, rank, rank_in_stages
 from classifuse.core.evaluation.sweep import sweep, sweep_steps
 from classifuse.core.evaluation.views import view_correlation
 from classifuse.core.models.classifiers.catalogue import classifier_choice
@@ -150,7 +150,7 @@ def test_classifiers_are_crossed_with_the_methods_that_use_one():
 def test_every_format_has_the_protocol_and_keeps_text_as_text():
     scene = change_view(as_table(design([(0, 0), (2, 1)])), 0, name="a|b_$5 & <i>%")
     ranking = rank(scene)
-    files = {suffix: make(ranking).decode("utf-8-sig") for suffix, make in report.FORMATS.items()}
+    files = {suffix: make(report.as_result(ranking)).decode("utf-8-sig") for suffix, make in report.FORMATS.items()}
     assert all("Stratified 5-fold" in text for text in files.values())
     assert r"a\|b\_\$5 \& \<i\>%" in files[".md"]
     assert r"a\textbar{}b\_\$5 \& \textless{}i\textgreater{}\%" in files[".tex"]
@@ -202,3 +202,14 @@ def test_results_do_not_depend_on_the_number_of_workers():
 def test_a_quantity_that_does_not_apply_is_refused():
     with pytest.raises(ClassifuseError, match="designed scene"):
         sweep(load_scene("penguins"), "spread")
+
+
+def test_a_ranking_in_stages_shows_the_quick_methods_first_and_ends_as_one_in_a_single_go(monkeypatch):
+    monkeypatch.setattr("classifuse.core.evaluation.ranking.PROMPT_SECONDS", 0)
+    scene = as_table(design([(0, 0), (1, 1)], count=150))
+    scene, recipes = contenders(scene)
+    protocol = plan(scene, repeats=1)
+    first, *_, last = rank_in_stages(scene, recipes, protocol, "auto")
+    assert "Automatic" in first.untested and "Product rule" in [row.title for row in first.rows]
+    assert "Not tested yet" in report.as_text(first) and "wins" not in report.as_text(first)
+    assert report.as_json(last) == report.as_json(rank(scene, recipes, protocol))

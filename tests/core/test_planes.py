@@ -1,6 +1,7 @@
 """The picture agrees with the model: a plane for each label, a surface through the data, and held-out places."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ from classifuse.core.scene.file import decode_scene, encode_scene
 from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.parting import with_classes_parted, with_label_planes
 from classifuse.core.scene.plane import frames
+from classifuse.core.scene.projections import with_principal_plane
 from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.scene import Plane
 from classifuse.core.scene.structure import make_labels, new_scene
@@ -145,7 +147,9 @@ def test_picked_classes_are_parted_better_and_only_they_are_judged():
 def test_the_axes_name_what_makes_them_up():
     scene = with_label_planes(as_table(design([(0, 0, 0, 0), (0, 9, 0, 0), (0, 4.5, 0, 3)], count=300)))
     across, up = frames(scene)[0].titles
-    assert across[1:].startswith("x1") and up[1:].startswith("x3") and int(across[4:].partition("%")[0]) > 95
+    assert re.fullmatch(r"Mostly (higher|lower) x1\s\((9[6-9]|100)%\)", across) and re.match(r"Mostly \w+ x3", up)
+    slanted = with_principal_plane(as_table(design([(-9, 9, 0), (0, 0, 0), (9, -9, 0), (30, -30, 0)], count=300)))
+    assert sorted(re.findall(r"(?:Mix of|,) (\w+ x\d)", frames(slanted)[0].titles[0])) == ["higher x0", "lower x1"]
 
 
 def test_rows_keep_their_places_through_edits_and_follow_a_drag_exactly():

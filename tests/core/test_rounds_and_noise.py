@@ -26,9 +26,9 @@ from classifuse.core.regions.grid import Viewport
 from classifuse.core.scene.contents import redraw
 from classifuse.core.scene.layouts import make_layout
 from classifuse.core.scene.markers import markers_of
+from classifuse.core.scene.recipe import Focus, OperatingPoint
 from classifuse.core.scene.recipes import variants
 from classifuse.core.scene.sampling import fresh_test, samples, truth
-from classifuse.core.scene.scene import Focus, OperatingPoint
 from classifuse.core.scene.structure import add_class, change_view, delete_label, make_labels
 
 POINTS = np.random.RandomState(0).uniform(-1.2, 1.2, (200, 2))

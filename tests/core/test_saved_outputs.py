@@ -14,8 +14,8 @@ from sklearn import datasets
 from classifuse import ClassifuseError, decision_map, load_scene
 from classifuse.core.export.script import python_script
 from classifuse.core.scene.file import save_scene
-from classifuse.core.scene.plane import frames
-from classifuse.core.scene.scene import Focus
+from classifuse.core.scene.plane import frames, slice_note
+from classifuse.core.scene.recipe import Focus
 
 CLASSES = ["cat", "dog", "owl"]
 N = 240
@@ -199,3 +199,14 @@ def test_among_log_odds_each_rule_has_its_textbook_boundary(models):
     for rule in ("product", "sum", "max"):
         found = decision_map(using(scene, rule), 80, 80, (-4, 4, -4, 4), dense=True).labels[0]
         assert ((found == 1) == (across + up > 0))[clear].all()
+
+
+def test_the_first_plane_shows_the_models_that_count_and_names_the_rest():
+    rng, y = np.random.default_rng(0), np.arange(3000) % 2
+    good, other = 4 * y - 2 + 2 * rng.normal(size=3000), 2 * y - 1 + 1.4 * rng.normal(size=3000)
+    odds = {"copy": good + 0.8 * rng.normal(size=3000), "other": other, "good": good}
+    frame = pd.DataFrame({name: 1 / (1 + np.exp(-values)) for name, values in odds.items()} | {"label": y})
+    scene = load_scene(frame, labels=["label"])
+    (plane,) = frames(scene)
+    assert [title.partition(":")[0] for title in plane.titles] == ["good", "other"]  # though "copy" is right more often
+    assert slice_note(scene, plane) == "Not on the axes: copy"
