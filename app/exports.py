@@ -67,7 +67,7 @@ class Exports:
         ExportDialog(self.canvas, self.document, {"curves": curves} | makers if curves_first else makers).open()
 
     def animation(self) -> None:
-        from ..core.export.animation import draw_frames, frame_paths, write_animation
+        from ..core.export.animation import frame_paths, write_animation
 
         end_editing(self.canvas)
         self.player.pause()
@@ -85,7 +85,7 @@ class Exports:
             return
 
         def work() -> None:
-            write_animation(draw_frames(track.frames(scene, values), extents, aspect), path, state.files)
+            write_animation(track.frames(scene, values), [path], state.files, extents, aspect)
 
         if prompts.attempt(self.canvas, "Drawing the animation…", work):
             self.status.tell(f"Saved {paths[0]}" + (f" to {paths[-1].name}." if len(paths) > 1 else "."))

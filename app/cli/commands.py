@@ -107,15 +107,13 @@ def render(options: Namespace) -> None:
 def animate(options: Namespace) -> None:
     """Play one numeric setting, with steady axes and its value shown."""
     _check_outputs(options, tuple(ANIMATION_FORMATS))
-    from ...core.export.animation import draw_frames, write_animation
+    from ...core.export.animation import write_animation
 
     scene = _plotted(options)
     track = track_named(scene, options.vary)
     frames = track.frames(scene, parse_numbers(options.values) or track.values(*track.span))
     announce(scene, shown_recipes(scene), len(frames))
-    images = draw_frames(frames)
-    for path in options.output:
-        write_animation(images, path, input_files(options))
+    write_animation(frames, options.output, input_files(options))
 
 
 def evaluate(options: Namespace) -> None:

@@ -14,6 +14,9 @@ from ..base.logspace import softmax
 from ..models.data import Data, combinations_of
 from ..models.query import Query
 from ..models.references import Mixture
+from ..scene.sampling import truth
+from ..scene.scene import Scene
+from .protocol import Split
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,13 @@ class Chances:
 
         in_chunks(work, len(rows), 400_000 // len(truth) + 1)
         return cls(cells, truth.sizes, by_cell, by_label)
+
+    @classmethod
+    def of_split(cls, scene: Scene, split: Split) -> "Chances | None":
+        """None unless the test rows are fresh samples of a designed scene."""
+        if split.rows is not None:
+            return None
+        return split.test_cache.get("chances", lambda: cls.of(truth(scene), split.test.x))
 
     def all_right(self, chosen: Array) -> float:
         """The expected number of rows in which every one of the (n, n_labels) answers is right."""

@@ -14,7 +14,7 @@ from ..base.registry import PLUGINS
 from ..fitting.models import fitted
 from ..scene.recipe import Recipe
 from ..scene.recipes import BAYES
-from ..scene.sampling import training, truth
+from ..scene.sampling import training
 from ..scene.scene import Scene
 from .chances import Chances
 from .held_out import Entry, split_predictions
@@ -35,9 +35,7 @@ class SplitScore:
 
 def score_split(entries: Sequence[Entry], split: Split, metric: Metric | None = None) -> list[SplitScore | str]:
     """For each entry, how it did on the test rows, or why it could not be fitted."""
-    judge, chances = (metric or Metric()).judge, None
-    if split.rows is None:  # fresh samples of a designed scene
-        chances = split.test_cache.get("chances", lambda: Chances.of(truth(entries[0][0]), split.test.x))
+    judge, chances = (metric or Metric()).judge, Chances.of_split(entries[0][0], split)
     return [
         found if isinstance(found, str) else SplitScore(*judge(found, split.test.y, scene.reject, chances))
         for (scene, _), found in zip(entries, split_predictions(entries, split))

@@ -16,7 +16,7 @@ from ..models.fit import Prediction
 from ..scene.label import Label
 from ..scene.sampling import held_out_mask, samples, training
 from ..scene.scene import Scene
-from .auc import placements
+from .auc import expected_areas, placements
 from .chances import Chances
 from .tally import LEAST_PROBABILITY, Tally, row_losses
 
@@ -78,6 +78,8 @@ class Metric:
         if self.name == "log_loss":
             return tally, np.stack([row_losses(*pair) for pair in by_label])
         areas, merits = zip(*(placements(*pair) for pair in by_label))
+        if chances:
+            areas = tuple(map(expected_areas, prediction.log_proba, chances.by_label))
         rows = np.array([len(truth) * np.isfinite(own).any() for own in areas])
         means = np.array([np.nanmean(own) if count else 0 for own, count in zip(areas, rows)])
         return dataclasses.replace(tally, areas=np.stack([means * rows, rows])), np.stack(merits)

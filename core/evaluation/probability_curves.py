@@ -9,11 +9,14 @@ from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..models.fit import Prediction
+from ..models.model import pick
 from ..models.threshold import class_odds
 from ..scene.recipe import Recipe
 from ..scene.recipes import titles_of
 from ..scene.scene import Scene
 from ..tables.writing import rows_csv
+from .auc import from_the_top, roc_rates
+from .chances import Chances
 from .held_out import split_predictions
 from .protocol import Protocol, make_split, plan
 
@@ -75,14 +78,6 @@ class ProbabilityCurves:
         return rows_csv(rows)
 
 
-def _from_the_top(scores: Array, marked: Array) -> tuple[Array, Array, Array]:
-    """For each distinct score, falling: that score, and how many rows and marked rows reach it."""
-    order = np.argsort(-scores, kind="stable")
-    ranked = scores[order]
-    ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
-    return ranked[ends], ends + 1, np.cumsum(marked[order])[ends]
-
-
 def _between(odds: Array) -> Array:
     """Thresholds above, between and below some falling log-odds, so that rounding cannot move a row across one."""
     finite = odds[np.isfinite(odds)]
@@ -100,35 +95,43 @@ def _reliability(sureness: Array, happened: Array) -> tuple[Trace, float]:
 
 @dataclass(frozen=True, eq=False)
 class _Answers:
-    """One method's, for each tested row."""
+    """One method's, for each tested row. In a design, the truth is each class's chance, and not the one drawn."""
 
     odds: Array  # of the class in question
     confidence: Array  # the largest probability
-    most_probable: Array
-    chosen: Array
+    taken: Array  # whether it chose the class in question
+    positive: Array  # whether the row is of that class
+    likeliest_right: Array
+    chosen_right: Array
 
     @classmethod
-    def of(cls, prediction: Prediction, label: int, position: int) -> "_Answers":
-        log_proba = prediction.log_proba[label].T
-        confidence = np.exp(log_proba.max(axis=0))
-        return cls(class_odds(log_proba, position), confidence, log_proba.argmax(axis=0), prediction.labels[:, label])
+    def of(cls, prediction: Prediction, truth: Array, label: int, position: int) -> "_Answers":
+        """`truth` is (classes, n)."""
+        log_proba, chosen = prediction.log_proba[label].T, prediction.labels[:, label]
+        return cls(
+            odds=class_odds(log_proba, position),
+            confidence=np.exp(log_proba.max(axis=0)),
+            taken=chosen == position,
+            positive=truth[position].astype(float),
+            likeliest_right=pick(truth, log_proba.argmax(axis=0)),
+            chosen_right=pick(truth, chosen),
+        )
 
 
-def _curves(recipe: Recipe, title: str, found: _Answers, truth: Array, position: int, binary: bool) -> MethodCurves:
-    positive, n = truth == position, len(truth)
-    odds, n_taken, n_true = _from_the_top(found.odds, positive)
+def _curves(recipe: Recipe, title: str, found: _Answers, binary: bool) -> MethodCurves:
+    odds, n_taken, n_true = from_the_top(found.odds, found.positive)
     thresholds = _between(odds)
-    roc = Trace(np.append(0, n_taken - n_true) / (~positive).sum(), np.append(0, n_true) / positive.sum(), thresholds)
+    roc = Trace(*roc_rates(n_taken, n_true), thresholds)
     precision = Trace(roc.y[1:], n_true / n_taken, thresholds[1:])
 
     if binary:
-        reliability, gap = _reliability(np.exp(-np.logaddexp(0, -found.odds)), positive)
+        reliability, gap = _reliability(np.exp(-np.logaddexp(0, -found.odds)), found.positive)
     else:
-        reliability, gap = _reliability(found.confidence, found.most_probable == truth)
-    levels, n_kept, n_wrong = (part[::-1] for part in _from_the_top(found.confidence, found.chosen != truth))
-    rejection = Trace(1 - n_kept / n, n_wrong / n_kept, np.append(0, levels[1:]))
+        reliability, gap = _reliability(found.confidence, found.likeliest_right)
+    levels, n_kept, n_wrong = (part[::-1] for part in from_the_top(found.confidence, 1.0 - found.chosen_right))
+    rejection = Trace(1 - n_kept / len(found.odds), n_wrong / n_kept, np.append(0, levels[1:]))
 
-    taken = found.chosen == position
+    false_rate, true_rate = (np.average(found.taken, weights=own) for own in (1 - found.positive, found.positive))
     return MethodCurves(
         recipe,
         title,
@@ -139,28 +142,30 @@ def _curves(recipe: Recipe, title: str, found: _Answers, truth: Array, position:
         auc=float(np.trapezoid(roc.y, roc.x)),
         average_precision=float(np.diff(roc.y) @ precision.y),
         calibration_error=gap,
-        operating=(float(taken[~positive].mean()), float(taken[positive].mean())),
+        operating=(float(false_rate), float(true_rate)),
     )
 
 
 def probability_curves(scene: Scene, recipes: Sequence[Recipe]) -> ProbabilityCurves:
     """For the class in question, on the rows that the Scores panel tests. The first recipe must be able to fit."""
     focus, protocol = scene.in_question, plan(scene, repeats=1)
-    position, name = scene.position_of(focus), scene.name_of(focus)
+    position, name, size = scene.position_of(focus), scene.name_of(focus), scene.sizes[focus.label]
     truths, answers = [], [list[_Answers | str]() for _ in recipes]
     for index in range(protocol.n_splits):
         checkpoint("Testing", index / protocol.n_splits)
         split = make_split(scene, protocol, index)
         truths.append(split.test.y[:, focus.label])
-        if scene.sizes[focus.label] < 2:
+        if size < 2:
             break
+        chances = Chances.of_split(scene, split)
+        truth = chances.by_label[focus.label] if chances else truths[-1] == np.arange(size)[:, None]
         for own, found in zip(answers, split_predictions([(scene, recipe) for recipe in recipes], split)):
-            own.append(found if isinstance(found, str) else _Answers.of(found, focus.label, position))
-    truth = np.concatenate(truths)
-    if (truth == position).all() or (truth != position).all():
+            own.append(found if isinstance(found, str) else _Answers.of(found, truth, focus.label, position))
+    positive = np.concatenate(truths) == position
+    if positive.all() or not positive.any():
         raise ClassifuseError(f"The curves need tested rows both of “{name}” and of another class.")
 
-    binary, methods, failures = scene.sizes[focus.label] == 2, list[MethodCurves](), []
+    binary, methods, failures = size == 2, list[MethodCurves](), []
     for recipe, title, parts in zip(recipes, titles_of(scene, recipes), answers):
         if problem := next((part for part in parts if isinstance(part, str)), None):
             if not methods:
@@ -168,5 +173,5 @@ def probability_curves(scene: Scene, recipes: Sequence[Recipe]) -> ProbabilityCu
             failures.append((title, problem))
             continue
         pooled = _Answers(*map(np.concatenate, zip(*(vars(part).values() for part in parts))))
-        methods.append(_curves(recipe, title, pooled, truth, position, binary))
+        methods.append(_curves(recipe, title, pooled, binary))
     return ProbabilityCurves(protocol, name, binary, methods, failures)

@@ -63,14 +63,33 @@ def frame_paths(path: PathLike, n_frames: int) -> list[Path]:
     return [path.with_name(f"{path.stem}-{number:03}.png") for number in range(1, n_frames + 1)]
 
 
-def write_animation(images: Sequence[Image.Image], path: PathLike, inputs: Sequence[PathLike] = ()) -> None:
-    paths, following = frame_paths(path, len(images)), frame_paths(path, len(images) + 1)[-1]
+def write_animation(
+    frames: Sequence[tuple[str, Scene]],
+    outputs: Sequence[PathLike],
+    inputs: Sequence[PathLike] = (),
+    extents: Sequence[Extent] | None = None,
+    aspect: float | None = None,
+) -> None:
+    """Draw the frames once, and write them under each name. The names are checked before anything is drawn."""
+    for path in outputs:
+        _check_name(path, len(frames), inputs)
+    images = draw_frames(frames, extents, aspect)
+    for path in outputs:
+        _write(images, path)
+
+
+def _check_name(path: PathLike, n_frames: int, inputs: Sequence[PathLike]) -> None:
+    paths, following = frame_paths(path, n_frames), frame_paths(path, n_frames + 1)[-1]
     if following not in paths and following.exists():
         raise ClassifuseError(
             f"{following} would pass for a further frame. Remove the old frames, or use another name."
         )
     for own in paths:
         refuse_to_overwrite(inputs, own)
+
+
+def _write(images: Sequence[Image.Image], path: PathLike) -> None:
+    paths = frame_paths(path, len(images))
     if paths == [Path(path)]:
         write_file(path, _gif(images, frame_seconds(len(images))))
         return

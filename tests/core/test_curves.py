@@ -12,11 +12,13 @@ from sklearn.calibration import calibration_curve
 
 from classifuse import decision_map, plan, rank
 from classifuse.core.evaluation.auc import placements
+from classifuse.core.evaluation.chances import Chances
 from classifuse.core.evaluation.engine import score
-from classifuse.core.evaluation.held_out import held_out_predictions
+from classifuse.core.evaluation.held_out import held_out_predictions, split_predictions
 from classifuse.core.evaluation.probability_curves import probability_curves
+from classifuse.core.evaluation.protocol import make_split
 from classifuse.core.scene.file import save_scene
-from classifuse.core.scene.recipes import with_threshold
+from classifuse.core.scene.recipes import BAYES, with_threshold
 from classifuse.core.scene.sampling import samples
 
 
@@ -115,3 +117,18 @@ def test_the_command_writes_the_curves(cli, tmp_path):
     assert status == 0 and "“8” against the rest" in printed and "answers" in printed
     assert set(pd.read_csv("c.csv")["curve"]) == {"roc", "precision-recall", "reliability", "rejection"}
     assert "ROC for 8" in (tmp_path / "c.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_in_a_design_no_auc_beats_the_bayes_optimum_and_each_is_the_weighted_one(seed):
+    scene = design([(0, 0), (1, 1 + seed / 4)], count=20_000)  # so many that the product all but is the optimum
+    curves = probability_curves(scene, [scene.recipe, BAYES])
+    own, bayes = curves.methods
+    assert own.auc <= bayes.auc
+    split = make_split(scene, curves.protocol, 0)
+    (found,) = split_predictions([(scene, scene.recipe)], split)
+    chance, odds = Chances.of_split(scene, split).by_label[0][1], np.diff(found.log_proba[0])[:, 0]
+    truth, weights = np.repeat([0, 1], len(odds)), np.concatenate([1 - chance, chance])
+    assert own.auc == pytest.approx(metrics.roc_auc_score(truth, np.tile(odds, 2), sample_weight=weights), abs=1e-12)
+    rows = rank(scene, [scene.recipe, BAYES], curves.protocol, metric="auc").rows
+    assert [row.score for row in rows] == pytest.approx([bayes.auc, own.auc], abs=1e-12)

@@ -204,9 +204,9 @@ def test_the_chains_rounds_and_boostings_are_played_apart():
 
 
 def test_frames_are_not_mixed_with_those_of_a_longer_animation(tmp_path):
-    images = [Image.new("RGB", (4, 4), colour) for colour in ("red", "green", "blue")]
-    write_animation(images, tmp_path / "a.png")
+    frames = [(caption, design([(0, 0), (1, 1)])) for caption in "abc"]
+    write_animation(frames, [tmp_path / "a.png"])
+    first = (tmp_path / "a-001.png").read_bytes()
     with pytest.raises(ClassifuseError, match=r"a-003\.png"):
-        write_animation(images[1:], tmp_path / "a.png")
-    with Image.open(tmp_path / "a-001.png") as first:
-        assert first.getpixel((0, 0)) == (255, 0, 0)
+        write_animation(frames[1:], [tmp_path / "b.gif", tmp_path / "a.png"])
+    assert (tmp_path / "a-001.png").read_bytes() == first and not (tmp_path / "b.gif").exists()
