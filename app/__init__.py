@@ -3,5 +3,5 @@
 import os
 
 # numpy and SciPy each bring an OpenBLAS, whose idle threads would spin and take the cores from each other and from
-# ours. This lets them sleep at once. It counts only if it is set before those are imported.
-os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+# ours. They now sleep after 2²⁰ cycles: sooner would cost more in waking them. It counts only before those imports.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
