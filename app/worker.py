@@ -6,7 +6,9 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
+from queue import SimpleQueue
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -27,11 +29,29 @@ LARGE_JOB_SECONDS = 0.5
 class _Run:
     work: Callable[[], Any]
     patience: float
-    job: Job = field(default_factory=Job)
-    thread: threading.Thread | None = None
+    job: Job
+    thread: "_Thread | None" = None
     started: float = 0.0
     reported: float = 0.0
     muted: bool = False
+
+
+class _Thread(threading.Thread):
+    """Takes one job after another. A thread for each would cost every frame of a drag its start, and memory."""
+
+    def __init__(self) -> None:
+        super().__init__(name=THREAD, daemon=True)
+        self.tasks: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.start()
+
+    def run(self) -> None:
+        while task := self.tasks.get():
+            task()
+            del task  # or it would hold on to its scene while the thread is idle
+
+    def retire(self) -> None:
+        """End after the present job."""
+        self.tasks.put(None)
 
 
 def _return_freed_memory() -> None:
@@ -64,6 +84,7 @@ class Worker(QObject):
         self._running: _Run | None = None
         self._waiting: _Run | None = None
         self._abandoned: list[_Run] = []
+        self._thread: _Thread | None = None
         self._closed = False
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._make_way)
@@ -85,7 +106,7 @@ class Worker(QObject):
         """
         if self._closed:
             return
-        self._waiting = _Run(work, patience)
+        self._waiting = _Run(work, patience, self.new_job())
         if self._running is None:
             self._start()
         elif not self._running.patience:
@@ -93,6 +114,9 @@ class Worker(QObject):
         elif not self._timer.isActive():
             left = self._running.started + self._running.patience - time.monotonic()
             self._timer.start(max(0, round(1000 * left)))
+
+    def new_job(self) -> Job:
+        return Job()
 
     def cancel(self) -> None:
         was_busy, self._waiting = self.busy, None
@@ -105,9 +129,9 @@ class Worker(QObject):
         self._closed, self._waiting = True, None
         self._stop_running()
         self._timer.stop()
-        for run in filter(None, [self._running, *self._abandoned]):
-            assert run.thread
-            run.thread.join(CLOSING_SECONDS)
+        for thread in filter(None, [self._thread, *(run.thread for run in self._abandoned)]):
+            thread.retire()
+            thread.join(CLOSING_SECONDS)
 
     def _stop_running(self) -> None:
         if self._running and not self._running.muted:
@@ -119,7 +143,10 @@ class Worker(QObject):
         if self._running and not self._running.muted:
             self._stop_running()
         elif self._running and len(self._abandoned) < MOST_ABANDONED:
+            assert self._thread
             self._abandoned.append(self._running)
+            self._thread.retire()
+            self._thread = None
             self._start()
 
     def _start(self) -> None:
@@ -128,11 +155,14 @@ class Worker(QObject):
         self._waiting = None
         if run:
             run.started = run.reported = time.monotonic()
-            run.thread = threading.Thread(target=self._execute, args=(run,), name=THREAD, daemon=True)
-            run.thread.start()
+            if self._thread is None:
+                self._thread = _Thread()
+                self.destroyed.connect(lambda _=None, thread=self._thread: thread.retire())
+            run.thread = self._thread
+            run.thread.tasks.put(partial(self._execute, run))
 
     def _execute(self, run: _Run) -> None:
-        """Runs on the job's own thread."""
+        """Runs on the worker's thread."""
 
         def tell(kind: str, value: object = None) -> None:
             if not self._closed:

@@ -68,7 +68,10 @@ class Workspace(QSplitter):
         self.facts, self.scores = FactSection(document, theme), ScoresSection(document, theme)
         self.probe, self.curves = ProbeSection(document, theme), CurvesSection(document, theme)
         self.banner, self.caption = Banner(), Caption(document, self.ask_caption)
-        self.heading, self.player = SlideHeading(document, theme), Player(document, lambda: self.canvas.arrived)
+        self.heading, self.player = (
+            SlideHeading(document, theme),
+            Player(document, lambda: self.canvas.pictures.arrived),
+        )
         self.presenting = self._opened_pinned = False
         self._assemble()
         self._connect()

@@ -55,7 +55,10 @@ def settle(window: Window) -> None:
     canvas = window.workspace.canvas
     wait_for(
         lambda: (
-            canvas.current and canvas.shown and canvas.shown.quality == "thorough" and window.workspace.scores.settled
+            canvas.current
+            and canvas.pictures.shown
+            and canvas.pictures.shown.quality == "thorough"
+            and window.workspace.scores.settled
         )
     )
     pause(0.15)
@@ -106,8 +109,8 @@ class _Painted(QObject):
             plot.viewport().installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Paint and self.canvas.shown:
-            self.last[watched] = self.canvas.stage.scene, self.canvas.shown.request.scene
+        if event.type() == QEvent.Type.Paint and self.canvas.pictures.shown:
+            self.last[watched] = self.canvas.stage.scene, self.canvas.pictures.shown.request.scene
         return False
 
     def shows(self, regions: bool) -> bool:

@@ -1,4 +1,4 @@
-"""The grid of linked plots, and the flow from the document's scene to their pictures."""
+"""The grid of linked plots, which follows the document and takes the commands that act on the view."""
 
 from functools import partial
 
@@ -8,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ...core.display.panels import sets_methods_together, with_recipe
-from ...core.display.picture import Picture
 from ...core.display.probe import Probe
 from ...core.models.fit import FittedModel
 from ...core.regions.grid import Viewport
@@ -20,19 +19,13 @@ from ...core.scene.scene import Scene
 from ...core.scene.slide import Slide
 from ..document import Document
 from ..theme import Theme
-from ..worker import Worker
-from .drawing import Delivery, Drawing, Request, draw
+from .drawing import Delivery, Request
 from .layout import lay_out
+from .pictures import Pictures
 from .plot import Plot
-from .stage import Stage, Turn
+from .stage import TURN_MS, Stage, Turn
 
-PATIENCE = 0.2  # seconds that a running picture may take before the next edit cancels it
-PAUSE_MS = 350  # after this long without an edit, every pixel is checked
-DRAFT_MS = 150  # during a drag, a draft stands for this long before the slow picture is begun
-PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
-SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
 FIRST_MS = 15  # a new scene's picture waits for the panels to be laid out, which a busy worker would slow down
-TURN_MS = 600
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
 
@@ -46,26 +39,15 @@ class Canvas(QWidget):
         super().__init__()
         self.document, self.stage = document, Stage(document.scene, theme)
         self.plots: list[Plot] = []
-        self.request: Request | None = None
-        self.shown: Delivery | None = None
         self._carrying: object = None
-        self.worker = Worker(self)
-        self.worker.delivered.connect(self._receive)
-        self.worker.failed.connect(self._fail)
-        self.worker.progressed.connect(self._progress)
-        self.worker.finished.connect(self._rest)
-        self._pause = QTimer(self, singleShot=True)
-        self._pause.timeout.connect(self.refine)
-        self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
-        self._slow.timeout.connect(partial(self._wait, "Working…"))
-        self._hold = QTimer(self, singleShot=True, interval=PROMPT_MS)
-        self._hold.timeout.connect(self._let_go)
+        self.pictures = Pictures(self, self.stage)
+        self.pictures.received.connect(self._receive)
+        self.pictures.repaint_wanted.connect(self.redraw)
         self._first = QTimer(self, singleShot=True, interval=FIRST_MS)
         self._first.timeout.connect(self.refresh)
         self._turning = QVariantAnimation(self, startValue=0.0, endValue=1.0, duration=TURN_MS)
         self._turning.setEasingCurve(QEasingCurve.Type.InOutCubic)
         self._turning.valueChanged.connect(self._turn_to)
-        self._prompt = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Plots")
         self.setAccessibleDescription("N selects the next blob, and the arrow keys move the selection.")
@@ -75,22 +57,17 @@ class Canvas(QWidget):
         self._open()
 
     @property
-    def arrived(self) -> bool:
-        """Whether the picture that was asked for last has come."""
-        return self.shown is not None and self.shown.request is self.request and self.shown.quality != "draft"
-
-    @property
     def current(self) -> bool:
         """Whether the plots show the document's scene, and are at rest."""
-        return self.arrived and not self.worker.busy and not self.stage.turn
+        return self.pictures.arrived and not self.pictures.worker.busy and not self.stage.turn
 
     @property
     def model(self) -> FittedModel | None:
         """That of the scene's own method, as it is on screen."""
-        if self.shown is None:
+        if (shown := self.pictures.shown) is None:
             return None
-        request = self.shown.request
-        pairs = zip(request.panels, self.shown.drawings)
+        request = shown.request
+        pairs = zip(request.panels, shown.drawings)
         return next((drawing.picture.model for panel, drawing in pairs if panel.recipe == request.scene.recipe), None)
 
     def extents(self) -> list[Extent]:
@@ -110,8 +87,8 @@ class Canvas(QWidget):
 
     def _forget(self) -> None:
         """Drop pictures that would be wrong, and not merely late, for the new plots."""
-        self.worker.cancel()
-        self.stage.scores, self.shown = {}, None
+        self.pictures.forget()
+        self.stage.scores = {}
         for plot in self.plots:
             plot.drawing = None
 
@@ -137,20 +114,14 @@ class Canvas(QWidget):
             self._turning.start()
         if self._outline() != before:
             self._forget()
-        elif self._prompt and not self.stage.holding:
-            self.stage.holding = True
-            self._hold.start()
+        else:
+            self.pictures.hold()
         self.refresh(dragging=self.document.gesture is not None)
 
     def _turn_to(self, done: float) -> None:
         if self.stage.turn:
             self.stage.turn = Turn(self.stage.turn.start, done) if done < 1 else None
             self.redraw()
-
-    def _let_go(self, prompt: bool = False) -> None:
-        self._hold.stop()
-        self.stage.holding, self._prompt = False, prompt
-        self.redraw()
 
     def redraw(self) -> None:
         for plot in self.plots:
@@ -166,13 +137,10 @@ class Canvas(QWidget):
         viewports = [Viewport(extent, *pixels) for extent in self.extents()]
         strip = round(first.strip_area(0).height() * ratio)
         look = stage.theme.look
-        self.request = Request(
+        request = Request(
             stage.scene, stage.panels, stage.frames, viewports, stage.markers, look, ratio, stage.flips, strip, dragging
         )
-        self._pause.stop()
-        self.worker.submit(partial(draw, self.request, self.request.first_pass), PATIENCE)
-        if not self._slow.isActive() and not stage.waiting:
-            self._slow.start()
+        self.pictures.ask(request)
 
     def _lay_out(self) -> None:
         panels = self.stage.panels
@@ -191,40 +159,10 @@ class Canvas(QWidget):
             plot.arrange(cell)
             plot.show()
 
-    def refine(self) -> None:
-        """From a draft to the live picture, or from that to every pixel."""
-        self._pause.stop()
-        if self.shown and self.shown.request is self.request and not self.worker.busy:
-            self.worker.submit(partial(draw, self.request, "live" if self.shown.quality == "draft" else "thorough"))
-
     def _receive(self, delivery: Delivery) -> None:
-        self.shown, self.stage.waiting = delivery, ""
-        self._slow.stop()
-        if delivery.request is not self.request:
-            self._slow.start()
         for plot, drawing in zip(self.plots, delivery.drawings):
             plot.drawing = drawing
-        self._let_go(1000 * delivery.seconds < PROMPT_MS if delivery.quality != "thorough" else self._prompt)
         self.drawn.emit()
-
-    def _fail(self, message: str) -> None:
-        if self.request:
-            blank = Drawing(Picture(self.request.viewports[0], message))
-            self._receive(Delivery(self.request, [blank] * len(self.plots), "thorough"))
-
-    def _rest(self) -> None:
-        if self.shown and self.shown.quality == "draft":
-            self._pause.start(DRAFT_MS if self.shown.request.dragging else 0)
-        elif self.shown and self.shown.quality == "live":
-            self._pause.start(PAUSE_MS + (TURN_MS if self.stage.turn else 0))
-
-    def _progress(self, stage: str, fraction: float) -> None:
-        if self.stage.waiting:
-            self._wait(f"{stage}… {fraction:.0%}" if fraction else f"{stage}…")
-
-    def _wait(self, text: str) -> None:
-        self.stage.waiting = text
-        self.redraw()
 
     def set_theme(self, theme: Theme) -> None:
         self.stage.theme = theme

@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QRegion
 
 from ...core.base.arrays import Array
 from ...core.display.caveats import caveats, has_caveat
@@ -68,6 +68,7 @@ class Painting:
 
     def paint(self) -> None:
         painter = self.painter
+        self._paper()
         self._headings()
         self._strips()
         painter.setClipRect(self.area)
@@ -85,6 +86,16 @@ class Painting:
         current = self.scene.comparing and self.plot.panel.recipe == self.scene.recipe
         painter.setPen(QPen(QColor(self.theme.accent if current else self.theme.edge), 2 if current else 1))
         painter.drawRect(self.area.adjusted(-1, -1, current, current))
+
+    def _paper(self) -> None:
+        """Wherever the regions will not cover it."""
+        bare, drawing = QRegion(self.plot.viewport().rect()), self.plot.drawing
+        if drawing and drawing.image is not None:
+            covered = self.mapping.rectangle(drawing.picture.viewport.extent).intersected(self.area)
+            bare -= QRegion(covered.toRect().adjusted(1, 1, -1, -1))
+        self.painter.setClipRegion(bare)
+        self.painter.fillRect(bare.boundingRect(), QColor(self.look.paper))
+        self.painter.setClipping(False)
 
     def _text(self, box: QRectF, text: str, colour: str, flags: int) -> None:
         if text:

@@ -16,6 +16,7 @@ from ...core.scene.slide import Pin, Slide
 from ..theme import Theme
 
 BRUSH_RADIUS = 22
+TURN_MS = 600
 
 
 @dataclass

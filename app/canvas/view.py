@@ -39,6 +39,11 @@ class PlotView(pg.GraphicsView):
             axis.setStyle(maxTickLevel=0, hideOverlappingLabels=False, tickTextOffset=4)
             axis.setTickDensity(1.5)
             axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        # The painting covers every pixel, so nothing needs to be painted under it.
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.setBackground(None)
+        self.viewport().setAutoFillBackground(False)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         for widget in (self, self.viewport()):
             widget.setAcceptDrops(False)  # files go to the window
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # keys go to the canvas
@@ -91,7 +96,6 @@ class PlotView(pg.GraphicsView):
         self.lettering, small = QFont(self.font()), QFont(self.font())
         self.lettering.setPixelSize(theme.small_text)
         small.setPixelSize(theme.tick_text)
-        self.setBackground(theme.look.paper)
         for axis in self.axes:
             axis.setPen(None)
             axis.setTickPen(theme.look.faint)

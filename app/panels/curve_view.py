@@ -3,7 +3,6 @@
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -13,8 +12,8 @@ from ...core.scene.recipes import with_threshold, without_operating_point
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import named, text_label
+from ..follower import Follower
 from ..theme import Theme
-from ..worker import Worker
 from .chart import ChartView
 from .grids import Grids
 
@@ -57,20 +56,13 @@ class CurveView(QWidget):
         self.charts[0].dragged.connect(self._drag_threshold)
         self.charts[3].dragged.connect(self._drag_reject)
 
-        self.worker = Worker(self)
+        self.worker = Follower(self, document, lambda: partial(_work, document.scene), EVERY_MS, STALE_MS, 0.3)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._clear)
-        self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
-        self._due.timeout.connect(lambda: self.worker.submit(partial(_work, self.document.scene), patience=0.3))
-        self._late = QTimer(self, singleShot=True, interval=STALE_MS)
-        self._late.timeout.connect(partial(self._clear, "Testing…"))
+        self.worker.went_stale.connect(self._mark_stale)
         document.changed.connect(self.follow)
         self.status.setText("Testing…")
         self.set_theme(theme)
-
-    @property
-    def settled(self) -> bool:
-        return not (self._due.isActive() or self.worker.busy)
 
     @property
     def _current(self) -> ProbabilityCurves | None:
@@ -89,9 +81,7 @@ class CurveView(QWidget):
         wanted = _subject(scene), scene.recipe
         if wanted != self._asked and not any(chart.gesture for chart in self.charts):
             self._asked = wanted
-            for timer in (self._due,) if curves else (self._due, self._late):
-                if not timer.isActive():
-                    timer.start()
+            self.worker.ask(outdated=curves is None)
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
@@ -104,20 +94,20 @@ class CurveView(QWidget):
 
     def _receive(self, result: tuple[Scene, ProbabilityCurves]) -> None:
         self.result = scene, curves = result
-        self._late.stop()
         if self._current:
             scene = self.document.scene
-        else:
-            self._late.start()
         for view, chart in zip(self.charts, curve_charts(scene, curves, self.theme.look)):
             view.show_chart(chart, self.theme.look)
         self.summary.show_grids([curve_summary(curves, self.theme.look)], self.theme)
         failures = [f"“{title}” could not be fitted: {reason}" for title, reason in curves.failures]
         self.status.setText(" ".join([f"{curves.protocol.describe()}.", *failures]))
 
+    def _mark_stale(self) -> None:
+        if not self._current:
+            self._clear("Testing…")
+
     def _clear(self, message: str) -> None:
         self.result = None
-        self._late.stop()
         for view in self.charts:
             view.show_chart(None, self.theme.look)
         self.summary.show_grids([], self.theme)
@@ -138,5 +128,4 @@ class CurveView(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._asked = None
-        self._due.stop()
         self.worker.cancel()

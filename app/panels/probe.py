@@ -1,6 +1,7 @@
 """The At the Cursor section: the decision at one point, worked with real numbers."""
 
 import dataclasses
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -11,8 +12,8 @@ from ...core.display.probe import Probe, WorkedDecision, feature_grid, worked_de
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import named, text_label
+from ..follower import Follower
 from ..theme import Theme
-from ..worker import Worker
 from .exchange import ExchangeView
 from .grids import Grids
 from .section import Section
@@ -24,10 +25,6 @@ CHAIN_TIP = (
 )
 EVERY_MS = 50
 STALE_MS = 400
-
-
-def _work(scene: Scene, probe: Probe) -> tuple[Scene, Probe, WorkedDecision]:
-    return scene, probe, worked_decision(scene, probe.point)
 
 
 class ProbeSection(Section):
@@ -43,13 +40,10 @@ class ProbeSection(Section):
         self.features = Grids(theme, "The features at the cursor")
         self.chain = named(ExchangeView(theme), "The chain at the cursor", CHAIN_TIP)
         self.add(self.decision, self.chain, self.grids, self.features, self.notes)
-        self.worker = Worker(self)
+        self.worker = Follower(self, document, self._work_now, EVERY_MS, STALE_MS, patience=0.1)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._clear)
-        self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
-        self._due.timeout.connect(self._submit)
-        self._late = QTimer(self, singleShot=True, interval=STALE_MS)
-        self._late.timeout.connect(self._mark_stale)
+        self.worker.went_stale.connect(self._mark_stale)
         document.opened.connect(partial(self.point_at, None, False))
 
     @property
@@ -67,23 +61,19 @@ class ProbeSection(Section):
             self.worker.cancel()
             self._clear(HINT)
             return
-        if not self._due.isActive():
-            self._due.start(EVERY_MS * (4 if self.document.gesture else 1))
-        if not self._late.isActive():
-            self._late.start()
+        self.worker.ask()
 
     def _mark_stale(self) -> None:
         self.grids.set_stale()
         self.decision.setEnabled(False)
         self.notes.setText("Working…")
 
-    def _submit(self) -> None:
-        if self.probe is not None:
-            self.worker.submit(partial(_work, self.document.scene, self.probe), patience=0.1)
+    def _work_now(self) -> Callable[[], object]:
+        scene, probe = self.document.scene, self.probe
+        return lambda: probe and (scene, probe, worked_decision(scene, probe.point))
 
     def _clear(self, message: str) -> None:
         self.working = None
-        self._late.stop()
         self.decision.hide()
         self.chain.hide()
         for grids in (self.grids, self.features):
@@ -91,15 +81,14 @@ class ProbeSection(Section):
         self.notes.setText(message)
         self.notes.show()
 
-    def _receive(self, result: tuple[Scene, Probe, WorkedDecision]) -> None:
+    def _receive(self, result: tuple[Scene, Probe, WorkedDecision] | None) -> None:
+        if result is None:  # the probe went while this section was folded
+            return
         scene, probe, self.working = result
         across, up = probe.place
         self.decision.setText(f"({across:.4g}, {up:.4g})  →  {self.working.decision}")
         self.decision.setEnabled(True)
         self.decision.show()
-        self._late.stop()
-        if scene is not self.document.scene and (self._due.isActive() or self.worker.has_waiting):
-            self._late.start()
         grids, last = [], None
         tables = self.working.tables
         if self.working.exchange:  # each guess goes under the matrix that multiplies it

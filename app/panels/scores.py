@@ -1,11 +1,10 @@
 """The Scores section. It follows a drag a few times a second, on a worker of its own."""
 
 import math
-import time
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 
 from ...core.display.charts import Grid, confusion_grids, panel_scores
 from ...core.display.panels import panels_of, shown_recipes, shows_rival
@@ -14,13 +13,12 @@ from ...core.evaluation.tally import Tally
 from ...core.scene.scene import Scene
 from ..document import Document
 from ..fields import Switch, named, text_label
+from ..follower import Follower
 from ..theme import Theme
-from ..worker import Worker
 from .grids import Grids, Sideways
 from .section import Section
 
 EVERY_MS = 200
-DRAG_SHARE = 0.15  # of the time during a drag, at most, since scoring slows the plots
 STALE_MS = 900
 MOST_COLUMNS = 3  # with more labels, each gets a row
 
@@ -48,22 +46,17 @@ class ScoresSection(Section):
         self.matrices = Grids(theme, "Confusion matrices")
         self.scrolled = Sideways(self.matrices)
         self.add(self.grids, self.protocol, self.confusion, self.scrolled)
-        self.worker = Worker(self)
+        self.worker = Follower(self, document, lambda: partial(_work, document.scene), EVERY_MS, STALE_MS, 0.15)
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._show_message)
-        self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
-        self._due.timeout.connect(self._submit)
-        self._late = QTimer(self, singleShot=True, interval=STALE_MS)
-        self._late.timeout.connect(self._mark_stale)
+        self.worker.went_stale.connect(self._mark_stale)
         self._asked: object = None
         self._picture_due = False
-        self._began = self._took = 0.0  # in seconds, of the last scoring
-        self._edited = 0.0  # when a drag last moved
         document.opened.connect(self._start_afresh)
 
     @property
     def settled(self) -> bool:
-        return not (self._picture_due or self._due.isActive() or self.worker.busy)
+        return self.worker.settled and not self._picture_due
 
     def resume(self) -> None:
         """A new scene is scored only after its first picture, so that the two do not slow each other down."""
@@ -76,28 +69,14 @@ class ScoresSection(Section):
         rivals = scene.tiles if scene.comparing else shows_rival(scene) and scene.rival
         return scene.data_key, scene.labels, scene.views, scene.recipe, scene.reject, rivals
 
-    def _changed(self) -> None:
-        self._edited = time.monotonic() if self.document.continuing else 0.0
-        super()._changed()
-
     def follow(self) -> None:
         """Compare needs the scores even when this section is folded."""
         if self.watched() != self._asked and not self._picture_due:
             self._asked = self.watched()
-            for timer in (self._due, self._late):
-                if not timer.isActive():
-                    timer.start()
+            self.worker.ask()
 
     def reload(self) -> None:
         self._show()
-
-    def _submit(self) -> None:
-        dragging = time.monotonic() - self._edited < EVERY_MS / 1000
-        if dragging and time.monotonic() < self._began + self._took / DRAG_SHARE:
-            self._due.start()
-            return
-        self._began = time.monotonic()
-        self.worker.submit(partial(_work, self.document.scene), patience=0.15)
 
     def _mark_stale(self) -> None:
         self.grids.set_stale()
@@ -107,12 +86,10 @@ class ScoresSection(Section):
 
     def _start_afresh(self) -> None:
         self.worker.cancel()
-        self._due.stop()
         self._asked, self._picture_due = None, True
         self._show_message("")
 
     def _show_message(self, message: str) -> None:
-        self._late.stop()
         self.result = None
         self.protocol.show()
         for grids in (self.grids, self.scrolled):
@@ -121,10 +98,7 @@ class ScoresSection(Section):
         self.panel_scores.emit({})
 
     def _receive(self, result: tuple[Scene, Scorecard]) -> None:
-        self.result, self._took = result, time.monotonic() - self._began
-        self._late.stop()
-        if self._due.isActive() or self.worker.has_waiting:
-            self._late.start()
+        self.result = result
         self._show()
 
     def _show(self) -> None:

@@ -17,6 +17,7 @@ Key = tuple[Hashable, ...]  # the first part is the entry's group
 # An entry counts as this much more than its arrays. That covers its key and its Python objects, and it bounds
 # the number of entries, which the garbage collector walks while every thread waits.
 ENTRY_BYTES = 32_000
+_WEIGHTLESS = (type(None), int, float, str, Frozen)
 
 
 def size_of(value: object) -> int:
@@ -24,12 +25,12 @@ def size_of(value: object) -> int:
     total, seen, waiting = 0, set[int](), [value]
     while waiting:
         part = waiting.pop()
-        if id(part) in seen or isinstance(part, Frozen):
+        if isinstance(part, _WEIGHTLESS) or id(part) in seen:
             continue
         seen.add(id(part))
         if hasattr(part, "nbytes"):
             total += part.nbytes
-        elif isinstance(part, list | tuple):
+        elif isinstance(part, (list, tuple)):
             waiting += part
         elif hasattr(part, "__dict__"):
             waiting += vars(part).values()

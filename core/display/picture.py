@@ -37,7 +37,8 @@ from .panels import Panel, shows_rival
 Quality = Literal["live", "thorough"]
 
 Fitter = Callable[[Scene, Recipe], FittedModel]
-OVERLAY_PIXELS = {"live": 64, "thorough": 400}  # the lattice on which dashed and thin lines are traced
+# The lattice on which dashed and thin lines are traced: the pixels between its points, and the most along a side.
+OVERLAY_LATTICE = {"live": (14, 56), "thorough": (1, 400)}
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
@@ -121,7 +122,8 @@ class _PlanePictures:
     ) -> None:
         self.scene, self.frame, self.viewport, self.markers = scene, frame, viewport, markers
         self.quality, self.fit = quality, fit
-        self.coarse = viewport.scaled(min(1, OVERLAY_PIXELS[quality] / max(viewport.width, viewport.height)))
+        spacing, most_points = OVERLAY_LATTICE[quality]
+        self.coarse = viewport.lattice(min(1 / spacing, most_points / max(viewport.width, viewport.height)))
         self.maps: dict[Recipe, DecisionMap] = {}
         self.bayes: list[Array] = []
 

@@ -29,12 +29,16 @@ class Crossings:
 
 def _changes(labels: Array) -> Crossings:
     width, flat = labels.shape[1], labels.ravel()
-    across = np.flatnonzero(flat[1:] != flat[:-1])
-    across = across[across % width != width - 1]
-    where = np.concatenate([across, np.flatnonzero(flat[width:] != flat[:-width])])
-    row = where // width
-    upward = (np.arange(len(where)) >= len(across)).astype(np.intp)
-    return Crossings(where - row * width, row, upward, np.full(len(where), 0.5))
+    changed = np.zeros(labels.shape, bool)
+    np.not_equal(flat[1:], flat[:-1], out=changed.ravel()[:-1])
+    changed[:, -1] = False
+    changed.ravel()[:-width] |= flat[width:] != flat[:-width]
+    pixels = np.flatnonzero(changed)  # one search for both directions
+    own, last = flat[pixels], len(flat) - 1
+    across = pixels[(flat[np.minimum(pixels + 1, last)] != own) & (pixels % width != width - 1)]
+    up = pixels[(flat[np.minimum(pixels + width, last)] != own) & (pixels + width <= last)]
+    row, column = np.divmod(np.concatenate([across, up]), width)
+    return Crossings(column, row, np.repeat([0, 1], [len(across), len(up)]), np.full(len(row), 0.5))
 
 
 def find_crossings(

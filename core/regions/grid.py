@@ -15,7 +15,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
-from ..base.jobs import in_chunks
+from ..base.jobs import checkpoint, in_chunks
 from ..base.limits import IMAGE_SIDE
 from ..models.model import Decision
 from ..models.query import Query
@@ -66,6 +66,12 @@ class Viewport:
     def scaled(self, factor: float) -> Viewport:
         return Viewport(self.extent, max(2, round(self.width * factor)), max(2, round(self.height * factor)))
 
+    def lattice(self, factor: float) -> Viewport:
+        """Scaled, and widened so that the centres of its outer pixels lie on this one's edges."""
+        (left, right, bottom, top), scaled = self.extent, self.scaled(factor)
+        across, up = (scaled.pixel / 2).tolist()
+        return Viewport((left - across, right + across, bottom - up, top + up), scaled.width + 1, scaled.height + 1)
+
 
 class DecisionField:
     """A decision as a function of pixel coordinates, which need not be whole."""
@@ -90,7 +96,7 @@ class DecisionField:
             self.plane = np.column_stack([frame.basis.T * viewport.pixel, frame.lift(viewport.first)])
 
     def query(self, across: Array, up: Array) -> Query:
-        coords = np.empty((3, *np.broadcast_shapes(across.shape, up.shape)))
+        coords = np.empty((3, *np.broadcast(across, up).shape))
         coords[0], coords[1], coords[2] = across, up, 1
         if self.frame.flat:
             return Query(coords.reshape(3, -1), self.plane)
@@ -110,6 +116,9 @@ class DecisionField:
 
     def at(self, across: Array, up: Array, shaded: bool = False) -> tuple[Array, Array]:
         """Codes (labels, n) at the given pixels, and their confidence if `shaded`."""
+        if len(across) <= self.chunk:
+            checkpoint("Drawing")
+            return self._read(across, up, shaded)
         return _joined(self.in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk))
 
     def in_chunks(self, work: Callable[[slice], T], total: int, size: int) -> list[T]:
@@ -133,12 +142,16 @@ class DecisionField:
         """Codes and confidence (labels, rows, columns)."""
         shape = (-1, len(rows), len(columns))
         if len(columns) > self.chunk:
-            codes, confidence = self.at(np.tile(columns, len(rows)), np.repeat(rows, len(columns)), True)
+            codes, confidence = self.at(*_points(columns, rows), True)
         else:
             band = self.chunk // len(columns)
             parts = self.in_chunks(lambda part: self._read(columns, rows[part, None], True), len(rows), band)
             codes, confidence = _joined(parts)
         return codes.reshape(shape), confidence.reshape(shape)
+
+
+def _points(columns: Array, rows: Array) -> tuple[Array, Array]:
+    return np.tile(columns, len(rows)), rows.repeat(len(columns))
 
 
 def _joined(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:
@@ -257,14 +270,15 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, hurrie
     """
     width, height = field.viewport.width, field.viewport.height
     columns, rows = (np.arange(0, max(size, 2) + step - 1, step) for size in (width, height))
-    codes, shade = field.lattice(columns, rows)
-    shade_step = min(step, SHADE_STEP)
-    seeded = None
-    if seeds is not None and step > 1:
-        inside = seeds[((seeds >= 0) & (seeds <= [width - 1, height - 1])).all(axis=1)]
-        if len(inside):
-            across, up = np.rint(inside).astype(int).T
-            seeded = across, up, field.at(across, up)[0]
+    shade_step, seeded = min(step, SHADE_STEP), None
+    if seeds is None or step == 1:
+        codes, shade = field.lattice(columns, rows)
+    else:  # in the same call as the lattice, since on so few points the call is most of the cost
+        across, up = np.rint(seeds[((seeds >= 0) & (seeds <= [width - 1, height - 1])).all(axis=1)]).astype(int).T
+        size, (all_across, all_up) = len(rows) * len(columns), _points(columns, rows)
+        found = field.at(np.concatenate([all_across, across]), np.concatenate([all_up, up]), shaded=True)
+        codes, shade = (np.ascontiguousarray(part[:, :size]).reshape(-1, len(rows), len(columns)) for part in found)
+        seeded = across, up, found[0][:, size:]
     while step > 1:
         masks = _disagreements(codes)
         if seeded:
@@ -278,10 +292,10 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, hurrie
         codes, shade = _repeated(codes), doubled(shade) if shaded else shade
         columns, rows = _midpoints(masks)
         if len(columns):
-            found, confidence = field.at(columns * step, rows * step, shaded)
+            new_codes, confidence = field.at(columns * step, rows * step, shaded)
             where = rows * codes.shape[2] + columns
             for label in range(len(codes)):
-                codes[label].ravel()[where] = found[label]
+                codes[label].ravel()[where] = new_codes[label]
                 if shaded:
                     shade[label].ravel()[where] = confidence[label]
     return DecisionMap(field.viewport.extent, codes[:, :height, :width], shade, shade_step)

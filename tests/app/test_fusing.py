@@ -65,7 +65,7 @@ def test_dragging_on_the_curves_moves_the_regions_and_blanks_the_doubtful_one(us
     user.open(design([(0, 0), (1.5, 1)], count=200))
     user.act("curves")
     view = user.workspace.curve_view
-    wait(lambda: view.settled and view.result)
+    wait(lambda: view.worker.settled and view.result)
     user.settle()
 
     def share(position):
@@ -78,7 +78,7 @@ def test_dragging_on_the_curves_moves_the_regions_and_blanks_the_doubtful_one(us
     assert user.scored().first_test.recalls[0][0] == pytest.approx(0.4, abs=0.03)
 
     user.act("undo")
-    wait(lambda: view.settled)
+    wait(lambda: view.worker.settled)
     drag_on_chart(user, "Error against rejection", (0.1, 0.1), (0.4, 0.1))
     assert share(2) > 0.1
     wait(lambda: user.scored() and user.workspace.scores.result[0] == user.scene)

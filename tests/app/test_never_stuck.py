@@ -29,9 +29,9 @@ def test_a_slow_fit_survives_zooming_and_is_killed_by_undo(user, monkeypatch):
     user.pick("Classifier", "svm")
     wait(lambda: helpers)
     for _ in range(3):
-        before = user.canvas.worker._running
+        before = user.canvas.pictures.worker._running
         user.wheel((0, 0), 1)
-        wait(lambda before=before: user.canvas.worker._running is not before)
+        wait(lambda before=before: user.canvas.pictures.worker._running is not before)
     assert len(helpers) == 1 and helpers[0].process.poll() is None  # the picture and the scores share one fit
     user.act("undo")
     user.settle()
@@ -89,7 +89,7 @@ def test_a_drag_with_a_forest_shows_a_rough_picture_first_and_the_true_one_after
 
     def note():
         forest = user.canvas.model.model.classifiers()[0].estimator[-1]
-        seen.append((user.canvas.shown.quality, len(forest.estimators_)))
+        seen.append((user.canvas.pictures.shown.quality, len(forest.estimators_)))
 
     user.canvas.drawn.connect(note)
     user.drag(user.scene.blobs[0].centre, (-2, 1), moves=1, release=False)

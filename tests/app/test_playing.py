@@ -37,7 +37,9 @@ def play(user, name):
 def test_rounds_play_through_every_picture_as_one_undo_step(user):
     user.open("matrix")
     start, seen = user.scene, []
-    user.canvas.drawn.connect(lambda: seen.append(user.canvas.shown.request.scene.recipe.method.params["rounds"]))
+    user.canvas.drawn.connect(
+        lambda: seen.append(user.canvas.pictures.shown.request.scene.recipe.method.params["rounds"])
+    )
     play(user, "Rounds")
     wait(lambda: not user.workspace.player.playing and user.canvas.current)
     assert sorted(set(seen) - {0}) == list(range(1, 13)) and user.scene == start  # it ends solved

@@ -79,7 +79,7 @@ def random_gesture(user, rng):
 
 def check_picture(user):
     user.settle()
-    assert user.canvas.shown.request.scene == user.scene
+    assert user.canvas.pictures.shown.request.scene == user.scene
     for plot in user.canvas.plots:
         picture = plot.drawing.picture
         assert "Something went wrong" not in picture.problem

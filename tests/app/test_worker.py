@@ -88,16 +88,16 @@ def test_quick_mouse_moves_leave_no_backlog(user, gate):
     gate.calls = 0
     user.drag((-2, 0), (-1, 1), release=False, moves=200)
     user.settle()
-    assert gate.calls <= 3 and user.canvas.shown.request.scene is user.scene
+    assert gate.calls <= 3 and user.canvas.pictures.shown.request.scene is user.scene
     user.mouse(MOVE, (-1, 1.5))
     user.mouse(RELEASE, (-1, 1.5))
     user.settle()
-    np.testing.assert_allclose(user.canvas.shown.request.scene.blobs[0].centre, (-1, 1.5))
+    np.testing.assert_allclose(user.canvas.pictures.shown.request.scene.blobs[0].centre, (-1, 1.5))
     assert gate.calls <= 5
 
 
 def test_every_pixel_is_checked_after_a_pause_and_then_the_window_rests(user):
-    wait(lambda: user.canvas.shown.quality == "thorough" and user.workspace.scores.settled)
+    wait(lambda: user.canvas.pictures.shown.quality == "thorough" and user.workspace.scores.settled)
     wait(lambda: not any(timer.isActive() for timer in user.window.findChildren(QTimer)))
     assert user.canvas.plots[0].drawing.picture.fade_step == 1
 
