@@ -57,7 +57,7 @@ def _tune(application: "QApplication") -> None:
     # The window would otherwise wait 5 ms for the interpreter each time that a worker holds it.
     sys.setswitchinterval(0.00005)
     # A full collection stops every thread for 100 ms or more, and each large scene would set off several.
-    gc.set_threshold(*gc.get_threshold()[:2], 1000)
+    gc.set_threshold(700, 10, 1000)
 
 
 def start_qt() -> "QApplication":
@@ -93,12 +93,15 @@ def borrowed_qt() -> Iterator[None]:
 
 def run_window(paths: Sequence[Path], scene: Scene | None, inputs: Sequence[Path] = ()) -> None:
     """Open some files, a scene that was made from some `inputs`, or else the first example."""
+    gc.disable()  # until the window stands: what is made on the way there lasts
     application = start_qt()
     from .window import Window
     from .worker import THREAD
 
     window = Window(paths, scene, inputs)
     window.show()
+    gc.freeze()
+    gc.enable()
 
     def report(kind: type[BaseException], error: BaseException, trace: Any) -> None:
         sys.__excepthook__(kind, error, trace)

@@ -32,7 +32,7 @@ def paint_and_leave(self):
     if self.plot.drawing:
         os._exit(0)
 Painting.paint = paint_and_leave
-main([])
+main()
 """
 
 

@@ -1,6 +1,7 @@
 """Time Classifuse beside its peers, in one run: python benchmarks/run.py [GROUP ...] [--json]"""
 
 import argparse
+import compileall
 import json
 from dataclasses import asdict
 
@@ -13,6 +14,9 @@ import stalls
 import wide
 import window
 from timing import Result
+
+import classifuse.app
+import classifuse.core
 
 GROUPS = {
     "maps": library.maps,
@@ -46,6 +50,9 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.groups) - set(known):
         parser.error(f"there is no group called {unknown.pop()}")
+    # An installed package has its bytecode, as the peers do, even where Python is told not to write any.
+    for package in (classifuse, classifuse.app, classifuse.core):
+        compileall.compile_dir(package.__path__[0], quiet=1)
     results = []
     if not options.json:
         print("| Work | Ours | Peer | Theirs | Ratio | Target | Note |\n|---|--:|---|--:|--:|---|---|")

@@ -9,14 +9,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QRegion
 
-from ...core.base.arrays import Array
+from ...core.base.arrays import Array, fair_sample
 from ...core.display.caveats import caveats, has_caveat
 from ...core.display.look import OVERLAYS, RING, Look
 from ...core.display.markers import kinds_of, marker_kinds
 from ...core.display.panels import OTHERS, sets_methods_together, shared_notes, shown_label
 from ...core.display.picture import strip_title
 from ...core.scene.label import Label
-from ...core.scene.markers import fair_rows
 from .layout import has_second_line
 from .mapping import Shape, Target
 from .sprites import sprite, sprites, stamp
@@ -189,7 +188,7 @@ class Painting:
                 self._rings(spots[rings["errors"]], self.look.alarm, 1.2)
         chosen = self.plot.document.selection.points.array
         if len(chosen) and self.scene.points and not self.stage.turn:
-            rows = chosen[fair_rows(len(chosen), 3000)]
+            rows = chosen[fair_sample(len(chosen), 3000)]
             all_drawn = len(markers.x) == self.scene.n_points and not self.scene.blobs
             self._rings(spots[rows] if all_drawn else mapping.of_rows(self.scene.points, rows), self.theme.accent, 1.6)
 

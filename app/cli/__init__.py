@@ -1,6 +1,7 @@
 """The command line. Only opening the window needs Qt or a display."""
 
 import errno
+import gc
 import io
 import os
 import sys
@@ -14,11 +15,24 @@ from .progress import Progress
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Without `arguments`, it takes those of the process, and the process is its own."""
+    if arguments is not None:
+        return _run(arguments)
+    # Importing scikit-learn, pandas and matplotlib makes objects that live to the end. Searching them for garbage,
+    # again and again and once more on the way out, would take a tenth of a small command's time.
+    gc.set_threshold(200_000)
+    try:
+        return _run(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def _run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would write a file or a pipe in its code page. A narrow console must not turn β into a crash.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    options = parse(list(sys.argv[1:] if arguments is None else arguments))
+    options = parse(list(arguments))
     progress = Progress()
     try:
         with Job(progress.report).running():

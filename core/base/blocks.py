@@ -40,6 +40,9 @@ class Piece:
 
     @cached_property
     def row_counts(self) -> Counter[tuple[int, ...]]:
+        if self.rows.shape[1] == 1:
+            values, counts = np.unique(self.rows, return_counts=True)
+            return Counter(dict(zip(zip(values.tolist()), counts.tolist())))
         key = np.zeros(len(self.rows), np.int64)
         for column in self.rows.T:
             distinct = np.unique(column)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from ..base.arrays import Array
+from ..base.arrays import Array, fair_sample
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..base.logspace import softmax
@@ -24,7 +24,7 @@ from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, cla
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
 from ..scene.frame import Frame
-from ..scene.markers import Markers, fair_rows
+from ..scene.markers import Markers
 from ..scene.odds import OddsFrame
 from ..scene.plane import frames
 from ..scene.recipe import Recipe
@@ -272,7 +272,7 @@ class _PlanePictures:
             test = fresh_test(self.scene, total=TEST_DOTS)
         elif (mask := held_out_mask(self.scene)) is not None:
             rows = np.flatnonzero(mask)
-            test = samples(self.scene).take(rows[fair_rows(len(rows), TEST_DOTS)])
+            test = samples(self.scene).take(rows[fair_sample(len(rows), TEST_DOTS)])
         else:
             picture.notes.append("No separate test samples: cross-validation tests every row in turn")
             return

@@ -10,11 +10,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base.arrays import Array
+from ..base.arrays import Array, as_index
 from .source import Source
 
 RAKING_ROUNDS = 50
 RARE_ROWS = 100
+WIDE = 32  # features; with fewer, numpy is faster along the rows of a table that has been turned on its side
 MOST_COUNTED = 1 << 20  # up to this many possible combinations, counting them all beats sorting the rows
 
 
@@ -76,10 +77,11 @@ class Data:
         return self if len(self) <= most else self.take(self.sample_rows(most))
 
     def features(self, columns: Sequence[int]) -> Data:
-        index = list(columns)
+        index, picker = list(columns), as_index(tuple(columns))
+        whole_runs = isinstance(picker, slice) and len(index) > WIDE
         return replace(
             self,
-            x=self.x.take(index, axis=1),
+            x=np.ascontiguousarray(self.x[:, picker]) if whole_runs else self.x.take(index, axis=1),
             covariances=None if self.covariances is None else self.covariances[:, index][:, :, index],
             missing=None if self.missing is None else self.missing[:, index],
             source=self.source and self.source.features(index),
@@ -136,7 +138,11 @@ class Data:
         ends = np.cumsum(np.bincount(position))
         for start, end in zip([0, *ends], ends):
             first = order[start]
-            residuals = np.subtract(self.x.take(order[start:end], axis=0).T, self.x[first, :, None], order="C")
+            rows = self.x.take(order[start:end], axis=0)
+            if rows.shape[1] > WIDE:
+                residuals = np.subtract(rows, self.x[first], out=rows.astype(float, copy=False)).T
+            else:
+                residuals = np.subtract(rows.T, self.x[first, :, None], order="C")
             counts = None if self.counts is None else self.counts[order[start:end]]
             total = end - start if counts is None else counts.sum()
             shift = (residuals.sum(axis=1) if counts is None else residuals @ counts) / total

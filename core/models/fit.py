@@ -13,7 +13,7 @@ from ..base.errors import ClassifuseError
 from ..base.jobs import in_chunks
 from ..base.limits import CHAIN_STATES
 from .classifiers.catalogue import classifier_kind
-from .data import Data
+from .data import WIDE, Data
 from .model import Model
 from .query import Query
 from .registry import method_of, resolved_method
@@ -43,7 +43,8 @@ class FittedModel:
     thread_safe: bool
 
     def query(self, rows: Array, cache: Scope = UNCACHED, source: Source | None = None) -> Query:
-        coords = np.ascontiguousarray(rows.T)
+        # Turning a wide table costs more than it gains, since its rows are long enough for numpy as they are.
+        coords = rows.T if rows.shape[1] > WIDE else np.ascontiguousarray(rows.T)
         gaps = np.isnan(coords)
         if gaps.any():
             return Query(np.where(gaps, self.means[:, None], coords), missing=gaps, source=source, cache=cache)

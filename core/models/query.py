@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, as_index
 from ..base.cache import UNCACHED, Scope
 from .data import Data
 from .source import Source
@@ -39,19 +39,19 @@ class Query:
         return int(self.coords.shape[1])
 
     def rows(self) -> Array:
-        """(n, d), as scikit-learn takes them."""
-        return (self.coords if self.plane is None else self.plane @ self.coords).T
+        """(n, d), as scikit-learn takes them. They are a copy, since an estimator may scale them in place."""
+        return (self.coords.copy("K") if self.plane is None else self.plane @ self.coords).T
 
     def at(self, points: Array) -> Query:
         missing = None if self.missing is None else self.missing[:, points]
         return Query(self.coords.take(points, axis=1), self.plane, missing, self.source and self.source.take(points))
 
     def features(self, columns: Sequence[int]) -> Query:
-        index = list(columns)
+        index = as_index(tuple(columns))
         if self.plane is not None:
             return Query(self.coords, self.plane[index])
         missing = None if self.missing is None else self.missing[index]
-        return Query(self.coords[index], None, missing, self.source and self.source.features(index), self.cache)
+        return Query(self.coords[index], None, missing, self.source and self.source.features(list(columns)), self.cache)
 
     def extended(self, constants: Array) -> Query:
         """The same points with constant features appended."""
@@ -67,7 +67,9 @@ class Query:
     def linear(self, weights: Array, centre: Array, offset: Array) -> Array:
         """(k, n): weights @ (x − centre) + offset. Centring first keeps the digits of offset data."""
         if self.plane is None:
-            return np.asarray(weights @ (self.coords - centre[:, None]) + offset[:, None])
+            scores = weights @ (self.coords - centre[:, None])
+            scores += offset[:, None]
+            return np.asarray(scores)
         reduced = weights @ self.plane
         reduced[:, -1] = weights @ (self.plane[:, -1] - centre) + offset
         return np.asarray(reduced @ self.coords)

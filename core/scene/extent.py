@@ -5,9 +5,9 @@ from threading import Lock
 import numpy as np
 from cachetools import LRUCache, cached
 
-from ..base.arrays import Array
+from ..base.arrays import Array, fair_sample
 from .frame import Frame
-from .markers import MARKERS, fair_rows, markers_key, markers_of
+from .markers import MARKERS, markers_key, markers_of
 from .outliers import without_outliers
 from .sampling import blob_classes, point_classes
 from .scene import Scene
@@ -25,7 +25,7 @@ def _corners_of_points(scene: Scene, frame: Frame) -> Array:
     places, classes = markers.places(frame)[kept], markers.y[kept]
     if (test := scene.points.held_out) is not None:
         rows = np.flatnonzero(test.array)
-        rows = rows[fair_rows(len(rows), MARKERS)]
+        rows = rows[fair_sample(len(rows), MARKERS)]
         tested = point_classes(scene, scene.points.classes.array[rows])
         places = np.vstack([places, frame.project(scene.points.x.array[rows[frame.shows(tested)]])])
         classes = np.vstack([classes, tested[frame.shows(tested)]])

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from threading import Lock
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import LRUCache, cached
 
-from ..base.arrays import Array
+from ..base.arrays import Array, fair_sample
 from ..models.fit import FittedModel
 from .frame import Frame
 from .sampling import blob_classes, blob_samples, point_classes
@@ -48,13 +47,6 @@ class Markers:
         return f"Showing {len(self.x):,} of {self.total:,} samples" if len(self.x) < self.total else ""
 
 
-@lru_cache(maxsize=4)
-def fair_rows(total: int, count: int) -> Array:
-    if count >= total:
-        return np.arange(total)
-    return np.sort(np.random.default_rng(0).choice(total, count, replace=False))
-
-
 def markers_of(scene: Scene, n_panels: int = 1) -> Markers:
     limit = MARKERS if n_panels == 1 else max(600, MARKERS // n_panels)
     return _markers(scene, min(limit, scene.n_samples))
@@ -77,7 +69,7 @@ def _markers(scene: Scene, limit: int) -> Markers:
     y, chosen, folds = np.repeat(blob_classes(scene), counts, axis=0), np.empty(0, int), np.empty(0, int)
     if points:
         size = scene.n_points if rows is None else len(rows)
-        chosen = fair_rows(size, math.ceil(size * share))
+        chosen = fair_sample(size, math.ceil(size * share))
         chosen = chosen if rows is None else rows[chosen]
         own = points.x.array if len(chosen) == scene.n_points else points.x.array[chosen]
         x = np.vstack([x, own]) if len(x) else own

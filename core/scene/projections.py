@@ -17,6 +17,7 @@ from .sampling import training
 from .scene import Feature, Plane, Projection, Scene
 
 TITLE_LENGTH = 44  # characters, roughly
+JUDGED_ROWS = 50_000  # enough to tell which features part the classes
 LEAST_SHARE = 0.05  # a feature with less of an axis is not named
 
 
@@ -48,7 +49,7 @@ def with_principal_plane(scene: Scene) -> Scene:
 
 def telling_axes(scene: Scene) -> tuple[int, int]:
     """The feature that best parts the first label's classes, and of the rest the last label's."""
-    data, chosen = impute(training(scene))[0], list[int]()
+    data, chosen = impute(training(scene).sample(JUDGED_ROWS))[0], list[int]()
     for label in (0, len(scene.labels) - 1):
         found = moments(data.label(label), "none")
         apart = found.shares @ ((found.means - found.shares @ found.means) * found.inverse_scale()) ** 2

@@ -51,7 +51,7 @@ def read_delimited(text: str, file: TableFile) -> Table:
     if not body or not body[0].strip():
         raise ClassifuseError(f"{file.name} has no rows below its header.")
     text = body[0].rstrip("\n")
-    n_rows = text.count("\n") + 1
+    n_rows = n_lines = text.count("\n") + 1
     if n_rows > ROWS.most or n_rows * len(layout.names) > CELLS.most:
         n_rows -= len(re.findall(r"\n(?=\n)", text))
     ROWS.check(n_rows, file.name)
@@ -62,7 +62,7 @@ def read_delimited(text: str, file: TableFile) -> Table:
         for number, line in enumerate(text.split("\n"), layout.start + 1):
             if 0 < len(line.split()) < len(layout.names):
                 raise wrong_width(number, "too few cells", layout, file.name)
-    rows = _row_numbers(text, len(frame), separator) + layout.start
+    rows = _row_numbers(text, n_lines, len(frame), separator) + layout.start
     return grid_table(frame, rows, layout, replace(file, separator=separator))
 
 
@@ -136,9 +136,9 @@ def _fault(text: str, separator: str, layout: TableLayout, name: str) -> Classif
     return None
 
 
-def _row_numbers(text: str, n_rows: int, separator: str) -> Array:
+def _row_numbers(text: str, n_lines: int, n_rows: int, separator: str) -> Array:
     numbers = np.arange(n_rows)
-    if text.count("\n") + 1 != n_rows:
+    if n_lines != n_rows:
         padding = " " if separator == "\t" else " \t"
         filled = np.flatnonzero([bool(line.strip(padding)) for line in text.split("\n")])
         numbers = filled if len(filled) == n_rows else numbers  # else some cell spans lines

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, fair_sample
 from ..base.errors import ClassifuseError
 from ..models.classifiers.catalogue import classifier_choice
 from ..models.classifiers.class_columns import class_named_by, named_sets, words_of
@@ -51,7 +51,7 @@ class OutputFinder:
         numeric = [index for index in features if table.columns[index].numeric]
         self.features = [index for index in numeric if not holds_votes(table, table.columns[index], names)]
         labelled = np.flatnonzero(classes >= 0)
-        self.rows = np.random.RandomState(0).permutation(labelled)[:JUDGED_ROWS]
+        self.rows = labelled[fair_sample(len(labelled), JUDGED_ROWS)]
         self.classes = classes[self.rows]
 
     def _values(self, columns: Sequence[int]) -> tuple[Array, Array]:

@@ -112,8 +112,12 @@ def moments(data: Data, covariances: Needs) -> Moments:
             scatters.append(residuals @ residuals.T / count)
         elif thin:
             roots.append(residuals.T / data.n_samples**0.5)
+        elif covariances == "pooled" and scatters:
+            scatters[0] += residuals @ residuals.T
         elif covariances == "pooled":
-            scatters = [sum(scatters, residuals @ residuals.T / data.n_samples)]
+            scatters.append(residuals @ residuals.T)
+    if covariances == "pooled" and scatters:
+        scatters[0] /= data.n_samples
     root = np.vstack(roots) if thin else None
     return Moments(
         data.y[rows, 0], np.array(counts, float), np.array(means), np.array(variances), np.array(scatters), root

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.logspace import LOWEST, log, log_sum
+from ...base.logspace import LOWEST, NEGLIGIBLE, log, log_sum
 
 ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
@@ -17,9 +17,13 @@ def log_odds(scores: Array) -> Array:
     others = np.where(best, -np.inf, scores)
     n_best = best.sum(axis=1, keepdims=True)
     rest = log_sum(others, axis=1)[:, None]
-    against_best = np.where(n_best == 1, rest, log(n_best - 1 + np.exp(rest)))
-    against_others = np.log(n_best + np.maximum(np.exp(rest) - np.exp(others), 0))
-    return np.asarray(np.where(best, -against_best, scores - against_others))
+    rest_share = np.exp(rest)
+    against_best = rest if (n_best == 1).all() else np.where(n_best == 1, rest, log(n_best - 1 + rest_share))
+    against_others = np.subtract(rest_share, np.exp(np.maximum(others, NEGLIGIBLE, out=others), out=others), out=others)
+    np.maximum(against_others, 0, out=against_others)
+    against_others += n_best
+    odds = scores - np.log(against_others, out=against_others)
+    return np.asarray(np.where(best, -against_best, odds))
 
 
 def best_sums(odds: Array, weights: Array, offsets: Array, contenders: Array) -> Array:
