@@ -7,14 +7,14 @@ import numpy as np
 import pyqtgraph as pg
 from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QRegion
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QRegion
 
 from ...core.base.arrays import Array, fair_sample
 from ...core.display.caveats import caveats, has_caveat
 from ...core.display.look import OVERLAYS, RING, Look
 from ...core.display.markers import kinds_of, marker_kinds
 from ...core.display.panels import OTHERS, sets_methods_together, shared_notes, shown_label
-from ...core.display.picture import strip_title
+from ...core.display.picture import Boundary, strip_title
 from ...core.scene.label import Label
 from .layout import has_second_line
 from .mapping import Shape, Target
@@ -54,6 +54,12 @@ def _as_shown(label: Label, look: Look) -> Label:
     )
 
 
+@lru_cache(maxsize=4)
+def _path_of(stroke: Boundary, middle: tuple[float, ...], scale: tuple[float, ...]) -> QPainterPath:
+    """In pixels from the middle of a plot. The panels of Compare share the Bayes boundary."""
+    return QPainterPath(pg.arrayToQPath(*((stroke.places - middle) * scale).T, connect="finite"))
+
+
 class Painting:
     def __init__(self, plot: PlotView, painter: QPainter) -> None:
         self.plot, self.painter, self.stage, self.mapping = plot, painter, plot.stage, plot.mapping
@@ -69,6 +75,8 @@ class Painting:
         painter = self.painter
         self._paper()
         self._headings()
+        if not self.plot.live_part.contains(self.plot.exposed):
+            self._axis_titles()
         self._strips()
         painter.setClipRect(self.area)
         self._regions()
@@ -109,6 +117,10 @@ class Painting:
             heading.adjust(0, 0, 0, -line)
         title = metrics.elidedText(plot.panel.title, ELIDE, int(area.width() * (1.8 if cell.title_lines > 1 else 1)))
         self._text(heading, title, self.look.ink, Align.AlignBottom | WRAP)
+
+    def _axis_titles(self) -> None:
+        plot, cell, area, metrics = self.plot, self.plot.cell, self.area, self.painter.fontMetrics()
+        line = metrics.height()
         footer = QRectF(area.left(), plot.height() - line - 2, area.width(), line)
         boxes = footer, QRectF(-area.bottom(), 2, area.height(), line)
         for axis, (box, title) in enumerate(zip(boxes, self.mapping.frame.titles)):
@@ -203,7 +215,9 @@ class Painting:
             colour = self.look.stroke(self.scene, self.plot.panel.label, stroke.kind, stroke.index)
             pen = self._thin(QColor(colour), weight if self.theme.projector else 1)
             pen.setDashPattern([length * weight * self.look.line / 1.4 / pen.widthF() for length in dashes])
-            path = pg.arrayToQPath(*self.mapping.pixels(stroke.places).T, connect="finite")
+            path = _path_of(stroke, tuple(self.mapping.middle), tuple(self.mapping.scale)).translated(
+                self.area.center()
+            )
             self.painter.strokePath(path, pen)
             for offset in THICKENING if weight > 1 and not self.theme.projector else ():
                 self.painter.strokePath(path.translated(offset), pen)

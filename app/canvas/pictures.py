@@ -32,6 +32,8 @@ class Pictures(QObject):
         self.worker.failed.connect(self._fail)
         self.worker.progressed.connect(self._progress)
         self.worker.finished.connect(self._rest)
+        self._asked = QTimer(self, singleShot=True, interval=0)
+        self._asked.timeout.connect(self._begin)
         self._pause = QTimer(self, singleShot=True)
         self._pause.timeout.connect(self._refine)
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MS)
@@ -51,9 +53,15 @@ class Pictures(QObject):
         self._pause.stop()
         if not self._slow.isActive() and not self.stage.waiting:
             self._slow.start()
-        self.worker.submit(partial(draw, request, request.first_pass), PATIENCE)
+        self._asked.start()
+
+    def _begin(self) -> None:
+        """Only once the edit has been announced to all, or the two threads would trip over each other."""
+        assert self.request
+        self.worker.submit(partial(draw, self.request, self.request.first_pass), PATIENCE)
 
     def forget(self) -> None:
+        self._asked.stop()
         self.worker.cancel()
         self.shown = None
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFont
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QPaintEvent
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from ...core.base.arrays import Array
@@ -33,6 +33,9 @@ class PlotView(pg.GraphicsView):
         self.band: QRectF | None = None
         self._style: object = None
         self._range: object = None
+        self._shapes: dict[int, Shape] | None = None
+        self._axes_changed = True
+        self.exposed = QRect()  # what is being painted
         self.axes = [pg.AxisItem(side, maxTickLength=3) for side in ("bottom", "left")]
         for axis in self.axes:
             self.scene().addItem(axis)
@@ -58,6 +61,19 @@ class PlotView(pg.GraphicsView):
         """The slice's point is worth dragging when another plot depends on it."""
         return self.mapping.frame.flat and len({panel.plane for panel in self.stage.panels}) > 1
 
+    @property
+    def shapes(self) -> dict[int, Shape]:
+        """Each blob's outline, by its id."""
+        if self._shapes is None:
+            blobs, tilts = self.stage.scene.blobs, self.stage.tilts
+            self._shapes = {blob.id: self.mapping.shape(blob, tilts.get(blob.id, 0.0)) for blob in blobs}
+        return self._shapes
+
+    @property
+    def live_part(self) -> QRect:
+        """All but the axes and their titles, which hold still during a drag."""
+        return QRect(QPoint(int(self.area.left()) - 2, 0), QPoint(self.width(), int(self.area.bottom()) + 2))
+
     def strip_area(self, axis: int) -> QRectF:
         area, size = self.area, round(STRIP * self.stage.theme.scale)
         if axis:
@@ -72,14 +88,13 @@ class PlotView(pg.GraphicsView):
         self.setGeometry(cell.box)
         extent = self.camera.extent(area.width() / area.height())
         self.mapping = Mapping(area, extent, stage.flips, frame)
-        self.shapes: dict[int, Shape] = {
-            blob.id: self.mapping.shape(blob, stage.tilts.get(blob.id, 0.0)) for blob in stage.scene.blobs
-        }
+        self._shapes = None
         if self._style != theme:
             self._style = theme
             self._restyle()
-        if self._range != (view := (cell, extent, stage.flips)):
-            self._range = view
+            self._range = None
+        if self._range != (view := (cell, extent, stage.flips, frame.titles)):
+            self._range, self._axes_changed = view, True
             for axis, shown in zip(self.axes, cell.axes):
                 axis.setVisible(shown)
             self.axes[0].setHeight(line + 6)
@@ -104,7 +119,12 @@ class PlotView(pg.GraphicsView):
 
     def redraw(self) -> None:
         if not self.stage.holding:
-            self.viewport().update()
+            self.viewport().update(self.rect() if self._axes_changed else self.live_part)
+            self._axes_changed = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.exposed = event.rect()
+        super().paintEvent(event)
 
     def has_handles(self, blob_id: int) -> bool:
         scene, selection = self.stage.scene, self.document.selection

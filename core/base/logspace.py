@@ -5,6 +5,7 @@ import numpy as np
 from .arrays import Array
 
 LOWEST = float(np.finfo(np.float64).min)
+SAFE_EXPONENT = 400.0  # exp of plus or minus this leaves room for sums and products
 NEGLIGIBLE = -80.0  # beside a term of 1, anything smaller vanishes; and exp is slow where it underflows
 
 
@@ -41,13 +42,19 @@ def normalise(scores: Array, axis: int = 0) -> Array:
 def softmax(scores: Array, axis: int = 0) -> Array:
     """Probabilities from log scores. A column needs one finite score."""
     top = scores.max(axis, keepdims=True)
-    if np.abs(top).max(initial=0) < 20:  # near enough to 0 already, which saves a pass
+    if top.min(initial=0) > -20 and top.max(initial=0) < SAFE_EXPONENT:  # in range already, which saves a pass
         shares = np.exp(scores)
     else:
         shares = scores - top
         np.exp(shares, out=shares)
     shares *= 1 / shares.sum(axis, keepdims=True)
     return np.asarray(shares)
+
+
+def largest_share(scores: Array) -> Array:
+    """(n,) the largest probability in each column of log scores."""
+    shares = scores - scores.max(axis=0)
+    return np.asarray(1 / np.exp(np.maximum(shares, NEGLIGIBLE, out=shares), out=shares).sum(axis=0))
 
 
 def log_sum_by(values: Array, keys: Array, size: int) -> Array:

@@ -12,6 +12,7 @@ from ..base.arrays import Array, fair_sample
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..base.logspace import softmax
+from ..base.values import lazy
 from ..fitting.models import fitted
 from ..models.fit import FittedModel
 from ..models.model import Decision, Model
@@ -124,12 +125,22 @@ class _PlanePictures:
         self.quality, self.fit = quality, fit
         spacing, most_points = OVERLAY_LATTICE[quality]
         self.coarse = viewport.lattice(min(1 / spacing, most_points / max(viewport.width, viewport.height)))
+        self.fields: dict[Recipe, DecisionField] = {}
         self.maps: dict[Recipe, DecisionMap] = {}
-        self.bayes: list[Array] = []
 
     @property
     def thorough(self) -> bool:
         return self.quality == "thorough"
+
+    @lazy
+    def bayes(self) -> list[Boundary]:
+        """For each label."""
+        source = field_of(replace(self.scene, reject=0.0), fitted(self.scene, BAYES), self.frame, self.coarse)
+        return [Boundary("bayes", line) for line in self._trace(source)]
+
+    @lazy
+    def seeds(self) -> Array:
+        return seeds_of(self.scene, self.frame, self.viewport)
 
     def hurried(self, recipe: Recipe) -> bool:
         """A slow method on a surface gets less care during a drag, since each label's plane costs a map."""
@@ -148,15 +159,16 @@ class _PlanePictures:
         return label if self.frame.label is None else 0
 
     def field(self, recipe: Recipe) -> DecisionField:
-        model = self.fit(self.scene, recipe)
-        return field_of(self.scene, model, self.frame, self.viewport, self.frame.label, self.scene.layers.shading)
+        if recipe not in self.fields:
+            scene, frame, model = self.scene, self.frame, self.fit(self.scene, recipe)
+            self.fields[recipe] = field_of(scene, model, frame, self.viewport, frame.label, scene.layers.shading)
+        return self.fields[recipe]
 
     def map(self, recipe: Recipe) -> DecisionMap:
         if recipe not in self.maps:
             scene, viewport = self.scene, self.viewport
             step = thorough_step(scene, recipe, viewport) if self.thorough else live_step(viewport)
-            seeds = seeds_of(scene, self.frame, viewport)
-            self.maps[recipe] = classify(self.field(recipe), step, seeds, self.hurried(recipe))
+            self.maps[recipe] = classify(self.field(recipe), step, self.seeds, self.hurried(recipe))
         return self.maps[recipe]
 
     def fill(self, recipe: Recipe, batch: list[tuple[Panel, Picture]]) -> None:
@@ -191,10 +203,7 @@ class _PlanePictures:
             if scene.rival and scene.rival != recipe:
                 self._disagreement(scene.rival, label, picture)
             if layers.bayes and scene.designed and recipe.method.name != "bayes":
-                self.bayes = self.bayes or self._trace(
-                    field_of(replace(scene, reject=0.0), fitted(scene, BAYES), self.frame, self.coarse)
-                )
-                picture.boundaries.append(Boundary("bayes", self.bayes[label]))
+                picture.boundaries.append(self.bayes[label])
             if layers.experts and panel.with_samples:
                 self._experts(model.model, label, source, picture)
             if layers.distances and len(scene.labels) == 1:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.logspace import log_sum_by, normalise, softmax
+from ..base.logspace import largest_share, log_sum_by, normalise, softmax
 from ..base.values import lazy
 from .classifiers.base import FittedClassifier
 from .query import Query
@@ -38,11 +39,11 @@ class Decision:
     labels: Array  # (n,)
     tied: Array  # (n,)
     compute_log_proba: Callable[[], Array]
-    large_proba: Array | None = None  # (classes, n) right to 10⁻¹⁶, if that was much quicker than their logarithms
+    compute_confidence: Callable[[], Array] | None = None  # if there is a quicker way than from all the logarithms
 
     @classmethod
     def of(cls, log_scores: Array) -> Decision:
-        return cls(*leader(log_scores), lambda: normalise(log_scores))
+        return cls(*leader(log_scores), partial(normalise, log_scores), partial(largest_share, log_scores))
 
     @lazy
     def log_proba(self) -> Array:
@@ -52,8 +53,8 @@ class Decision:
     @property
     def confidence(self) -> Array:
         """(n,) the probability of the chosen class."""
-        if self.large_proba is not None:
-            return pick(self.large_proba, self.labels)
+        if self.compute_confidence:
+            return self.compute_confidence()
         return np.asarray(np.exp(pick(self.log_proba, self.labels)))
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.logspace import SAFE_EXPONENT
 from ..models.data import combinations_of
 from ..models.query import Query
 
@@ -72,7 +73,9 @@ class Surface:
         size, offsets = len(self.mean), np.ones((3, places.shape[1]))
         np.subtract(places, self.middle[:, None], out=offsets[:2])
         shares = self.gates @ offsets
-        shares -= shares.max(axis=0)
+        reach = np.abs(self.gates) @ np.abs(offsets).max(axis=1, initial=0)
+        if not reach.max() < SAFE_EXPONENT:
+            shares -= shares.max(axis=0)
         np.exp(shares, out=shares)
         if size >= self.matrix.shape[1]:
             shares /= shares.sum(axis=0)
