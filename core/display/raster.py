@@ -65,9 +65,10 @@ def boundary_coverage(picture: Picture, width: float, flips: tuple[bool, bool]) 
     pad = len(offsets)
     coverage = np.zeros((shape[0] + 2 * pad, shape[1] + 2 * pad), np.uint8)
     stride = coverage.shape[1]
-    row, sub_row = np.divmod((up * SUBPIXELS).astype(np.intp), SUBPIXELS)
-    column, sub_column = np.divmod((across * SUBPIXELS).astype(np.intp), SUBPIXELS)
-    centres, kinds = (row + pad) * stride + column + pad, sub_row * SUBPIXELS + sub_column
+    fine_row, fine_column = (up * SUBPIXELS).astype(np.intp), (across * SUBPIXELS).astype(np.intp)
+    row, column = fine_row // SUBPIXELS, fine_column // SUBPIXELS  # several times as fast as `divmod`
+    centres = (row + pad) * stride + column + pad
+    kinds = (fine_row - row * SUBPIXELS) * SUBPIXELS + fine_column - column * SUBPIXELS
     around, step = (offsets[:, None] * stride + offsets).ravel(), 1_000_000 // pad**2 + 1
     for part in (slice(start, start + step) for start in range(0, len(centres), step)):
         np.maximum.at(coverage.ravel(), (centres[part, None] + around).ravel(), stamps.take(kinds[part], 0).ravel())

@@ -84,10 +84,12 @@ class Query:
                 white = offsets * whitener[:, None] if diagonal else whitener @ offsets
                 np.einsum("dn,dn->n", white, white, out=row)
             return result
-        planes = np.repeat(self.plane[None], len(centres), axis=0)
+        planes = self.plane[None].repeat(len(centres), axis=0)
         planes[:, :, -1] -= centres
         reduced = planes * whiteners[:, :, None] if diagonal else whiteners @ planes
         if reduced.shape[1] > len(self.coords):
-            reduced = np.linalg.qr(reduced, mode="r")
+            reduced = np.asarray(np.linalg.qr(reduced, mode="r"))
         white = (reduced.reshape(-1, len(self.coords)) @ self.coords).reshape(len(centres), -1, self.n)
+        if white.shape[1] == 1:
+            return np.asarray(np.square(white, out=white)[:, 0])
         return np.asarray(np.einsum("kdn,kdn->kn", white, white))

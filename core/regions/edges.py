@@ -34,11 +34,12 @@ def _changes(labels: Array) -> Crossings:
     changed[:, -1] = False
     changed.ravel()[:-width] |= flat[width:] != flat[:-width]
     pixels = np.flatnonzero(changed)  # one search for both directions
-    own, last = flat[pixels], len(flat) - 1
-    across = pixels[(flat[np.minimum(pixels + 1, last)] != own) & (pixels % width != width - 1)]
-    up = pixels[(flat[np.minimum(pixels + width, last)] != own) & (pixels + width <= last)]
-    row, column = np.divmod(np.concatenate([across, up]), width)
-    return Crossings(column, row, np.repeat([0, 1], [len(across), len(up)]), np.full(len(row), 0.5))
+    row, own = pixels // width, flat[pixels]
+    column = pixels - row * width
+    across = (flat.take(pixels + 1, mode="clip") != own) & (column < width - 1)
+    up = (flat.take(pixels + width, mode="clip") != own) & (row < len(labels) - 1)
+    upward, which = np.array([across, up]).nonzero()
+    return Crossings(column[which], row[which], upward, np.full(len(which), 0.5))
 
 
 def find_crossings(

@@ -104,10 +104,12 @@ class DecisionField:
 
     def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:
         decisions = self.decide(self.query(across, up))[self.wanted]
-        codes = np.zeros((len(decisions), len(decisions[0].labels)), self.code_type)
+        codes = np.empty((len(decisions), len(decisions[0].labels)), self.code_type)
         confidence = np.zeros(codes.shape if shaded else (0, 0), np.float32)
         for row, decision in enumerate(decisions):
-            codes[row] = decision.labels + decision.tied.view(np.uint8) * tie_mark(codes)
+            codes[row] = decision.labels
+            if np.count_nonzero(decision.tied):
+                codes[row] += decision.tied.view(np.uint8) * tie_mark(codes)
             if self.reject:
                 codes[row, doubtful(decision.log_proba, self.reject)] = len(decision.log_proba)
             if shaded and self.shading:
@@ -256,10 +258,16 @@ def _widen(masks: Array) -> None:
 def _midpoints(masks: Array) -> tuple[Array, Array]:
     """Columns and rows, on the finer lattice, of the middles of the marked cells and edges."""
     _, height, width = masks.shape
-    marked = np.flatnonzero(masks)
-    line = marked // width
-    kind = line // height
-    return 2 * (marked - line * width) + (kind < 2), 2 * (line - kind * height) + (kind != 1)
+    marked = masks.ravel().nonzero()[0]
+    first_across, first_up = marked.searchsorted((height * width, 2 * height * width)).tolist()
+    rows = marked // width
+    columns = 2 * (marked - rows * width)
+    rows *= 2
+    columns[:first_up] += 1
+    rows[:first_across] += 1
+    rows[first_across:first_up] -= 2 * height
+    rows[first_up:] -= 4 * height - 1
+    return columns, rows
 
 
 def classify(field: DecisionField, step: int, seeds: Array | None = None, hurried: bool = False) -> DecisionMap:
@@ -303,4 +311,4 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, hurrie
 
 def live_step(viewport: Viewport) -> int:
     side = min(viewport.width, viewport.height)
-    return 16 if side >= 256 else 8 if side >= 128 else 4
+    return 16 if side >= 512 else 8 if side >= 128 else 4

@@ -5,7 +5,9 @@ import pytest
 from driving import MOVE, RELEASE, wait
 from helpers import design
 from PySide6.QtCore import QObject, QTimer
+from threadpoolctl import threadpool_info
 
+from classifuse.app import follower
 from classifuse.app.canvas import drawing
 from classifuse.app.worker import Worker
 from classifuse.core.base.jobs import checkpoint
@@ -111,3 +113,41 @@ def test_an_error_is_shown_in_place_of_the_picture_and_the_next_edit_works(user,
     user.act("undo")
     user.settle()
     assert user.fill((2.8, -2.5)) == "B"
+
+
+def test_one_thread_takes_job_after_job_and_ends_with_its_worker(worker):
+    for count in (1, 2):
+        worker.submit(threading.current_thread)
+        wait(lambda count=count: len(worker.heard) == count and not worker.busy)
+    first, second = worker.heard
+    assert first is second and first.is_alive()
+    worker.close()
+    wait(lambda: not first.is_alive())
+
+
+def test_a_follower_waits_while_a_frame_is_on_its_way(user, monkeypatch):
+    monkeypatch.setattr(follower, "RIGHT_OF_WAY", frame := follower._RightOfWay())
+    begun, released, seen = threading.Event(), threading.Event(), []
+
+    def work():
+        begun.set()
+        checkpoint()
+        return released.is_set()
+
+    panel = follower.Follower(user.window, user.document, lambda: work, 0, 60_000, 0)
+    panel.delivered.connect(seen.append)
+    frame.claim(60)
+    panel.ask()
+    wait(begun.is_set)
+    assert panel.busy
+    released.set()
+    frame.release()
+    wait(lambda: panel.settled)
+    assert seen == [True]
+
+
+def test_a_drag_leaves_blas_with_the_threads_that_it_had(user):
+    before = threadpool_info()
+    user.drag(user.scene.blobs[0].centre, (-3, 2))
+    user.settle()
+    assert all(pool in threadpool_info() for pool in before)

@@ -5,10 +5,15 @@ from msgspec.structs import replace
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
 from classifuse.core.base.jobs import Cancelled, Job
+from classifuse.core.display.look import LIGHT
+from classifuse.core.display.panels import panels_of
+from classifuse.core.display.picture import compute_pictures
+from classifuse.core.display.raster import rasterise_fills
 from classifuse.core.fitting.models import fitted
 from classifuse.core.regions.edges import find_crossings
 from classifuse.core.regions.grid import Viewport, classify
 from classifuse.core.regions.maps import field_of
+from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.plane import frames
 from classifuse.core.scene.recipes import variants
 
@@ -98,3 +103,33 @@ def test_a_rare_class_on_a_small_island_keeps_its_pixels():
     scene = replace(as_table(scene), recipe=recipe("concatenation", "qda"))
     quick, dense = (decision_map(scene, 800, 600, dense=flag) for flag in (False, True))
     assert (dense.labels == 2).any() and (quick.labels == dense.labels).all()
+
+
+@pytest.mark.parametrize("flips", [(False, False), (False, True), (True, True)])
+@pytest.mark.parametrize("size", [(301, 200), (300, 201), (3, 3)])
+def test_colouring_two_by_two_gives_every_pixel_its_own_class(size, flips):
+    scene = load_scene("product-rule")
+    scene = replace(scene, layers=replace(scene.layers, shading=False, ties=False))
+    viewports = [Viewport((-4, 4, -3, 3), *size)]
+    (picture,) = compute_pictures(scene, panels_of(scene), viewports, markers_of(scene), "live")
+    image = rasterise_fills(picture, scene.labels[0], LIGHT, 1, flips)
+    shown = image.view(np.uint8).reshape(*image.shape, 4)[:: -1 if flips[1] else 1, :: -1 if flips[0] else 1, 2::-1]
+    assert len(np.unique(picture.labels)) == 3
+    np.testing.assert_array_equal(shown, np.rint(LIGHT.fills(scene.labels[0]))[picture.labels])
+
+
+def test_every_change_of_class_between_neighbours_is_a_crossing():
+    labels = np.random.default_rng(0).integers(3, size=(1, 7, 9), dtype=np.uint8)
+    found = find_crossings(None, labels, [0], halvings=0)[0]
+    expected = [(up, *at) for up in (0, 1) for at in np.argwhere(np.diff(labels[0], axis=1 - up)).tolist()]
+    assert list(zip(found.upward.tolist(), found.row.tolist(), found.column.tolist())) == expected
+
+
+@pytest.mark.parametrize("quality", ["live", "thorough"])
+def test_a_dashed_line_runs_to_the_edges_of_the_plot(quality):
+    scene = design([(-1, 0), (1, 0)])
+    scene = replace(scene, layers=replace(scene.layers, bayes=True))
+    viewports = [Viewport((-4.1, 4, -3, 3), 500, 400)]
+    (picture,) = compute_pictures(scene, panels_of(scene), viewports, markers_of(scene), quality)
+    (line,) = picture.boundaries
+    np.testing.assert_allclose([np.nanmin(line.places, 0), np.nanmax(line.places, 0)], [[0, -3], [0, 3]], atol=2e-3)

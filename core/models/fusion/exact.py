@@ -15,7 +15,7 @@ def log_odds(scores: Array) -> Array:
     """
     best = scores == 0
     others = np.where(best, -np.inf, scores)
-    n_best = best.sum(axis=1, keepdims=True)
+    n_best = best.view(np.uint8).sum(axis=1, keepdims=True, dtype=np.min_scalar_type(scores.shape[1])).astype(float)
     rest = log_sum(others, axis=1)[:, None]
     rest_share = np.exp(rest)
     against_best = rest if (n_best == 1).all() else np.where(n_best == 1, rest, log(n_best - 1 + rest_share))

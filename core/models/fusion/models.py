@@ -141,7 +141,7 @@ class Fusion(ViewModel):
             self.priors = self.counted = softmax(log(self.priors) + common)
 
     def decide(self, query: Query) -> list[Decision]:
-        scores = np.stack([expert.report(query, self.reports) for expert in self.view_experts])
+        scores = np.array([expert.report(query, self.reports) for expert in self.view_experts])
         if self.shifts is not None:
             scores += self.shifts
         weights, masks = self.weights, [expert.abstains(query, self.reports) for expert in self.view_experts]

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Array
 from ...base.logspace import LOWEST, largest_share, log, log_sum, normalise, softmax
 from ...base.registry import Registry
+from ...base.values import lazy
 from ..model import Decision, first_of, pick
 from .exact import ROUNDING, best_sums, log_odds
 
@@ -29,7 +29,7 @@ class Opinions:
             return np.asarray(values.sum(axis=0))
         return np.asarray((values * self.weights[:, None]).sum(axis=0))
 
-    @cached_property
+    @lazy
     def prior_power(self) -> Array:
         return np.asarray(1 - self.weights.sum(axis=0))
 
@@ -46,7 +46,7 @@ class Outcome:
 
 def _log_product(opinions: Opinions) -> Array:
     total = opinions.weighted(opinions.scores)
-    if opinions.priors is not None:
+    if opinions.priors is not None and np.ptp(opinions.priors):  # equal ones change nothing
         possible = opinions.priors > 0
         term = log(np.where(possible, opinions.priors, opinions.priors.max()))[:, None] * opinions.prior_power
         term -= term.max(axis=0)
@@ -55,14 +55,14 @@ def _log_product(opinions: Opinions) -> Array:
     return total
 
 
-def _best_logs(total: Array, terms: int) -> Array:
+def _best_logs(total: Array, top: Array, terms: int) -> Array:
     # Every term is at most 0, so nothing cancels and the rounding error is relative.
-    return np.asarray(total >= total.max(axis=0) * (1 + ROUNDING * terms))
+    return np.asarray(total >= top * (1 + ROUNDING * terms))
 
 
 def _or_sum(opinions: Opinions, outcome: Outcome, vetoed: Array) -> Outcome:
     """Where exact zeros veto every class, flag a tie and let the sum decide."""
-    if not vetoed.any():
+    if not np.count_nonzero(vetoed):
         return outcome
     fallback = sum_rule(opinions.at(vetoed))
     outcome.best[:, vetoed] = fallback.best
@@ -77,8 +77,8 @@ def _or_sum(opinions: Opinions, outcome: Outcome, vetoed: Array) -> Outcome:
 
 def product_rule(opinions: Opinions) -> Outcome:
     total = _log_product(opinions)
-    outcome = Outcome(_best_logs(total, len(opinions.scores)), lambda: total)
-    return _or_sum(opinions, outcome, total.max(axis=0) == -np.inf)
+    top = total.max(axis=0)
+    return _or_sum(opinions, Outcome(_best_logs(total, top, len(opinions.scores)), lambda: total), top == -np.inf)
 
 
 def sum_rule(opinions: Opinions) -> Outcome:
@@ -129,7 +129,8 @@ def median_rule(opinions: Opinions) -> Outcome:
     if len(odds) > 2 or not speaking.all():
         odds = np.sort(np.where(speaking[:, None], odds, np.inf), axis=0)  # abstainers sort last
     count = speaking.sum(axis=0)
-    middle = np.take_along_axis(odds, np.stack([(count - 1) // 2, count // 2])[:, None], axis=0)
+    places = np.stack([(count - 1) // 2, count // 2])
+    middle = odds[places[:, 0]] if len(count) == 1 else np.take_along_axis(odds, places[:, None], axis=0)
     total = log_sum(_log_proba(middle))
     top = total.max(axis=0)
     best = total >= top - 1e-11 * (1 + np.abs(top))
@@ -142,12 +143,14 @@ def median_rule(opinions: Opinions) -> Outcome:
 
 def vote_rule(opinions: Opinions) -> Outcome:
     winners = opinions.scores == 0
-    votes = opinions.weighted(winners / winners.sum(axis=1, keepdims=True))  # a torn view splits its vote
+    ballots = winners.astype(float)
+    ballots /= ballots.sum(axis=1, keepdims=True)  # a torn view splits its vote
+    votes = opinions.weighted(ballots)
     best = votes >= votes.max(axis=0) * (1 - 1e-12)
     tied = first_of(best)[1]
     if tied.any():
-        product = np.maximum(_log_product(opinions), LOWEST / 2)
-        best &= _best_logs(np.where(best, product, -np.inf), len(winners))
+        product = np.where(best, np.maximum(_log_product(opinions), LOWEST / 2), -np.inf)
+        best &= _best_logs(product, product.max(axis=0), len(winners))
     return Outcome(best, lambda: log(votes), tied)
 
 
