@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..core.base.errors import ClassifuseError
-from ..core.fitting.sources import FIRST_EXAMPLE, load_scene
+from ..core.fitting.examples import FIRST_EXAMPLE
+from ..core.fitting.sources import load_scene
 from ..core.scene.scene import Scene
 from .launch import borrowed_qt
 

@@ -20,6 +20,7 @@ from ..core.scene.scene import Scene
 from ..core.scene.structure import new_scene
 from ..core.tables.table import TableFile
 from . import recovery
+from .cli.parser import EXAMPLES
 from .dialogs import prompts
 from .dialogs.prompts import Button, plain_name
 from .dialogs.reading import read_source, read_table_files
@@ -51,7 +52,7 @@ def tried_examples() -> list[Path]:
 
 
 def _remember(path: Path) -> None:
-    if path.parent not in (sources.EXAMPLES, _tried_folder()):
+    if path.parent not in (EXAMPLES, _tried_folder()):
         QSettings().setValue("recent", list(dict.fromkeys([str(path.absolute()), *recent_files()]))[:RECENT])
 
 

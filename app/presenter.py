@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from ..core.base.errors import ClassifuseError
 from ..core.base.names import listing
-from ..core.fitting import sources
+from ..core.fitting.examples import EXAMPLES, examples
 from ..core.scene.file import SUFFIX
 from ..core.scene.scene import Scene
 from ..core.scene.slide import Slide
@@ -69,7 +69,7 @@ class Presenter(QObject):
         if self.active:
             self.stop()
         else:
-            self._begin(state.path.parent if state.path else sources.EXAMPLES)
+            self._begin(state.path.parent if state.path else EXAMPLES)
 
     def present_folder(self) -> None:
         if not (folder := prompts.ask_folder(self.dialog_parent)):
@@ -82,7 +82,7 @@ class Presenter(QObject):
 
     def _begin(self, folder: Path) -> None:
         state, paths = self.document.state, sorted(folder.glob(f"*{SUFFIX}"), key=lambda path: natural_order(path.name))
-        own = state.path or sources.examples().get(state.origin or "")
+        own = state.path or examples().get(state.origin or "")
         current = Stop(own if own in paths else None, state, state.scene)
         self.slides = [current if path == own else Stop(path) for path in paths]
         if current.path is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..core.base.files import Stamp
-from ..core.fitting.sources import examples
+from ..core.fitting.examples import examples
 from ..core.scene.contents import Selection
 from ..core.scene.scene import Scene
 from ..core.scene.slide import Slide

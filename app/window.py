@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from ..core.base.registry import PLUGINS
 from ..core.fitting import sources
+from ..core.fitting.examples import FIRST_EXAMPLE, examples
 from ..core.scene.scene import Scene
 from ..resources import ROOT
 from .actions import Parts, action_table
@@ -47,7 +48,7 @@ class Window(QMainWindow):
     ) -> None:
         super().__init__()
         self.returns_scene = returns_scene
-        first = sources.examples()[sources.FIRST_EXAMPLE]
+        first = examples()[FIRST_EXAMPLE]
         state = state_for(first, sources.load_scene(first), None)
         self.document = document = Document(state, self)
         self.appearance = Appearance(self)

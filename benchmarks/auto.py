@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas
+from public import find_table
 from sklearn.compose import make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier, StackingClassifier
@@ -27,7 +28,6 @@ from sklearn.svm import SVC
 from classifuse import MethodClassifier
 from classifuse.core.base.arrays import Array
 from classifuse.core.tables.roles import guess_views
-from classifuse.resources import ROOT
 
 SPLITS = 10
 NOT_FEATURES = ["fold", "speaker", "year", "listeners_correct_pct"]
@@ -63,8 +63,8 @@ HELD_BACK = {
 
 def read(name: str, label: str, n_labels: int) -> tuple[Array, Array, list[list[int]]]:
     """The rows, their classes, and the views that an import would guess."""
-    folders = [ROOT / "data", *map(Path, sys.argv[2:])]
-    table = pandas.read_csv(next(path for folder in folders for path in folder.rglob(name))).dropna(subset=label)
+    folders = list(map(Path, sys.argv[2:]))
+    table = pandas.read_csv(find_table(name, folders)).dropna(subset=label)
     features = table.drop(columns=[label, *table.columns[:n_labels], *NOT_FEATURES], errors="ignore")
     features = features.select_dtypes("number")
     owners = np.array(guess_views(list(features.columns)))

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 import pandas
+from public import find_table
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from classifuse import ComplementaryClassifier, SharedStructureClassifier
 from classifuse.core.base.arrays import Array
 from classifuse.core.models.data import Data
-from classifuse.resources import ROOT
 
 DRAWS, SAMPLES = 60, 3
 NOT_FEATURES = ["fold", "speaker", "year"]
@@ -96,7 +96,7 @@ def main(folders: list[Path]) -> None:
     for title, tables in (("chosen on", CHOSEN_ON), ("held back", HELD_BACK)):
         rows = {}
         for name, labels in tables.items():
-            if path := next((folder / name for folder in folders if (folder / name).exists()), None):
+            if path := find_table(name, folders):
                 rows[name.partition(".")[0]] = accuracies(read(path, labels))
         if rows:
             rows[f"**Mean, {title}**"] = np.mean([row[:2] for row in rows.values()], axis=0).tolist()
@@ -106,4 +106,4 @@ def main(folders: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main([ROOT / "data", *map(Path, sys.argv[1:])])
+    main(list(map(Path, sys.argv[1:])))

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas
+from public import find_table
 
 from classifuse import BuiltIn, FusionClassifier
 from classifuse.core.base.arrays import Array
-from classifuse.resources import ROOT
 
 DRAWS = 20
 # The file, its label, the prefixes of its views, the classifier, and the counts of training rows.
@@ -44,7 +44,7 @@ def main(folders: list[Path]) -> None:
     print("| Table, views, classifier | Rows | Accuracy | Largest fall | Textbook's largest fall |")
     print("|---|--:|--:|--:|--:|")
     for name, label, prefixes, classifier, counts in CURVES:
-        path = next((folder / name for folder in folders if (folder / name).exists()), None)
+        path = find_table(name, folders)
         if path is None:
             continue
         table = pandas.read_csv(path)
@@ -61,4 +61,4 @@ def main(folders: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main([ROOT / "data", *map(Path, sys.argv[1:])])
+    main(list(map(Path, sys.argv[1:])))

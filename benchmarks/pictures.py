@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas
+from public import find_table
 from sklearn import datasets
 
 import classifuse
 from classifuse.core.scene.sampling import samples
-from classifuse.resources import ROOT
 
 SIDE = 400
 MOST_CLASSES = 10
@@ -55,7 +55,7 @@ def both_scores(scene: classifuse.Scene) -> Iterator[tuple[int, float, float]]:
 
 
 def table(name: str) -> classifuse.Scene:
-    path = next(path for folder in [ROOT / "data", *map(Path, sys.argv[1:])] for path in folder.rglob(name))
+    path = find_table(name, list(map(Path, sys.argv[1:])))
     labels = {**TABLES, **HELD_BACK}[name]
     if isinstance(labels, int):
         labels = list(pandas.read_csv(path, nrows=0).columns[:labels])

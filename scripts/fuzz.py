@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from classifuse.core import ClassifuseError, decision_map, load_scene
-from classifuse.core.fitting.sources import examples
+from classifuse.core.fitting.examples import examples
 from classifuse.core.scene.file import decode_scene, encode_scene
 from classifuse.core.scene.scene import Scene
 from classifuse.resources import ROOT

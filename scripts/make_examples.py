@@ -11,12 +11,13 @@ from make_model_outputs import write_model_outputs
 from msgspec.structs import replace
 from thumbnails import thumbnail
 
+from classifuse.app.cli.parser import EXAMPLES
 from classifuse.core import load_scene, save_scene
 from classifuse.core.base.blocks import Block
 from classifuse.core.display.panels import shown_recipes
 from classifuse.core.evaluation.engine import score
+from classifuse.core.fitting.examples import thumbnail_of
 from classifuse.core.fitting.models import fitted
-from classifuse.core.fitting.sources import EXAMPLES, thumbnail_of
 from classifuse.core.models.classifiers.catalogue import classifier_choice
 from classifuse.core.models.registry import method_choice
 from classifuse.core.models.specification import View

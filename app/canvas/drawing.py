@@ -1,7 +1,6 @@
 """Turning a scene into images for the plots. `draw` runs on the worker's thread."""
 
 import time
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from ...core.base.arrays import Array
-from ...core.base.blas import one_blas_thread
+from ...core.base.blas import one_blas_thread_if
 from ...core.display.look import Look
 from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
@@ -99,7 +98,7 @@ def draw(request: Request, quality: Pass) -> Delivery:
         fit = roughly_fitted if request.dragging else fitted
         viewports = [viewport.scaled(scale) for viewport in viewports]
     care: Quality = "thorough" if quality == "thorough" else "live"
-    with one_blas_thread() if request.dragging and quality != "thorough" else nullcontext():
+    with one_blas_thread_if(request.dragging and quality != "thorough"):
         pictures = compute_pictures(request.scene, request.panels, viewports, request.markers, care, fit)
         drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
     return Delivery(request, drawings, quality, time.perf_counter() - began)

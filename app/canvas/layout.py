@@ -13,6 +13,10 @@ from .stage import Stage
 
 STRIP = 20
 GAP = 6
+BARE_SIDE = 2  # the room for a plot's frame, where it has no axis
+SMALLEST_PLOT = 8
+AXIS_WIDTH = 4.35  # in text sizes: an upright title, and tick labels of five characters
+LETTER_WIDTH = 0.56  # in text sizes, on average
 TALLEST = 1.6  # a lone plot's height over its width, if the data keep their shape
 SLACK = 1.12  # how far the shape of one among several may stray from theirs
 
@@ -45,8 +49,8 @@ def lay_out(stage: Stage, width: int, height: int) -> list[Cell]:
     scene, theme, count = stage.scene, stage.theme, len(stage.panels)
     line, strip = theme.line, round(STRIP * theme.scale) + 4
     above, beside = (strip * any(axis in strip_views(scene, frame) for frame in stage.frames) for axis in (0, 1))
-    left, under, right = round(4.35 * theme.small_text), 2 * line + 8, 10 + beside
-    longest = max(len(panel.title) for panel in stage.panels) * 0.56 * theme.small_text
+    left, under, right = round(AXIS_WIDTH * theme.small_text), 2 * line + 8, 10 + beside
+    longest = max(len(panel.title) for panel in stage.panels) * LETTER_WIDTH * theme.small_text
     title_lines = 1 if longest else 0
     heading = GAP + line * (title_lines + has_second_line(scene))
 
@@ -54,12 +58,14 @@ def lay_out(stage: Stage, width: int, height: int) -> list[Cell]:
     room = width - (left - inner[0]), height - (under - inner[1])
     columns = columns_of(scene, count, room, (inner[0] + right, inner[1] + heading + above), stage.cameras[0].shape)
     rows, axes = math.ceil(count / columns), own_axes(stage.panels, columns)
-    lefts = [left if any(up for _, up in axes[column::columns]) else 2 for column in range(columns)]
-    unders = [under if any(across for across, _ in axes[row * columns :][:columns]) else 2 for row in range(rows)]
-    across = max((width - sum(lefts)) // columns - right, 8)
+    lefts = [left if any(up for _, up in axes[column::columns]) else BARE_SIDE for column in range(columns)]
+    unders = [
+        under if any(across for across, _ in axes[row * columns :][:columns]) else BARE_SIDE for row in range(rows)
+    ]
+    across = max((width - sum(lefts)) // columns - right, SMALLEST_PLOT)
     if longest > across:
         title_lines, heading = 2, heading + line
-    across, up = _trimmed(stage, across, max((height - sum(unders)) // rows - heading - above, 8))
+    across, up = _trimmed(stage, across, max((height - sum(unders)) // rows - heading - above, SMALLEST_PLOT))
 
     across -= across % 2  # an image of even width is coloured without a copy
     widths, heights = [own + across + right for own in lefts], [heading + above + up + own for own in unders]

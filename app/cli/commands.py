@@ -19,6 +19,8 @@ from ...core.evaluation.probability_curves import probability_curves
 from ...core.evaluation.protocol import Protocol, plan
 from ...core.evaluation.report import aligned
 from ...core.fitting import sources
+from ...core.fitting.examples import FIRST_EXAMPLE, example_words
+from ...core.fitting.examples import examples as example_files
 from ...core.fitting.models import rows_in_model
 from ...core.scene.scene import Scene, Tile
 from ...core.scene.settings import FIGURE_PARAMS, FIGURE_SUFFIXES, LAYER_PARAMS
@@ -35,7 +37,7 @@ def window(options: Namespace) -> None:
     always_set = ("sources", "run", "new", "draws_regions")
     adapted = any(value is not None for name, value in vars(options).items() if name not in always_set)
     if adapted:
-        options.sources = options.sources or [sources.FIRST_EXAMPLE]
+        options.sources = options.sources or [FIRST_EXAMPLE]
         scene = one_recipe(options, scene_from(options))
         run_window([], scene, [Path(name).absolute() for name in input_files(options)])
     else:
@@ -44,9 +46,9 @@ def window(options: Namespace) -> None:
 
 def examples(options: Namespace) -> None:
     """List the examples, one a line."""
-    names = sources.examples()
+    names = example_files()
     for name, path in names.items():
-        print(name.ljust(max(map(len, names)) + 1), sources.example_words(path)[0])
+        print(name.ljust(max(map(len, names)) + 1), example_words(path)[0])
 
 
 def _check_outputs(options: Namespace, suffixes: tuple[str, ...] = ()) -> None:

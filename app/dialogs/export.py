@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 
 from ...core.base.files import write_file
 from ...core.base.params import Param
+from ...core.display.curve_charts import CHART_NAMES
 from ...core.display.panels import layer_applies, panels_of
 from ...core.scene.scene import Scene
 from ...core.scene.settings import FIGURE_FORMATS, FIGURE_KINDS, FIGURE_PARAMS, LAYER_PARAMS, parse_pixels
@@ -61,7 +62,7 @@ def _usual_titles(scene: Scene, figure: str) -> list[str]:
     if figure == "plots":
         return [panel.title for panel in panels_of(scene)]
     if figure == "curves":
-        return ["ROC", "Precision and recall", "Reliability", "Error against rejection"]
+        return list(CHART_NAMES)
     return [label.name for label in scene.labels] if figure == "confusion" else []
 
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from ...core.fitting import sources
+from ...core.fitting.examples import example_groups, example_words, thumbnail_of
 from ..fields import named, plain_title, text_label
 from .prompts import Dialog
 
@@ -25,7 +25,7 @@ class Gallery(Dialog):
         grid = QGridLayout(sheet)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(2)
-        for group, paths in sources.example_groups().items():
+        for group, paths in example_groups().items():
             top = grid.rowCount()
             grid.addWidget(text_label(group, "strong"), top, 0, 1, COLUMNS)
             for number, path in enumerate(paths):
@@ -42,10 +42,10 @@ class Gallery(Dialog):
         self.resize((sheet.sizeHint() + QSize(44, 70)).boundedTo(parent.window().size() - QSize(30, 40)))
 
     def _button(self, path: Path) -> QToolButton:
-        title, caption = sources.example_words(path)
+        title, caption = example_words(path)
         button = named(QToolButton(), title, caption)
         button.setText(plain_title(textwrap.fill(title, 26)))
-        button.setIcon(QIcon(str(sources.thumbnail_of(path))))
+        button.setIcon(QIcon(str(thumbnail_of(path))))
         button.setIconSize(THUMBNAIL)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         button.setFixedWidth(THUMBNAIL.width() + 26)

@@ -6,7 +6,14 @@ from msgspec.structs import replace
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from ...core.display.curve_charts import curve_charts, curve_recipes, curve_summary, nearest_threshold, reject_for
+from ...core.display.curve_charts import (
+    CHART_NAMES,
+    curve_charts,
+    curve_recipes,
+    curve_summary,
+    nearest_threshold,
+    reject_for,
+)
 from ...core.evaluation.probability_curves import ProbabilityCurves, probability_curves
 from ...core.scene.recipes import with_threshold, without_operating_point
 from ...core.scene.scene import Scene
@@ -19,12 +26,12 @@ from .grids import Grids
 
 EVERY_MS = 200
 STALE_MS = 900
-TIPS = {
-    "ROC curve": "Drag the point to trade false alarms for misses. The regions follow.",
-    "Precision and recall": "For the class in question, at every threshold.",
-    "Reliability": "Honest probabilities lie on the diagonal.",
-    "Error against rejection": "Drag the point to turn away the doubtful rows. Their region goes blank.",
-}
+TIPS = (
+    "Drag the point to trade false alarms for misses. The regions follow.",
+    "For the class in question, at every threshold.",
+    "Honest probabilities lie on the diagonal.",
+    "Drag the point to turn away the doubtful rows. Their region goes blank.",
+)
 
 
 def _work(scene: Scene) -> tuple[Scene, ProbabilityCurves]:
@@ -43,7 +50,7 @@ class CurveView(QWidget):
         self.document, self.theme = document, theme
         self.result: tuple[Scene, ProbabilityCurves] | None = None
         self._asked: object = None
-        self.charts = [named(ChartView(compact=True), name, tip) for name, tip in TIPS.items()]
+        self.charts = [named(ChartView(compact=True), name, tip) for name, tip in zip(CHART_NAMES, TIPS)]
         self.summary, self.status = Grids(theme, "Areas under the curves"), text_label("", "faint")
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 4, 12, 6)

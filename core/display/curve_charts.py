@@ -13,6 +13,12 @@ from .charts import Axis, Chart, Grid, Series
 from .look import Look
 from .panels import tiles_of
 
+CHART_NAMES = ROC, PRECISION, RELIABILITY, REJECTION = (
+    "ROC",
+    "Precision and recall",
+    "Reliability",
+    "Error against rejection",
+)
 UNIT = (0.0, 1.0)
 FEWEST_IN_A_BIN = 5  # a share of fewer rows is mostly noise
 
@@ -82,26 +88,26 @@ def curve_charts(scene: Scene, curves: ProbabilityCurves, look: Look) -> list[Ch
             axis("False positive rate"),
             axis("True positive rate"),
             [*series(lambda method: method.roc), diagonal],
-            f"ROC for {curves.class_name}",
+            f"{ROC} for {curves.class_name}",
             operating_place(scene, own),
         ),
         Chart(
             axis("Recall"),
             axis("Precision"),
             series(lambda method: method.precision),
-            f"Precision and recall for {curves.class_name}",
+            f"{PRECISION} for {curves.class_name}",
         ),
         Chart(
             axis(sure),
             axis(happens),
             [*series(lambda method: _well_filled(method.reliability), marked=True), diagonal],
-            "Reliability",
+            RELIABILITY,
         ),
         Chart(
             axis("Rejected share"),
             Axis("Error on the rest"),
             series(lambda method: method.rejection),
-            "Error against rejection",
+            REJECTION,
             reject_place,
         ),
     ]

@@ -12,7 +12,8 @@ from ..base.arrays import Array
 from ..base.blocks import Block
 from ..base.errors import ClassifuseError
 from ..base.params import Param
-from ..models.complementary.methods import ROUNDS
+from ..models.classifiers.catalogue import DIMENSIONS
+from ..models.complementary.methods import BETA, ROUNDS
 from ..models.data import Data
 from ..models.specification import NOISE, OVERCONFIDENCE, Choice, View, with_params
 from ..scene.recipe import Recipe
@@ -162,7 +163,7 @@ QUANTITIES = {
             recipe=lambda recipe, value: replace(recipe, method=_set(recipe.method, "rounds", value)),
         ),
         Quantity(
-            Param("beta", "Relaxation (β)", 1.0, "Softens the experts of the chain.", 0.01, 4),
+            BETA,
             (0.03, 0.1, 0.3, 1, 3),
             "two or more labels",
             lambda scene: len(scene.labels) > 1,
@@ -171,7 +172,7 @@ QUANTITIES = {
             logarithmic=True,
         ),
         Quantity(
-            Param("L", "Discriminant dimensions (L)", 1, "Of Fisher's discriminant.", 1, 39),
+            dataclasses.replace(DIMENSIONS, name="L", default=1, low=1),
             (1, 2, 3, 4),
             "Fisher's linear discriminant as the classifier",
             lambda scene: scene.recipe.classifier.name == "lda",

@@ -9,9 +9,6 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from ...resources import ROOT
 from ..base.errors import ClassifuseError
 from ..base.files import PathLike, read_file
 from ..scene.columns import choose_columns
@@ -20,50 +17,7 @@ from ..scene.scene import Scene
 from ..tables.frames import frame_tables, is_frame
 from ..tables.roles import QUESTIONS
 from ..tables.table import Table, TableFile
-
-EXAMPLES = ROOT / "examples"
-FIRST_EXAMPLE = "product-rule"  # what the window opens when given nothing
-
-# The example with which each group begins, and the group's title.
-GROUP_OPENERS = {
-    FIRST_EXAMPLE: "The product rule",
-    "sum-equals-product": "Product against sum",
-    "matrix": "Trading hints",
-    "penguins": "Real data",
-}
-
-
-def examples() -> dict[str, Path]:
-    """By name, in teaching order. The files are called NN-name.json."""
-    return {path.stem.partition("-")[2]: path for path in sorted(EXAMPLES.glob(f"*{SUFFIX}"))}
-
-
-def example_groups() -> dict[str, list[Path]]:
-    groups: dict[str, list[Path]] = {}
-    title = ""
-    for name, path in examples().items():
-        title = GROUP_OPENERS.get(name, title)
-        groups.setdefault(title, []).append(path)
-    return groups
-
-
-def thumbnail_of(example: Path) -> Path:
-    return ROOT / "thumbnails" / f"{example.stem.partition('-')[2]}.png"
-
-
-class _Words(msgspec.Struct):
-    title: str
-    caption: str
-
-
-class _Example(msgspec.Struct):
-    scene: _Words
-
-
-def example_words(path: Path) -> tuple[str, str]:
-    """Its title and caption, read without unpacking its rows."""
-    words = msgspec.json.decode(path.read_bytes(), type=_Example).scene
-    return words.title, words.caption
+from .examples import examples
 
 
 def locate(source: PathLike) -> Path:

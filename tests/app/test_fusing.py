@@ -72,7 +72,7 @@ def test_dragging_on_the_curves_moves_the_regions_and_blanks_the_doubtful_one(us
         return (user.canvas.plots[0].drawing.picture.labels == position).mean()
 
     before = share(1)
-    drag_on_chart(user, "ROC curve", (0.2, 0.8), (0.4, 0.95), (0.6, 1))
+    drag_on_chart(user, "ROC", (0.2, 0.8), (0.4, 0.95), (0.6, 1))
     assert share(1) > before + 0.05 and user.steps == ["Move the threshold"]
     wait(lambda: user.scored() and user.workspace.scores.result[0] == user.scene)
     assert user.scored().first_test.recalls[0][0] == pytest.approx(0.4, abs=0.03)

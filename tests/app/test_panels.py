@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from classifuse.core.fitting.sources import examples
+from classifuse.core.fitting.examples import examples
 from classifuse.core.models.classifiers.catalogue import CLASSIFIERS
 from classifuse.core.scene.recipes import applicable
 from classifuse.core.scene.scene import Plane

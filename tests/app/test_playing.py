@@ -18,7 +18,7 @@ from classifuse.app.panels import player as player_module
 from classifuse.app.play_button import PlayButton
 from classifuse.app.state import State
 from classifuse.core import load_scene
-from classifuse.core.fitting.sources import example_groups, examples, thumbnail_of
+from classifuse.core.fitting.examples import example_groups, examples, thumbnail_of
 from classifuse.core.scene.slide import RankingResult, Slide
 from classifuse.core.scene.structure import change_label
 

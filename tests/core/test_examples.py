@@ -12,9 +12,9 @@ from classifuse.core.display.panels import panels_of
 from classifuse.core.display.probe import worked_decision
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.sweep import sweep
+from classifuse.core.fitting.examples import examples
 from classifuse.core.fitting.facts import hypotheses
 from classifuse.core.fitting.models import fitted
-from classifuse.core.fitting.sources import examples
 from classifuse.core.models.query import Query
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.plane import frames, with_through

@@ -24,7 +24,7 @@ from classifuse.core.export.animation import draw_frames, write_animation
 from classifuse.core.export.charts import confusion_figure, sweep_figure
 from classifuse.core.export.page import new_page
 from classifuse.core.export.plots import PanelGrid, plots_figure
-from classifuse.core.fitting.sources import examples
+from classifuse.core.fitting.examples import examples
 from classifuse.core.models.specification import Choice
 from classifuse.core.scene.structure import change_class
 from classifuse.core.scene.validation import validated

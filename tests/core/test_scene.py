@@ -11,8 +11,8 @@ from helpers import design, predict, recipe
 from msgspec.structs import replace
 
 from classifuse.core import ClassifuseError, load_scene, save_scene
+from classifuse.core.fitting.examples import examples
 from classifuse.core.fitting.models import fitted
-from classifuse.core.fitting.sources import examples
 from classifuse.core.scene import contents, structure
 from classifuse.core.scene.contents import Selection
 from classifuse.core.scene.file import VERSION, decode_scene, encode_scene

@@ -111,14 +111,19 @@ def innermost(estimator: Any) -> Any:
     return estimator
 
 
-def estimator_log_scores(estimator: Any, rows: Any) -> Array:
+def gives_log_odds(estimator: Any) -> bool:
+    """The discriminants and logistic regression, whose decision function keeps the tails that predict_proba loses."""
     from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
     from sklearn.linear_model import LogisticRegression
+
+    return isinstance(estimator, LinearDiscriminantAnalysis | QuadraticDiscriminantAnalysis | LogisticRegression)
+
+
+def estimator_log_scores(estimator: Any, rows: Any) -> Array:
     from sklearn.naive_bayes import GaussianNB
 
     final = innermost(estimator)
-    # The decision function of these is the log-odds, and keeps the tails that predict_proba rounds away.
-    if isinstance(final, LinearDiscriminantAnalysis | QuadraticDiscriminantAnalysis | LogisticRegression):
+    if gives_log_odds(final):
         odds = np.asarray(estimator.decision_function(rows), float)
         return odds if odds.ndim == 2 else np.column_stack([np.zeros(len(odds)), odds])
     if isinstance(final, GaussianNB):

@@ -45,7 +45,7 @@ SHRINKAGE = Param(
     options={"auto": "Automatic", "none": "None (textbook)"},
     phrases={"none": "textbook"},
 )
-_L = Param(
+DIMENSIONS = Param(
     "dimensions",
     "Discriminant dimensions (L)",
     0,
@@ -103,7 +103,7 @@ def _trained_by(trainer: Callable[..., Any], compares_rows: bool = False) -> Cal
 CLASSIFIERS = Registry(
     "classifier",
     (
-        _gaussian("lda", "pooled", "Fisher's linear discriminant", "Gaussians that share one covariance.", _L),
+        _gaussian("lda", "pooled", "Fisher's linear discriminant", "Gaussians that share one covariance.", DIMENSIONS),
         _gaussian("qda", "full", "Gaussian, full covariance", "Each class has its own covariance."),
         _gaussian("diagonal", "diagonal", "Gaussian, diagonal", "Each class has a spread along each feature."),
         _gaussian("isotropic", "isotropic", "Gaussian, isotropic", "Each class has one spread, in any direction."),

@@ -11,9 +11,10 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from ...base.blas import MANY_VALUES
+
 _TURN = Lock()
 _POOLS = ThreadpoolController()
-MANY_VALUES = 1_000_000
 
 
 class ScaledTree(Pipeline):

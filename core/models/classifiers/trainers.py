@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.blas import MANY_VALUES, one_blas_thread_if
 from ...base.jobs import checkpoint
 from .weighting import fit_weighted, resampled
 
@@ -25,7 +26,8 @@ def logistic(x: Any, y: Array, weights: Array | None, c: float) -> Any:
     learner = LogisticRegression(max_iter=2000)
     # scikit-learn 1.10 replaces C by alpha, but Python 3.11 stops at 1.9.
     learner.set_params(**{"alpha": 1 / c} if "alpha" in learner.get_params() else {"C": c})
-    return fit_weighted(_standardised(learner), x, y, weights)
+    with one_blas_thread_if(x.size < MANY_VALUES):
+        return fit_weighted(_standardised(learner), x, y, weights)
 
 
 def knn(x: Any, y: Array, weights: Array | None, k: int) -> Any:

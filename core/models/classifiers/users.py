@@ -8,13 +8,14 @@ from typing import Any, Literal
 import numpy as np
 
 from ...base.arrays import Array
+from ...base.blas import MANY_VALUES, one_blas_thread_if
 from ...base.errors import ClassifuseError
 from ...base.limits import ROWS
 from ..data import Data
 from ..query import Query
 from ..source import HINT, Source
 from .base import Classifier, Constant, FittedClassifier
-from .blackbox import FittedBox, estimator_log_scores, innermost
+from .blackbox import FittedBox, estimator_log_scores, gives_log_odds, innermost
 from .weighting import fit_weighted
 
 
@@ -51,7 +52,9 @@ class UsersClassifier(Classifier):
         from sklearn.base import clone
 
         values = data.values[0] if data.values else np.arange(data.sizes[0])
-        estimator = fit_weighted(clone(self.estimator), source.table, values[data.y[:, 0]], data.counts)
+        # Any other estimator may have much to multiply, however small its table.
+        with one_blas_thread_if(data.x.size < MANY_VALUES and gives_log_odds(self.estimator)):
+            estimator = fit_weighted(clone(self.estimator), source.table, values[data.y[:, 0]], data.counts)
         return FittedUsersClassifier(estimator, values, data, gaps)
 
 

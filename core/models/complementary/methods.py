@@ -27,7 +27,7 @@ _EXPERTS = Param(
     "Hint: one classifier that takes the hint as an input, which needs fewer samples.",
     options={"independent": "Independent experts", "hint": "Hint experts"},
 )
-_BETA = Param(
+BETA = Param(
     "beta",
     "Relaxation (β)",
     1.0,
@@ -96,7 +96,7 @@ SEVERAL_LABEL_METHODS = (
         "p = Pq,  q = Qp",
         PAPER,
         partial(Complementary, by_pair=False),
-        (_EXPERTS, _BETA, ROUNDS),
+        (_EXPERTS, BETA, ROUNDS),
         SEVERAL,
         variant="experts",
         cost=_chain_cost,
@@ -108,7 +108,7 @@ SEVERAL_LABEL_METHODS = (
         "(f·q + g·p) / 2",
         PAPER,
         partial(Complementary, by_pair=True),
-        (_EXPERTS, _BETA),
+        (_EXPERTS, BETA),
         SEVERAL,
         cost=_chain_cost,
     ),
