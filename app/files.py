@@ -15,12 +15,12 @@ from ..core.base.errors import ClassifuseError
 from ..core.base.files import stamp_of
 from ..core.display.panels import showing_warning
 from ..core.fitting import sources
+from ..core.fitting.examples import EXAMPLES
 from ..core.scene.file import SUFFIX, save_scene
 from ..core.scene.scene import Scene
 from ..core.scene.structure import new_scene
 from ..core.tables.table import TableFile
 from . import recovery
-from .cli.parser import EXAMPLES
 from .dialogs import prompts
 from .dialogs.prompts import Button, plain_name
 from .dialogs.reading import read_source, read_table_files
