@@ -9,6 +9,7 @@ from PySide6.QtGui import QImage
 
 from ...core.base.arrays import Array
 from ...core.base.blas import one_blas_thread_if
+from ...core.base.values import lazy
 from ...core.display.look import Look
 from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
@@ -50,7 +51,7 @@ class Request:
     strip: int  # a strip's thickness in device pixels
     dragging: bool
 
-    @property
+    @lazy
     def seconds(self) -> float:
         """Roughly how long its live pictures will take."""
         cost = sum(cost_of(self.scene, recipe) for recipe in {panel.recipe for panel in self.panels if panel.recipe})
@@ -98,7 +99,7 @@ def draw(request: Request, quality: Pass) -> Delivery:
         fit = roughly_fitted if request.dragging else fitted
         viewports = [viewport.scaled(scale) for viewport in viewports]
     care: Quality = "thorough" if quality == "thorough" else "live"
-    with one_blas_thread_if(request.dragging and quality != "thorough"):
+    with one_blas_thread_if(request.dragging and quality != "thorough" and len(request.scene.features) > 2):
         pictures = compute_pictures(request.scene, request.panels, viewports, request.markers, care, fit)
         drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
     return Delivery(request, drawings, quality, time.perf_counter() - began)

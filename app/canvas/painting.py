@@ -25,6 +25,7 @@ Align = Qt.AlignmentFlag
 ELIDE = Qt.TextElideMode.ElideMiddle
 WRAP = Qt.TextFlag.TextWordWrap
 THICKENING = QPointF(0.6, 0), QPointF(0, 0.6)  # three hairlines take a quarter of the time of one wider dashed line
+BOLD = (-0.55, 0, 0.55)  # likewise for a selected outline
 CROWDED = 420  # pixels along a plot's shorter side
 KEYS = {"bayes": "Dashed", "expert": "Dotted", "hinted": "Dashed", "distance": "Rings"}
 KEYS |= {"elsewhere": "Hollow", "errors": "Ringed", "ties": "Hatched"}
@@ -222,13 +223,15 @@ class Painting:
             for offset in THICKENING if weight > 1 and not self.theme.projector else ():
                 self.painter.strokePath(path.translated(offset), pen)
 
-    def _outline(self, shape: Shape, pen: QPen) -> None:
+    def _outline(self, shape: Shape, pen: QPen, offsets: tuple[float, ...] = (0,)) -> None:
+        """`offsets` are in widths of the pen."""
         if max(shape.radii) < 1e5:
             self.painter.save()
             self.painter.translate(_point(shape.centre))
             self.painter.rotate(math.degrees(shape.tilt))
             self.painter.setPen(pen)
-            self.painter.drawEllipse(QPointF(), *shape.radii)
+            for offset in offsets:
+                self.painter.drawEllipse(QPointF(), *(radius + offset * pen.widthF() for radius in shape.radii))
             self.painter.restore()
 
     def _knob(self, position: complex, symbol: str, fill: str, edge: str, radius: float, width: float) -> None:
@@ -248,7 +251,7 @@ class Painting:
         owners = [self.label.by_id(blob.classes[plot.panel.label]) for blob in blobs]
         for blob, owner in zip(blobs, owners):
             if blob.id in selected:
-                self._outline(plot.shapes[blob.id], self._thin(QColor(owner.colour), 2))
+                self._outline(plot.shapes[blob.id], self._thin(QColor(owner.colour)), BOLD)
             elif self.scene.layers.blobs:
                 self._outline(plot.shapes[blob.id], self._thin(_see_through(owner.colour, 0.8)))
         for blob, owner in zip(blobs, owners):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -126,6 +127,7 @@ class _PlanePictures:
         spacing, most_points = OVERLAY_LATTICE[quality]
         self.coarse = viewport.lattice(min(1 / spacing, most_points / max(viewport.width, viewport.height)))
         self.fields: dict[Recipe, DecisionField] = {}
+        self.cost = cache(partial(cost_of, scene))
         self.maps: dict[Recipe, DecisionMap] = {}
 
     @property
@@ -144,13 +146,13 @@ class _PlanePictures:
 
     def hurried(self, recipe: Recipe) -> bool:
         """A slow method on a surface gets less care during a drag, since each label's plane costs a map."""
-        return not self.thorough and not self.frame.flat and cost_of(self.scene, recipe) >= QUICK
+        return not self.thorough and not self.frame.flat and self.cost(recipe) >= QUICK
 
     def halvings(self, recipe: Recipe) -> int:
         """How often the step between two pixels is halved, to find where a boundary crosses it."""
         if self.thorough:
             return 4
-        if cost_of(self.scene, recipe) < QUICK and not self.scene.comparing:
+        if self.cost(recipe) < QUICK and not self.scene.comparing:
             return 2
         return 0 if self.hurried(recipe) else 1
 
@@ -176,9 +178,7 @@ class _PlanePictures:
         model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
         nanoseconds = 1e9 * CHECK_SECONDS * (1 if self.thorough else 0.1)
         rows = list({self.row(panel.label) for panel, _ in batch})
-        crossings = find_crossings(
-            source, found.labels, rows, self.halvings(recipe), nanoseconds / cost_of(scene, recipe)
-        )
+        crossings = find_crossings(source, found.labels, rows, self.halvings(recipe), nanoseconds / self.cost(recipe))
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
         for panel, picture in batch:
             label, row = panel.label, self.row(panel.label)
@@ -194,7 +194,7 @@ class _PlanePictures:
                 chance = 1 / max(scene.sizes[label], 2)
                 doubt = (1 - found.shade[row]) * (0.85 / (1 - chance))
                 picture.fade, picture.fade_step = np.clip(doubt, 0, 0.85, out=doubt), found.shade_step
-            if layers.ties and found.codes[row].max() > scene.sizes[label]:
+            if layers.ties and found.codes[row, ::2].max() > scene.sizes[label]:  # an area has two rows at least
                 ties = found.tied[row]
                 if (ties[1:, 1:] & ties[:-1, :-1] & ties[1:, :-1]).any():  # an area, and not a boundary's own pixels
                     picture.hatches["ties"] = ties
@@ -289,12 +289,15 @@ class _PlanePictures:
         picture.dots = self.frame.project(test.x), test.y[:, label]
 
     def _strips(self, recipe: Recipe, picture: Picture) -> None:
-        for axis, view in strip_views(self.scene, self.frame).items():
-            alone = Recipe(method_choice("single-view", view=view.id), recipe.classifier, recipe.true_parameters)
-            source = self.field(alone)
-            along = np.linspace(-0.5, (self.viewport.width, self.viewport.height)[axis] - 0.5, STRIP_POINTS)
-            (decision,) = source.decide(source.query(along, along))
-            picture.strips[axis] = view.name, softmax(decision.log_proba)
+        """The experts of a product of just those views, which is often the model that has been fitted already."""
+        if not (views := strip_views(self.scene, self.frame)):
+            return
+        scene = replace(self.scene, views=tuple(replace(view, weight=1.0) for view in views.values()))
+        product = self.fit(scene, Recipe(method_choice("product"), recipe.classifier, recipe.true_parameters))
+        shares = np.linspace(0, 1, STRIP_POINTS)
+        diagonal = self.field(recipe).query(shares * self.viewport.width - 0.5, shares * self.viewport.height - 0.5)
+        for (axis, view), expert in zip(views.items(), product.model.experts(0)):
+            picture.strips[axis] = view.name, softmax(expert(diagonal))
 
     def _labels_behind(self, recipe: Recipe, source: DecisionField, places: Array) -> Array:
         """(labels, n). During a drag, the nearest pixel's will do for the places that are in view."""

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
+from ..models.model import leader
 from .grid import DecisionField
 
 
@@ -65,14 +66,27 @@ def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:
 
     It takes no further evaluation, and is exact for straight boundaries. A lead without a finite size ends halfway.
     """
-    labels = log_scores.argmax(axis=0)
+    labels = leader(log_scores.reshape(len(log_scores), -1))[0].reshape(log_scores.shape[1:])
     found = _changes(labels)
     here, there = (found.row, found.column), (found.row + found.upward, found.column + 1 - found.upward)
+    ours, theirs = labels[here], labels[there]
     with np.errstate(all="ignore"):
-        lead, lag = (log_scores[labels[here], *at] - log_scores[labels[there], *at] for at in (here, there))
+        lead, lag = (log_scores[ours, *at] - log_scores[theirs, *at] for at in (here, there))
         shares = lead / (lead - lag)
     np.copyto(found.share, shares, where=np.isfinite(lead - lag) & (lead > lag))
+    found.share.clip(0, 1, out=found.share)
     return labels, found
+
+
+def _with_successors(mask: Array) -> Array:
+    widened = mask.copy()
+    widened[1:] |= mask[:-1]
+    return widened
+
+
+def _only(vertices: Array, kept: Array) -> Array:
+    """The kept vertices of a path, with NaN where it has been cut."""
+    return np.where(kept[:, None], vertices, np.nan)[_with_successors(kept)]
 
 
 class Tracer:
@@ -98,7 +112,7 @@ class Tracer:
 
     def _placed(self, vertices: Array) -> tuple[Array, Array, Array]:
         """The vertices moved to their crossings, with the pixels that each lies between."""
-        low = np.floor(np.nan_to_num(vertices)).astype(int)
+        low = np.fmax(vertices, 0).astype(int)  # NaN becomes 0
         between = vertices - low > 0.25
         shares = self.shares[between[:, 1].astype(int), low[:, 1], low[:, 0]]
         return vertices + between * (shares[:, None] - 0.5), low, low + between
@@ -115,17 +129,18 @@ class Tracer:
 
     def lines(self) -> Array:
         """(n, 2) pixel coordinates of every boundary, once, with NaN between the pieces."""
-        pieces = [np.empty((0, 2))]
+        pieces, owners = [np.empty((0, 2))], [np.empty(0, int)]
         for position, contour, corner in self._contours(slice(-1)):  # the lower class draws a shared boundary
             (vertices,) = contour.lines(0.5)[0]
             if vertices is not None:
-                placed, low, high = self._placed(vertices + corner)
-                sides = np.maximum(self.labels[low[:, 1], low[:, 0]], self.labels[high[:, 1], high[:, 0]])
-                ours = sides > position
-                ours[1:] |= ours[:-1].copy()
-                placed[~ours] = np.nan
-                pieces += [placed[ours | np.roll(ours, 1)], np.full((1, 2), np.nan)]
-        return np.vstack(pieces)
+                pieces += [vertices + corner, np.full((1, 2), np.nan)]
+                owners.append(np.full(len(vertices) + 1, position))
+        placed, low, high = self._placed(np.concatenate(pieces))
+        ours = np.maximum(self.labels[low[:, 1], low[:, 0]], self.labels[high[:, 1], high[:, 0]]) > np.concatenate(
+            owners
+        )
+        ours &= ~np.isnan(placed[:, 0])
+        return _only(placed, _with_successors(ours))
 
 
 def interpolated_lines(tables: Sequence[Array]) -> list[Array]:
@@ -142,7 +157,5 @@ def interpolated_lines(tables: Sequence[Array]) -> list[Array]:
     lines, found = tracer.lines(), []
     for number in range(len(tables)):
         own = lines - (0, number * height)
-        inside = (own[:, 1] >= 0) & (own[:, 1] <= height - 1)
-        own[~inside] = np.nan
-        found.append(own[inside | np.roll(inside, 1)])
+        found.append(_only(own, (own[:, 1] >= 0) & (own[:, 1] <= height - 1)))
     return found

@@ -1,5 +1,6 @@
 """Complementary discriminant analysis as a fitted model, for two or more labels."""
 
+import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -224,7 +225,9 @@ class Complementary(Model):
             decisions = read_joint(joint, self.cells, self.sizes, self.by_pair)
         else:
             decisions = [self._marginal(solutions, shares, label) for label in range(len(self.sizes))]
-        return [Decision(decision.labels, decision.tied | torn, decision.compute_log_proba) for decision in decisions]
+        if not torn.any():
+            return decisions
+        return [dataclasses.replace(decision, tied=decision.tied | torn) for decision in decisions]
 
     def _marginal(self, solutions: list[Solution], shares: Array, label: int) -> Decision:
         marginal = solutions[0].solved.marginals[label]
