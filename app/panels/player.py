@@ -6,6 +6,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QFrame, QSizePolicy, QSlider
 
+from ...core.base.errors import ClassifuseError
+from ...core.display.panels import showing_warning
 from ...core.display.tracks import Track, frame_seconds, tracks_of
 from ...core.scene.scene import Scene
 from ...core.scene.validation import validated
@@ -28,6 +30,7 @@ class Player(QFrame):
         self.value: float | None = None
         self.playing = False
         self._begun = False  # a value has been taken since the track was loaded, so Play goes on from it
+        self._accepted = False  # the user has agreed to this track's large jobs
         self.setObjectName("player")
         self.toggle = link("Play", "Play or pause (Space)", self.play_or_pause)
         self.caption = text_label("", "strong", wrap=False)
@@ -72,7 +75,7 @@ class Player(QFrame):
     def load(self, track: Track | None, keep_span: bool = False) -> None:
         """Make ready to play a setting of the present scene, or close."""
         self.pause()
-        self._begun = False
+        self._begun = self._accepted = False
         self.track, self.base, self._made = track, self.document.scene, self.document.scene
         self.setVisible(track is not None)
         if track:
@@ -128,8 +131,10 @@ class Player(QFrame):
         assert track
 
         def change(_: Scene) -> Scene:
-            self._made = validated(track.scene_at(self.base, value))
-            return self._made
+            scene = validated(track.scene_at(self.base, value))
+            self._confirm(scene)
+            self._made = scene
+            return scene
 
         if self.document.edit(f"Play {track.title.lower()}", change, gesture=self.base):
             self.value, self._begun = value, True
@@ -138,6 +143,14 @@ class Player(QFrame):
         elif self.playing:
             self._due.start(round(1000 * frame_seconds(len(self.values))))
         self._show()
+
+    def _confirm(self, scene: Scene) -> None:
+        """Ask, once, if a value makes a large job of what was not one."""
+        warning = "" if self._accepted else showing_warning(scene)
+        if warning and warning != showing_warning(self.base):
+            self._accepted = self.document.allows(warning)
+            if not self._accepted:
+                raise ClassifuseError("The player stopped before that value.")
 
     def _set_values(self) -> None:
         assert self.track

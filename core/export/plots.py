@@ -17,7 +17,9 @@ from ..regions.grid import Viewport
 from ..scene.extent import Extent, data_extent, keeps_shape, shape_of, widened
 from ..scene.frame import Frame
 from ..scene.markers import markers_of
+from ..scene.odds import OddsFrame
 from ..scene.plane import frames
+from ..scene.projections import shorter_titles
 from ..scene.recipes import cost_of
 from ..scene.scene import Scene
 from ..scene.settings import FigureStyle, parse_limits
@@ -37,10 +39,8 @@ def _axis_title(page: Page, frame: Frame, axis: int, inches: float) -> tuple[str
     if own := (page.style.x_title, page.style.y_title)[axis]:
         return page.typed(own, inches), page.font_size
     title = frame.titles[axis]
-    parts = [title] if frame.axes else title.split(", ")
-    scale = SMALL if len(parts) > 1 else 1
-    fewest = 2 if len(parts) > 2 else 1
-    shorter = [", ".join(parts[:count]) + "…" for count in reversed(range(fewest, len(parts)))]
+    mixed = frame.axes is None and not isinstance(frame, OddsFrame)
+    scale, shorter = (SMALL, shorter_titles(title)) if mixed else (1, [])
     wrapped = [page.wrapped(text, inches, scale, whole_words=True) for text in (title, *shorter)]
     return min(wrapped, key=lambda text: text.count("\n")), scale * page.font_size
 

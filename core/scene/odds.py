@@ -102,7 +102,7 @@ class OddsFrame(Frame):
             lines.append(f"{classes[self.position]} against its nearest rival, {classes[self.rival]}")
         if others := [outputs.view.name for outputs in self.outputs[2:]]:
             lines.append(f"Not on the axes: {listing(others, 3)}")
-        return "\n".join(lines)
+        return ". ".join(lines)
 
     def shift(self, step: Array, fold: int = 0) -> Array:
         raise ClassifuseError("Nothing can be moved or placed among log-odds. Choose another plane first.")

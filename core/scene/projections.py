@@ -1,5 +1,6 @@
 """Choosing a plane that mixes the features, and saying which ones make up its axes."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
@@ -78,14 +79,21 @@ def _largest(names: Sequence[str], shares: Array) -> tuple[str, float]:
     return ", ".join(parts) + ("…" if total < 0.9 else ""), total
 
 
+def shorter_titles(title: str) -> list[str]:
+    """One of `axis_titles` with fewer and fewer parts, and last with two parts and no shares."""
+    parts = title.removesuffix("…").split("%), ")
+    fewer = ["%), ".join(parts[:count]) + "%)…" for count in reversed(range(2, len(parts)))]
+    return [*fewer, re.sub(r"\N{NO-BREAK SPACE}\(\d+%\)", "", fewer[-1] if fewer else title)]
+
+
 @lru_cache(maxsize=64)
 def axis_titles(projection: Projection, features: tuple[Feature, ...], views: tuple[View, ...]) -> tuple[str, str]:
-    """Such as "Mix of higher length (60%), lower depth (31%)". Where no few features make one up, views are named."""
+    """Such as "Higher length (60%), lower depth (31%)". Where no few features make one up, views are named."""
     directions, titles = projection.directions.array, []
     for weights, shares in zip(directions, shares_of(directions, projection.basis.array)):
         signed = [f"{'lower' if weight < 0 else 'higher'} {own.name}" for weight, own in zip(weights, features)]
         parts, total = _largest(signed, shares)
-        title = f"Mostly {parts}" if shares.max() == total > 0.5 else f"Mix of {parts}"
+        title = parts[0].upper() + parts[1:]
         if total < 0.5 and 1 < len(views) < len(features):
             by_view = np.array([shares[list(view.features)].sum() for view in views])
             title = f"Mix of the views {_largest([view.name for view in views], by_view)[0]}"

@@ -300,3 +300,18 @@ def test_a_talk_asks_about_a_tried_example_of_which_no_copy_could_be_kept(user, 
     assert presenter.active
     user.answering(Button.Discard, presenter.stop)
     assert not presenter.active
+
+
+def test_the_player_asks_once_before_values_that_make_a_large_job(user, monkeypatch):
+    def warning(scene):
+        return "Long." if scene.recipe.method.params["rounds"] > 1 else ""
+
+    monkeypatch.setattr("classifuse.app.panels.player.showing_warning", warning)
+    user.open("rounds")
+    player, answers = user.workspace.player, [False, True]
+    user.document.allows = lambda _: answers.pop(0)
+    rounds = []
+    for _ in range(3):
+        player.step(1)
+        rounds.append(user.scene.recipe.method.params["rounds"])
+    assert rounds == [1, 2, 3] and not answers

@@ -28,7 +28,7 @@ from classifuse.core.scene.file import decode_scene, encode_scene
 from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.parting import with_classes_parted, with_label_planes
 from classifuse.core.scene.plane import frames
-from classifuse.core.scene.projections import with_principal_plane
+from classifuse.core.scene.projections import shorter_titles, with_principal_plane
 from classifuse.core.scene.sampling import samples
 from classifuse.core.scene.scene import Plane
 from classifuse.core.scene.structure import make_labels, new_scene
@@ -147,9 +147,9 @@ def test_picked_classes_are_parted_better_and_only_they_are_judged():
 def test_the_axes_name_what_makes_them_up():
     scene = with_label_planes(as_table(design([(0, 0, 0, 0), (0, 9, 0, 0), (0, 4.5, 0, 3)], count=300)))
     across, up = frames(scene)[0].titles
-    assert re.fullmatch(r"Mostly (higher|lower) x1\s\((9[6-9]|100)%\)", across) and re.match(r"Mostly \w+ x3", up)
+    assert re.fullmatch(r"(Higher|Lower) x1\s\((9[6-9]|100)%\)", across) and re.match(r"\w+ x3", up)
     slanted = with_principal_plane(as_table(design([(-9, 9, 0), (0, 0, 0), (9, -9, 0), (30, -30, 0)], count=300)))
-    assert sorted(re.findall(r"(?:Mix of|,) (\w+ x\d)", frames(slanted)[0].titles[0])) == ["higher x0", "lower x1"]
+    assert shorter_titles(frames(slanted)[0].titles[0])[-1] in ("Higher x0, lower x1", "Lower x1, higher x0")
 
 
 def test_rows_keep_their_places_through_edits_and_follow_a_drag_exactly():
