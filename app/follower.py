@@ -67,7 +67,7 @@ class Follower(Worker):
         self._late = QTimer(self, singleShot=True, interval=stale_ms)
         self._late.timeout.connect(self.went_stale)
         self.delivered.connect(self._note_result)
-        self.failed.connect(self._late.stop)
+        self.failed.connect(self._note_result)
         document.changed.connect(self._note_edit)
 
     @property

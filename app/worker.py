@@ -60,7 +60,7 @@ def _return_freed_memory() -> None:
         libc.malloc_trim(0)
 
 
-def describe(error: Exception) -> str:
+def describe(error: BaseException) -> str:
     if isinstance(error, ClassifuseError):
         return str(error)
     traceback.print_exception(error)
@@ -182,7 +182,7 @@ class Worker(QObject):
                     tell("item", item)
         except Cancelled:
             pass
-        except Exception as error:
+        except BaseException as error:  # a plugin's `sys.exit` too, or the thread would take no further job
             tell("error", describe(error))
         finally:
             run.job.on_progress = None

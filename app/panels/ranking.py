@@ -79,9 +79,11 @@ class RankingPage(StudyPage):
         return results
 
     def covers(self, scene: Scene) -> bool:
-        if self.result and inputs_of(scene) == self._ranked:
-            return any(row.recipe in (scene.recipe, without_operating_point(scene.recipe)) for row in self.result.rows)
-        return super().covers(scene)
+        own = scene.recipe, without_operating_point(scene.recipe)
+        as_a_row = (
+            self.result and inputs_of(scene) == self._ranked and any(row.recipe in own for row in self.result.rows)
+        )
+        return bool(as_a_row) or super().covers(scene)
 
     def set_editing(self, editing: bool) -> None:
         super().set_editing(editing)

@@ -81,6 +81,7 @@ class StudyPage(QWidget):
         self.worker.cancel()
         self.tested = self.document.scene if saved else None
         self.status.setText("Press Run.")
+        self.show_result(None)  # or what was picked in the last scene's would carry over
         self.show_result(saved)
         self._buttons()
 

@@ -39,6 +39,8 @@ def protocol_lines(ranking: Ranking) -> list[str]:
     if len(ranking.scene.labels) > 1:
         measure += ", averaged over the labels"
     lines = [f"{ranking.protocol.describe()}; seed {ranking.protocol.seed}. Ranked by {measure}."]
+    if ranking.untested:
+        lines.append(f"Unfinished: {len(ranking.untested)} of the methods had yet to be tested.")
     if metric.skewed:
         lines.append(
             "The classes are skewed, so plain accuracy would reward ignoring the rare ones. "

@@ -164,16 +164,23 @@ def odds_frame(scene: Scene) -> OddsFrame | None:
 
 
 def with_odds_plane(scene: Scene) -> Scene:
-    """Show the two models that count most in the learned product. One that only votes would line the rows up."""
+    """Show the two models that count most in the learned product, for the rows that both of them have.
+
+    One that only votes comes last, as it would line the rows up along the edges.
+    """
     views = output_views(scene)
     if len(views) < 2 or scene.points is None:
         raise ClassifuseError("A plane of log-odds needs two views of saved outputs.")
     sample = TrainingSet(training(scene).sample(SAMPLED_ROWS))
     shares = LearnedProduct(sample.imputed, specification_of(scene, scene.recipe), views).whole.shares
 
-    def merit(number: int) -> tuple[bool, float]:
-        scores = _outputs(views[number], sample.data.x).log_scores(sample.data.x)
-        return len(np.unique(scores[np.isfinite(scores)])) > 2, shares[number]
-
-    across, up = (views[number] for number in sorted(range(len(views)), key=merit, reverse=True)[:2])
+    graded, present = np.empty(len(views)), np.empty((len(views), len(sample.data)), np.float32)
+    for number, view in enumerate(views):
+        scores = _outputs(view, sample.data.x).log_scores(sample.data.x)
+        graded[number], present[number] = len(np.unique(scores[np.isfinite(scores)])) > 2, ~np.isnan(scores[0])
+    drawn = present @ present.T / len(sample.data)
+    merits = drawn * (shares + shares[:, None]) + (drawn > 0) * (1 + graded + graded[:, None])
+    np.fill_diagonal(merits, -1)
+    pair = divmod(int(merits.argmax()), len(views))
+    across, up = (views[number] for number in sorted(pair, key=lambda number: -shares[number]))
     return structs.replace(scene, plane=Plane(scene.plane.axes[:1], odds=(across.id, up.id), surface=True))

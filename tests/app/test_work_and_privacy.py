@@ -207,3 +207,11 @@ def test_a_ranking_fits_its_width_and_a_rows_tip_has_the_columns_that_gave_way(u
     assert not table.isColumnHidden(3) and f"Log loss {table.item(0, last).text()}" in table.item(0, 0).toolTip()
     user.window.resize(1900, 720)
     wait(lambda: not table.isColumnHidden(last))
+
+
+def test_a_ranking_whose_own_method_is_still_to_come_is_not_stale(user):
+    page = ranked(user)
+    rows = tuple(row for row in page.result.rows if row.recipe != user.scene.recipe)
+    page.show_result(replace(page.result, rows=rows))
+    user.document.edit("Change", lambda scene: replace(scene, caption="Other words"))
+    assert not page.stale.isVisible() and page.finished

@@ -1,3 +1,4 @@
+import sys
 import threading
 
 import numpy as np
@@ -151,3 +152,10 @@ def test_a_drag_leaves_blas_with_the_threads_that_it_had(user):
     user.drag(user.scene.blobs[0].centre, (-3, 2))
     user.settle()
     assert all(pool in threadpool_info() for pool in before)
+
+
+def test_a_job_that_calls_exit_fails_and_the_next_one_runs(worker, capsys):
+    for work in (sys.exit, lambda: "next"):
+        worker.submit(work)
+        wait(lambda: not worker.busy)
+    assert "SystemExit" in worker.heard[0] and worker.heard[1] == "next"

@@ -212,4 +212,5 @@ def test_a_ranking_in_stages_shows_the_quick_methods_first_and_ends_as_one_in_a_
     first, *_, last = rank_in_stages(scene, recipes, protocol, "auto")
     assert "Automatic" in first.untested and "Product rule" in [row.title for row in first.rows]
     assert "Not tested yet" in report.as_text(first) and "wins" not in report.as_text(first)
+    assert all(b"Unfinished" in write(report.as_result(first)) for write in report.FORMATS.values())
     assert report.as_json(last) == report.as_json(rank(scene, recipes, protocol))

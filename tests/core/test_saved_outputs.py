@@ -210,3 +210,5 @@ def test_the_first_plane_shows_the_models_that_count_and_names_the_rest():
     (plane,) = frames(scene)
     assert [title.partition(":")[0] for title in plane.titles] == ["good", "other"]  # though "copy" is right more often
     assert slice_note(scene, plane) == "Not on the axes: copy"
+    frame.loc[:1499, "good"] = frame.loc[1500:, "other"] = np.nan  # those two would now draw no row
+    assert "copy" in "".join(frames(load_scene(frame, labels=["label"]))[0].titles)
