@@ -90,11 +90,18 @@ def _holds_units(row: Row, below: list[Row], numeric: set[int]) -> bool:
     return any(cell and not is_gap(cell) for column, cell in enumerate(row.cells) if column in numeric)
 
 
-def find_header(rows: list[Row], numeric: set[int], width: int, wanted: bool | None) -> tuple[Row | None, int]:
-    """The header, if there is one, and how many lines come before the data."""
+def find_header(
+    rows: list[Row], numeric: set[int], width: int, n_used: int, wanted: bool | None
+) -> tuple[Row | None, int]:
+    """The header, if there is one, and how many lines come before the data.
+
+    Of the `width` columns, only `n_used` hold anything in these rows. The others may still have names.
+    """
     first = next((index for index, row in enumerate(rows[:60]) if _is_data(row, rows, numeric)), None)
     # A title has fewer cells than the header, and a line of prose may have more.
-    above = [row for row in rows[: 20 if first is None else first] if 2 * row.filled > width >= len(row.cells) - 1]
+    above = [
+        row for row in rows[: 20 if first is None else first] if 2 * row.filled > n_used and len(row.cells) <= width + 1
+    ]
     header = max(above, key=lambda row: min(len(set(row.cells) - {""}), width - (not row.cells[0])), default=None)
     first = first or 0
     if header is None and (
@@ -102,6 +109,6 @@ def find_header(rows: list[Row], numeric: set[int], width: int, wanted: bool | N
     ):
         header = rows[first]
     if header is None or wanted is False:
-        return None, rows[first - 1].end if first and 2 * rows[0].filled <= width else 0
+        return None, rows[first - 1].end if first and 2 * rows[0].filled <= n_used else 0
     following, *below = [row for row in rows if row.end > header.end] or [header]
     return header, following.end if below and _holds_units(following, below, numeric) else header.end

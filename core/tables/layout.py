@@ -68,7 +68,7 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
     numeric = {column for column, vote in votes.items() if vote > 0}
 
     notes, declared = [], orange_declarations(rows)
-    header, start = (rows[0], 3) if declared else find_header(rows, numeric, min(width, len(used)), file.header)
+    header, start = (rows[0], 3) if declared else find_header(rows, numeric, width, min(width, len(used)), file.header)
     if header and not declared and start > header.end:
         notes.append(Note(f"Row {start} of {file.name} was taken for a second header, such as units, and left out."))
     names = header.cells if header else []

@@ -272,3 +272,12 @@ def test_exported_text_stays_text_and_reads_back():
     back = imported(samples_csv(scene)).scene
     assert set(back.labels[0].names) == set(names) and back.features[0].name == "=cmd()"
     np.testing.assert_allclose(samples(back).x, samples(scene).x, rtol=1e-14)
+
+
+@pytest.mark.parametrize("title", ["", "Outputs of two models,,,,\n"])
+@pytest.mark.parametrize("filled", [range(6), range(300, 400)])
+def test_columns_that_are_empty_for_hundreds_of_rows_keep_their_names(tmp_path, title, filled):
+    rows = [f"{'ab'[n % 2]},{n % 7}.5,{n % 11}.25," + (f"{n}.5,{n % 5}.5" if n in filled else ",") for n in range(400)]
+    (path := tmp_path / "t.csv").write_text(title + "class,p,q,r,s\n" + "\n".join(rows))
+    scene = load_scene(path)
+    assert [feature.name for feature in scene.features] == list("pqrs") and scene.n_samples == 400
