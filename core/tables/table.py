@@ -1,6 +1,7 @@
 """A table before and after reading."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import PurePath
 
 from ..base.arrays import Array
@@ -51,6 +52,6 @@ class Table:
     notes: tuple[Note, ...] = ()
     sparse: bool = False  # a column that it lacks is all zeros
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]

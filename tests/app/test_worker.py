@@ -6,7 +6,7 @@ import pytest
 from driving import MOVE, RELEASE, wait
 from helpers import design
 from PySide6.QtCore import QObject, QTimer
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from classifuse.app import follower
 from classifuse.app.canvas import drawing
@@ -148,10 +148,11 @@ def test_a_follower_waits_while_a_frame_is_on_its_way(user, monkeypatch):
 
 
 def test_a_drag_leaves_blas_with_the_threads_that_it_had(user):
-    before = threadpool_info()
-    user.drag(user.scene.blobs[0].centre, (-3, 2))
-    user.settle()
-    assert all(pool in threadpool_info() for pool in before)
+    with threadpool_limits(2):
+        before = threadpool_info()
+        user.drag(user.scene.blobs[0].centre, (-3, 2))
+        user.settle()
+        assert all(pool in threadpool_info() for pool in before)
 
 
 def test_a_job_that_calls_exit_fails_and_the_next_one_runs(worker, capsys):
