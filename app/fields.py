@@ -4,7 +4,7 @@ import html
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QValidator, QWheelEvent
@@ -25,8 +25,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-W = TypeVar("W", bound=QWidget)
-
 
 def plain_tip(text: str) -> str:
     """A tooltip that shows users' text as typed, and wraps."""
@@ -38,7 +36,7 @@ def plain_title(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def named(widget: W, name: str, tip: str) -> W:
+def named[W: QWidget](widget: W, name: str, tip: str) -> W:
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
     return widget

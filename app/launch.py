@@ -27,7 +27,7 @@ def _advice(problem: str) -> str:
     return f"Qt cannot start: {problem}\n{WITHOUT_DISPLAY}"
 
 
-def _new_application() -> "QApplication":
+def _new_application() -> QApplication:
     outlets = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform.startswith("linux") and not any(map(os.environ.get, outlets)):
         raise ClassifuseError(f"There is no display to open a window on (DISPLAY is not set).\n{WITHOUT_DISPLAY}")
@@ -51,7 +51,7 @@ def _new_application() -> "QApplication":
     return application
 
 
-def _tune(application: "QApplication") -> None:
+def _tune(application: QApplication) -> None:
     application.setOrganizationName("classifuse")
     application.setApplicationName("classifuse")
     # The window would otherwise wait 5 ms for the interpreter each time that a worker holds it.
@@ -60,7 +60,7 @@ def _tune(application: "QApplication") -> None:
     gc.set_threshold(700, 10, 1000)
 
 
-def start_qt() -> "QApplication":
+def start_qt() -> QApplication:
     application = _new_application()
     application.setDesktopFileName("classifuse")  # its id on Wayland
     _tune(application)

@@ -14,7 +14,7 @@ class Theme:
     projector: bool = False
 
     @classmethod
-    def named(cls, name: str, projector: bool = False) -> "Theme":
+    def named(cls, name: str, projector: bool = False) -> Theme:
         """ "light", "dark", or anything else to follow the system."""
         system = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         return cls({"light": False, "dark": True}.get(name, system), projector)

@@ -30,7 +30,7 @@ class _Run:
     work: Callable[[], Any]
     patience: float
     job: Job
-    thread: "_Thread | None" = None
+    thread: _Thread | None = None
     started: float = 0.0
     reported: float = 0.0
     muted: bool = False

@@ -155,7 +155,7 @@ class Workspace(QSplitter):
         self.pages.setCurrentIndex(1 if mode == "experiment" else 0)
         self._arrange()
 
-    def _experiment(self) -> "Experiment":
+    def _experiment(self) -> Experiment:
         if self.experiment is None:
             from .panels.experiment import Experiment
 

@@ -12,10 +12,10 @@ jobs:
   lint:
     runs-on: ubuntu-22.04
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: scripts/lint
 
   test-and-bundle:
@@ -27,10 +27,10 @@ jobs:
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: python -m pip install --editable ".[dev]"
       - name: Install Qt's system libraries
         if: runner.os == 'Linux'
@@ -40,7 +40,7 @@ jobs:
       - run: python -m pytest -n auto
       - run: python scripts/bundle
       - run: python scripts/bundling/check.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: classifuse-${{ runner.os }}
           path: dist/classifuse-*

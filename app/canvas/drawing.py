@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,7 +10,6 @@ from PySide6.QtGui import QImage
 
 from ...core.base.arrays import Array
 from ...core.base.blas import one_blas_thread_if
-from ...core.base.values import lazy
 from ...core.display.look import Look
 from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
@@ -51,7 +51,7 @@ class Request:
     strip: int  # a strip's thickness in device pixels
     dragging: bool
 
-    @lazy
+    @cached_property
     def seconds(self) -> float:
         """Roughly how long its live pictures will take."""
         cost = sum(cost_of(self.scene, recipe) for recipe in {panel.recipe for panel in self.panels if panel.recipe})

@@ -48,7 +48,7 @@ class Mapping:
         offsets = np.abs(pixels - self.centre)
         return np.asarray((offsets[:, 0] <= half[0]) & (offsets[:, 1] <= half[1]))
 
-    def shape(self, blob: Blob, tilt_near: float) -> "Shape":
+    def shape(self, blob: Blob, tilt_near: float) -> Shape:
         """Measured on screen, so that the handles are square to each other whatever the units."""
         first, second, tilt = ellipse_of(self.frame.covariance(blob) * self.scale * self.scale[:, None], tilt_near)
         x, y = self.of(blob.centre).tolist()

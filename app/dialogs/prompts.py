@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QMessageBox, QProgressDialog, QWidget
@@ -12,8 +11,6 @@ from ...core.base.errors import ClassifuseError
 from ...core.base.files import refuse_to_overwrite
 from ..fields import text_label
 from ..worker import Worker, close_workers
-
-T = TypeVar("T")
 
 Button = QMessageBox.StandardButton
 PROGRESS_MS = 250
@@ -110,7 +107,7 @@ def ask_save_path(
     return path
 
 
-def wait_for(parent: QWidget, title: str, work: Callable[[], T]) -> T | None:
+def wait_for[T](parent: QWidget, title: str, work: Callable[[], T]) -> T | None:
     """The result of `work`, or None if the user cancels. A failure raises `ClassifuseError`.
 
     It runs in the background, and the window goes on painting. Input waits, until a progress box with Cancel
@@ -144,7 +141,7 @@ def wait_for(parent: QWidget, title: str, work: Callable[[], T]) -> T | None:
     return results[0] if results else None
 
 
-def attempt(parent: QWidget, title: str, work: Callable[[], T], then: Callable[[T], object] | None = None) -> bool:
+def attempt[T](parent: QWidget, title: str, work: Callable[[], T], then: Callable[[T], object] | None = None) -> bool:
     """Wait for `work`, and pass its result on. False if it was cancelled or failed, which is shown."""
     try:
         finished = wait_for(parent, title, lambda: [work()])

@@ -36,7 +36,7 @@ def cell_counts(scene: Scene) -> Counter[tuple[int, ...]]:
 
 
 class _Chip(QStyledItemDelegate):
-    def __init__(self, palette: "Chips") -> None:
+    def __init__(self, palette: Chips) -> None:
         super().__init__(palette)
         self.chips = palette
 

@@ -5,13 +5,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 from weakref import WeakValueDictionary
 
 from .jobs import POLL_SECONDS, Job, SharedJob, checkpoint, current_job
 from .values import Frozen
 
-T = TypeVar("T")
 Key = tuple[Hashable, ...]  # the first part is the entry's group
 
 # An entry counts as this much more than its arrays. That covers its key and its Python objects, and it bounds
@@ -61,7 +60,7 @@ class Cache:
         self._alive: WeakValueDictionary[Key, Any] = WeakValueDictionary()
         self._pending: dict[Key, _Pending] = {}
 
-    def get(self, key: Key, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Key, compute: Callable[[], T]) -> T:
         """The value for a key, computed by whichever thread asks first. It must not be None."""
         job = current_job()
         while True:
@@ -127,12 +126,12 @@ class Scope:
     cache: Cache | None = None
     prefix: Key = ()
 
-    def within(self, *names: Hashable) -> "Scope":
+    def within(self, *names: Hashable) -> Scope:
         if self.cache is None:
             return self
         return Scope(self.cache, (*self.prefix, *names))
 
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def get[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         if self.cache is None:
             return compute()
         return self.cache.get((*self.prefix, key), compute)

@@ -11,15 +11,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
-from typing import TypeVar
 
 import numpy as np
 
-T = TypeVar("T")
-
 HANDOVER_SECONDS = 0.3
 POLL_SECONDS = 0.02  # how often a job that waits looks whether it was cancelled
-CORES = min(os.cpu_count() or 1, 4)
+CORES = min(os.process_cpu_count() or 1, 4)
 _HELPERS = ThreadPoolExecutor(max(CORES - 1, 1), "classifuse-helper")
 
 # glibc maps and unmaps every large temporary array, and the page faults cost more than the arithmetic.
@@ -115,7 +112,7 @@ def quietly() -> Iterator[None]:
         _quiet.reset(token)
 
 
-def in_chunks(work: Callable[[slice], T], total: int, size: int, stage: str = "", alone: bool = False) -> list[T]:
+def in_chunks[T](work: Callable[[slice], T], total: int, size: int, stage: str = "", alone: bool = False) -> list[T]:
     """Call `work` on even, consecutive slices of `range(total)`, none longer than `size`.
 
     The calling thread takes slices in turn with whichever helpers are free, so it never waits for one to start.

@@ -3,11 +3,8 @@
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
-from typing import TypeVar
 
 from .errors import ClassifuseError
-
-T = TypeVar("T")
 
 
 def listing(names: Sequence[str], most: int) -> str:
@@ -16,7 +13,7 @@ def listing(names: Sequence[str], most: int) -> str:
     return f"{shown}, …" if len(names) > most else shown
 
 
-def look_up(known: Mapping[str, T], name: str, what: str) -> T:
+def look_up[T](known: Mapping[str, T], name: str, what: str) -> T:
     """`known[name]`, or an error that lists the choices."""
     if isinstance(name, str) and name in known:
         return known[name]

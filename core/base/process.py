@@ -14,12 +14,10 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 from .errors import ClassifuseError
 from .jobs import POLL_SECONDS, Job, checkpoint, current_job
-
-T = TypeVar("T")
 
 BUNDLED = getattr(sys, "frozen", False)  # there is no Python to start, only this program
 SERVE = "(serve as a helper)"  # which then takes this argument
@@ -63,7 +61,7 @@ class _Helper:
             else:
                 return kind, value
 
-    def _converse(self, work: Callable[[], Any], replies: "queue.SimpleQueue[tuple[str, Any]]") -> None:
+    def _converse(self, work: Callable[[], Any], replies: queue.SimpleQueue[tuple[str, Any]]) -> None:
         assert self.process.stdin and self.process.stdout
         try:
             _send(self.process.stdin, work)
@@ -91,7 +89,7 @@ def _retire(helper: _Helper, calls: int) -> None:
     helper.stop()
 
 
-def in_process(work: Callable[[], T]) -> T:
+def in_process[T](work: Callable[[], T]) -> T:
     """The result of `work`, from a helper process that is killed if the current job is cancelled.
 
     Outside a job nothing can cancel it, so it simply runs here.
@@ -99,7 +97,7 @@ def in_process(work: Callable[[], T]) -> T:
     return work() if current_job() is None else isolated(work)
 
 
-def isolated(work: Callable[[], T]) -> T:
+def isolated[T](work: Callable[[], T]) -> T:
     """The result of `work`, from a helper process, so that a crash there is only an error here."""
     with _lock:
         helper = _idle.pop() if _idle else None

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from .errors import ClassifuseError
 from .names import look_up
@@ -14,9 +14,6 @@ ENTRY_POINTS = "classifuse.plugins"
 class Named(Protocol):
     @property
     def name(self) -> str: ...
-
-
-NamedT = TypeVar("NamedT", bound=Named)
 
 
 class Plugins:
@@ -85,16 +82,16 @@ class Plugins:
 PLUGINS = Plugins()
 
 
-class Registry(Mapping[str, NamedT]):
+class Registry[T: Named](Mapping[str, T]):
     """The built-in entries, and then those that were registered."""
 
-    def __init__(self, what: str, built_in: Iterable[NamedT]) -> None:
+    def __init__(self, what: str, built_in: Iterable[T]) -> None:
         self.what = what
         self.built_in = {entry.name: entry for entry in built_in}
-        self.added: dict[str, NamedT] = {}
+        self.added: dict[str, T] = {}
         PLUGINS.registries[what] = self
 
-    def __getitem__(self, name: str) -> NamedT:
+    def __getitem__(self, name: str) -> T:
         if name in self.built_in:
             return self.built_in[name]
         if name not in self.added:
@@ -109,14 +106,14 @@ class Registry(Mapping[str, NamedT]):
         PLUGINS.load()
         return len(self.built_in) + len(self.added)
 
-    def add(self, entry: NamedT) -> None:
+    def add(self, entry: T) -> None:
         if entry.name in self.built_in:
             raise ClassifuseError(f"There is already a built-in {self.what} called “{entry.name}”.")
         if entry.name in self.added:
             PLUGINS.revision += 1
         self.added[entry.name] = entry
 
-    def named(self, name: str, plugin: str = "") -> NamedT:
+    def named(self, name: str, plugin: str = "") -> T:
         """The entry, or an error. `plugin` is where it came from when it was chosen."""
         if isinstance(name, str) and name in self.built_in:
             return self.built_in[name]

@@ -1,11 +1,9 @@
 """Immutable, hashable values: the base of every record, and a dictionary to go in one."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Generic, TypeVar, cast
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from msgspec import Struct
-
-T = TypeVar("T")
 
 
 class Frozen(Struct, frozen=True, forbid_unknown_fields=True, cache_hash=True):
@@ -33,21 +31,8 @@ class Params(Mapping[str, Any]):
     def __eq__(self, other: object) -> bool:
         return self._values == (other._values if isinstance(other, Params) else other)
 
-    def __or__(self, changes: Mapping[str, Any]) -> "Params":
+    def __or__(self, changes: Mapping[str, Any]) -> Params:
         return Params({**self._values, **changes})
 
     def __repr__(self) -> str:
         return repr(self._values)
-
-
-class lazy(Generic[T]):
-    """`functools.cached_property`, without the lock by which Python 3.11 lets only one thread compute at a time."""
-
-    def __init__(self, compute: Callable[[Any], T]) -> None:
-        self.compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: Any, owner: type | None = None) -> T:
-        if instance is None:
-            return cast(T, self)
-        value = vars(instance)[self.compute.__name__] = self.compute(instance)
-        return value

@@ -75,7 +75,7 @@ class Look:
     def marker_radius(self, count: int) -> float:
         return self.marker * float(np.clip((400 / max(count, 1)) ** 0.2, 0.6, 1))
 
-    def for_projector(self) -> "Look":
+    def for_projector(self) -> Look:
         return replace(self, tint=self.tint * 1.5, line=3.0, marker=5.0)
 
 

@@ -171,7 +171,7 @@ def showing_warning(scene: Scene) -> str:
     return effort_warning(scene, shown_recipes(scene), n_splits=2 if scene.designed else 6)
 
 
-def shared_notes(scene: Scene, frame: Frame, markers: "Markers") -> list[str]:
+def shared_notes(scene: Scene, frame: Frame, markers: Markers) -> list[str]:
     """What needs saying only once for all the panels of a plane."""
     rival = f"Rival: {title_of(scene, scene.rival)}" if scene.rival and scene.comparing else ""
     return [note for note in (slice_note(scene, frame), markers.note, rival) if note]

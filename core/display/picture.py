@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,6 @@ from ..base.arrays import Array, fair_sample
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
 from ..base.logspace import softmax
-from ..base.values import lazy
 from ..fitting.models import fitted
 from ..models.fit import FittedModel
 from ..models.model import Decision, Model
@@ -134,13 +133,13 @@ class _PlanePictures:
     def thorough(self) -> bool:
         return self.quality == "thorough"
 
-    @lazy
+    @cached_property
     def bayes(self) -> list[Boundary]:
         """For each label."""
         source = field_of(replace(self.scene, reject=0.0), fitted(self.scene, BAYES), self.frame, self.coarse)
         return [Boundary("bayes", line) for line in self._trace(source)]
 
-    @lazy
+    @cached_property
     def seeds(self) -> Array:
         return seeds_of(self.scene, self.frame, self.viewport)
 

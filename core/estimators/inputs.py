@@ -26,7 +26,7 @@ def _holds_text(column: pandas.Series) -> bool:
         return False
     try:
         column.astype(float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return True
     return False
 

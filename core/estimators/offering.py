@@ -33,7 +33,7 @@ class _OnFeatures(ClassifierMixin, BaseEstimator):
     def _named(self, x: Array) -> Any:
         return pandas.DataFrame(x, columns=self.names) if x.shape[1] == len(self.names) else x
 
-    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> "_OnFeatures":
+    def fit(self, X: Array, y: Array, sample_weight: Array | None = None) -> _OnFeatures:
         self.fitted_ = fit_weighted(clone(self.estimator), self._named(X), y, sample_weight)
         self.classes_ = self.fitted_.classes_
         return self

@@ -27,7 +27,7 @@ class Chances:
     by_label: list[Array]  # (classes, n) for each label
 
     @classmethod
-    def of(cls, truth: Data, rows: Array) -> "Chances":
+    def of(cls, truth: Data, rows: Array) -> Chances:
         mixture, cells = Mixture(truth), truth.cells[0]
         members = [classes == np.arange(size)[:, None] for classes, size in zip(cells.T, truth.sizes)]
         by_cell = np.empty((len(cells), len(rows)), np.float32)
@@ -42,7 +42,7 @@ class Chances:
         return cls(cells, truth.sizes, by_cell, by_label)
 
     @classmethod
-    def of_split(cls, scene: Scene, split: Split) -> "Chances | None":
+    def of_split(cls, scene: Scene, split: Split) -> Chances | None:
         """None unless the test rows are fresh samples of a designed scene."""
         if split.rows is not None:
             return None

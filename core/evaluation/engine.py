@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +22,6 @@ from .metric import Metric
 from .protocol import Protocol, Split, make_split, plan
 from .tally import Tally
 
-T = TypeVar("T")
-
 TRAINING_ROWS = 20_000  # training accuracy is measured on at most this many
 
 
@@ -42,7 +40,7 @@ def score_split(entries: Sequence[Entry], split: Split, metric: Metric | None = 
     ]
 
 
-def run_all(task: Callable[[int], T], indices: Iterable[int], n_jobs: int | None) -> Iterator[T]:
+def run_all[T](task: Callable[[int], T], indices: Iterable[int], n_jobs: int | None) -> Iterator[T]:
     """`task` for each index, in order, through joblib. Each depends on its index alone."""
     from joblib import Parallel, delayed
 
@@ -51,7 +49,7 @@ def run_all(task: Callable[[int], T], indices: Iterable[int], n_jobs: int | None
     yield from parallel(delayed(_run)(task, index, *registered) for index in indices)
 
 
-def _run(task: Callable[[int], T], index: int, additions: Mapping[str, dict[str, Any]], revision: int) -> T:
+def _run[T](task: Callable[[int], T], index: int, additions: Mapping[str, dict[str, Any]], revision: int) -> T:
     PLUGINS.adopt(additions, revision)
     return task(index)
 

@@ -32,7 +32,7 @@ class Trace:
     y: Array
     at: Array
 
-    def thinned(self) -> "Trace":
+    def thinned(self) -> Trace:
         """With points evenly spaced along its length."""
         if len(self.x) <= MOST_POINTS:
             return self
@@ -105,7 +105,7 @@ class _Answers:
     chosen_right: Array
 
     @classmethod
-    def of(cls, prediction: Prediction, truth: Array, label: int, position: int) -> "_Answers":
+    def of(cls, prediction: Prediction, truth: Array, label: int, position: int) -> _Answers:
         """`truth` is (classes, n)."""
         log_proba, chosen = prediction.log_proba[label].T, prediction.labels[:, label]
         return cls(

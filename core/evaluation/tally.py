@@ -1,7 +1,5 @@
 """Counting what a fitted method gets right."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -39,7 +39,7 @@ def families_for(characters: frozenset[str], base: str) -> tuple[str, ...]:
         if entry.name not in families and "Last Resort" not in entry.name:
             try:
                 face = ft2font.FT2Font(entry.fname)
-            except (OSError, RuntimeError):  # removed since matplotlib listed it, or a bitmap font
+            except OSError, RuntimeError:  # removed since matplotlib listed it, or a bitmap font
                 continue
             if covered := {code for code in missing if face.get_char_index(code)}:
                 families.append(entry.name)

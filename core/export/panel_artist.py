@@ -36,7 +36,7 @@ def marker_style(kind: MarkerKind, radius: float, pixel: float) -> dict[str, Any
     return {
         "linestyle": "none",
         "marker": outline,
-        "markersize": 2 * radius * kind.size * pixel * np.abs(outline.vertices).max(),
+        "markersize": 2 * radius * kind.size * pixel * np.abs(np.asarray(outline.vertices)).max(),
         "markerfacecolor": kind.fill,
         "markeredgecolor": kind.edge or "none",
         "markeredgewidth": kind.line * pixel,

@@ -83,7 +83,7 @@ class OutsideModel(Model):
         x = query.rows() if query.missing is None else np.where(query.missing.T, np.nan, query.rows())
         try:
             chosen = np.asarray(self.estimator.predict(table := self._table(x))).reshape(query.n, -1)
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             if self.as_seen:
                 raise
             self.as_seen = True  # a model of counts or categories takes only the kind of value that it was fitted to

@@ -1,7 +1,5 @@
 """Everything that can be opened: an example, a scene file, an exported picture or a table."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

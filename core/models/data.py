@@ -1,7 +1,5 @@
 """Training data, in the one form that every method fits."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace

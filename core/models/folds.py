@@ -19,7 +19,7 @@ def assign_folds(data: Data, n_folds: int, random: np.random.RandomState) -> Arr
     if data.groups is None:
         return deal_folds(data, n_folds, random)
     group, cell = np.unique(data.groups, return_inverse=True)[1], _cells_in_order_of_rows(data)
-    n_folds, cell_sizes = min(n_folds, group.max() + 1), np.bincount(cell)
+    n_folds, cell_sizes = min(n_folds, int(group.max()) + 1), np.bincount(cell)
     if group.max() < MOST_BALANCED_GROUPS and n_folds > 1:
         fold = _balanced(cell, random.permutation(group.max() + 1)[group], n_folds, random)
         if np.bincount(fold, minlength=n_folds).all():

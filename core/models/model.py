@@ -1,17 +1,14 @@
 """What a fitted method is: something that decides, and can show its working."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from ..base.arrays import Array
 from ..base.logspace import largest_share, log_sum_by, normalise, softmax
-from ..base.values import lazy
 from .classifiers.base import FittedClassifier
 from .query import Query
 
@@ -45,7 +42,7 @@ class Decision:
     def of(cls, log_scores: Array) -> Decision:
         return cls(*leader(log_scores), partial(normalise, log_scores), partial(largest_share, log_scores))
 
-    @lazy
+    @cached_property
     def log_proba(self) -> Array:
         """(classes, n)"""
         return self.compute_log_proba()

@@ -29,7 +29,7 @@ class WhitenedCells:
     counts: Array  # (cells,)
 
     @classmethod
-    def of(cls, data: Data) -> "WhitenedCells":
+    def of(cls, data: Data) -> WhitenedCells:
         """`data` has the cells as its one label."""
         found = moments(data, "pooled")
         whitener = found.whitener(shrink=True)

@@ -1,7 +1,5 @@
 """Points to classify. They sit on the last, contiguous axis, where numpy is fastest."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """The table exactly as a user passed it to an estimator, kept for the user's own classifiers."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any

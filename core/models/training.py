@@ -1,11 +1,9 @@
 """Rows to learn from, and the classifiers that methods fit to them. Each classifier is fitted once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -22,7 +20,6 @@ from .imputation import impute
 from .query import Query
 from .specification import Choice, ClassWeights
 
-T = TypeVar("T")
 INNER_FOLDS = 5
 
 
@@ -33,7 +30,7 @@ class TrainingSet:
 
     _held: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
-    def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def _once[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """For what one fit asks for twice, since there may be no cache."""
         if key not in self._held:
             self._held[key] = self.cache.get(key, compute)

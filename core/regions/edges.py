@@ -86,7 +86,7 @@ def _with_successors(mask: Array) -> Array:
 
 def _only(vertices: Array, kept: Array) -> Array:
     """The kept vertices of a path, with NaN where it has been cut."""
-    return np.where(kept[:, None], vertices, np.nan)[_with_successors(kept)]
+    return np.asarray(np.where(kept[:, None], vertices, np.nan)[_with_successors(kept)])
 
 
 class Tracer:

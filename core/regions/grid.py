@@ -4,12 +4,10 @@ A lattice is classified first. Its step is then halved only where neighbours dis
 grows with the length of the boundaries and not with the area.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -22,8 +20,6 @@ from ..models.query import Query
 from ..models.threshold import doubtful
 from ..scene.extent import Extent
 from ..scene.frame import Frame
-
-T = TypeVar("T")
 
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
 
@@ -123,7 +119,7 @@ class DecisionField:
             return self._read(across, up, shaded)
         return _joined(self.in_chunks(lambda part: self._read(across[part], up[part], shaded), len(across), self.chunk))
 
-    def in_chunks(self, work: Callable[[slice], T], total: int, size: int) -> list[T]:
+    def in_chunks[T](self, work: Callable[[slice], T], total: int, size: int) -> list[T]:
         return in_chunks(work, total, size, "Drawing", alone=not self.thread_safe)
 
     def labels_at(self, across: Array, up: Array) -> Array:

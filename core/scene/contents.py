@@ -29,10 +29,10 @@ class Selection:
     def __len__(self) -> int:
         return len(self.blobs) + len(self.points.array)
 
-    def __or__(self, other: "Selection") -> "Selection":
+    def __or__(self, other: Selection) -> Selection:
         return Selection(self.blobs | other.blobs, IntBlock(np.union1d(self.points.array, other.points.array)))
 
-    def __sub__(self, other: "Selection") -> "Selection":
+    def __sub__(self, other: Selection) -> Selection:
         return Selection(self.blobs - other.blobs, IntBlock(np.setdiff1d(self.points.array, other.points.array)))
 
     def describe(self, scene: Scene) -> str:

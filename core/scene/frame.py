@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.values import lazy
 from ..models.query import Query
 from .scene import Blob
 from .surface import Surface
@@ -26,18 +26,18 @@ class Frame:
     held_out: Array | None = None  # (folds, 2, d) the directions as fitted without each fold
     label: int | None = None  # the one whose classes it parts
     parted: tuple[int, ...] = ()  # the positions of those that it shows, if not all
-    fit_surface: "Callable[[Frame], Surface] | None" = None
+    fit_surface: Callable[[Frame], Surface] | None = None
 
     @property
     def flat(self) -> bool:
         return self.fit_surface is None
 
-    @lazy
+    @cached_property
     def surface(self) -> Surface:
         assert self.fit_surface
         return self.fit_surface(self)
 
-    @lazy
+    @cached_property
     def key(self) -> Hashable:
         """Equal for frames that put the samples in the same places."""
         return self.axes or (self.directions.tobytes(), self.centre.tobytes(), self.parted)

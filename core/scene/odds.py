@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from threading import Lock
 
 import numpy as np
@@ -13,7 +14,6 @@ from ..base.blocks import Block
 from ..base.errors import ClassifuseError
 from ..base.logspace import log, log_sum, normalise
 from ..base.names import listing
-from ..base.values import lazy
 from ..models.classifiers.catalogue import is_given
 from ..models.classifiers.given import Given
 from ..models.fusion.learned import LearnedProduct
@@ -51,7 +51,7 @@ class _Outputs:
     def odds(self, x: Array, position: int) -> Array:
         return np.asarray(class_odds(self.log_scores(x), position).clip(-self.reach, self.reach))
 
-    def measured(self, x: Array, position: int) -> "_Outputs":
+    def measured(self, x: Array, position: int) -> _Outputs:
         scores = self.log_scores(x)
         sizes, totals = np.abs(class_odds(scores, position)), log_sum(scores)
         reach = min(FARTHEST, 1 + sizes[np.isfinite(sizes)].max(initial=2))
@@ -76,7 +76,7 @@ class OddsFrame(Frame):
     def flat(self) -> bool:
         return False
 
-    @lazy
+    @cached_property
     def key(self) -> Hashable:
         return tuple((outputs.view.features, outputs.given) for outputs in self.outputs[:2]), self.position
 

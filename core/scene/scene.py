@@ -182,7 +182,7 @@ class Scene(Frozen, frozen=True):
         """For one of `FIGURE_KINDS`."""
         return self.figure if figure == "plots" else cast(FigureStyle, getattr(self.charts, figure))
 
-    def with_style(self, figure: str, **changes: Any) -> "Scene":
+    def with_style(self, figure: str, **changes: Any) -> Scene:
         style = replace(self.style_of(figure), **changes)
         if figure == "plots":
             return replace(self, figure=style)
@@ -197,7 +197,7 @@ class Scene(Frozen, frozen=True):
             raise ClassifuseError(f"There is no label {label}. From 0, the labels are {listing(names, 20)}.")
         return label
 
-    def without_findings(self) -> "Scene":
+    def without_findings(self) -> Scene:
         """Without the results and the pinned row that it was saved with, which an edit may since have outdated."""
         page: PageName = "curves" if self.slide.page == "curves" else "plots"
         return replace(self, slide=Slide(page, self.slide.extents, plays=self.slide.plays))

@@ -4,7 +4,7 @@ import itertools
 import string
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -24,15 +24,13 @@ from .recipes import default_method, options_of
 from .scene import Feature, Plane, Scene
 from .slide import RankingResult
 
-T = TypeVar("T")
 
-
-def put(items: Sequence[T], index: int, *new: T) -> tuple[T, ...]:
+def put[T](items: Sequence[T], index: int, *new: T) -> tuple[T, ...]:
     """The items with the one at `index` replaced by any number of others."""
     return (*items[:index], *new, *items[index + 1 :])
 
 
-def _unused(candidates: Iterable[T], taken: Iterable[T]) -> T:
+def _unused[T](candidates: Iterable[T], taken: Iterable[T]) -> T:
     used = set(taken)
     return next(candidate for candidate in candidates if candidate not in used)
 

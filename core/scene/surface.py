@@ -44,7 +44,7 @@ class Surface:
     matrix: Array  # (d, 2 + cells): the values, from a place and the responsibilities
 
     @classmethod
-    def fitted(cls, places: Array, values: Array, cell: Array) -> "Surface":
+    def fitted(cls, places: Array, values: Array, cell: Array) -> Surface:
         """From (n, 2) places, (n, d) values, and each row's cell. A gap in the values counts as its cell's mean."""
         member = (np.unique(cell)[:, None] == cell).astype(float)
         counts, middle = member.sum(axis=1), places.mean(axis=0)

@@ -47,7 +47,7 @@ class Column:
     nominal: bool = False  # it holds names, even if they look like numbers
 
     @classmethod
-    def of(cls, name: str, series: Any, decimal: str | None) -> "Column":
+    def of(cls, name: str, series: Any, decimal: str | None) -> Column:
         """From a pandas Series."""
         if series.dtype.kind in "iuf":
             return cls(name, series.to_numpy(float, na_value=np.nan), decimal=decimal)
@@ -58,7 +58,7 @@ class Column:
         )  # code −1, an empty cell, reads the last
         return cls(name, None, codes % len(texts), texts, decimal)
 
-    def take(self, positions: Array, rows: Array) -> "Column":
+    def take(self, positions: Array, rows: Array) -> Column:
         """The cells at some positions, with a gap for each −1. `rows` numbers all the cells."""
         if self.values is not None:
             return replace(self, values=np.append(self.values, np.nan)[positions], own_rows=rows[positions])

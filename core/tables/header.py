@@ -19,7 +19,7 @@ class Row:
     numbers: list[CellNumber | None]
 
     @classmethod
-    def of(cls, end: int, record: list[str]) -> "Row":
+    def of(cls, end: int, record: list[str]) -> Row:
         cells = list(map(tidy, record))
         return cls(end, cells, list(map(read_number, cells)))
 

@@ -123,7 +123,7 @@ class OutputFinder:
         means = (means - means.mean(axis=1, keepdims=True))[:, present]
         means -= means.mean(axis=0)
         leads = means.diagonal() > NEAR_LEAD * means.max(axis=0)
-        return bool(leads[counts[present] >= min(5, counts.max())].all())
+        return bool(leads[counts[present] >= min(5, int(counts.max()))].all())
 
     def _needs_no_fitting(self, x: Array, classes: Array) -> bool:
         """Whether the largest value is about as often right as a discriminant fitted to them."""
@@ -158,7 +158,7 @@ class OutputFinder:
 
         return {name: saved(name, found[name]) for name in lone if name in found}
 
-    def _reading(self, index: int) -> "_Reading | None":
+    def _reading(self, index: int) -> _Reading | None:
         x, classes = self._values([index])
         if len(np.unique(classes)) < 2:
             return None

@@ -1,7 +1,5 @@
 """A covariance matrix, which for a wide table is never formed."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -20,10 +20,10 @@ class Effort:
     seconds: float = 0.0
     memory: float = 0.0  # bytes
 
-    def __add__(self, other: "Effort") -> "Effort":
+    def __add__(self, other: Effort) -> Effort:
         return Effort(self.seconds + other.seconds, self.memory + other.memory)
 
-    def repeated(self, times: float) -> "Effort":
+    def repeated(self, times: float) -> Effort:
         return Effort(self.seconds * times, self.memory)
 
 

@@ -57,7 +57,7 @@ class Given(Classifier):
         values = data.x if data.missing is None or self.scale != "auto" else data.x[~data.missing.any(axis=1)]
         return FittedGiven(self.resolved(values), data.priors(), data.frequencies())
 
-    def resolved(self, values: Array) -> "Given":
+    def resolved(self, values: Array) -> Given:
         """With its scale known, from (n, columns) values if need be."""
         if self.scale != "auto":
             return self

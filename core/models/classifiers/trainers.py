@@ -23,9 +23,7 @@ def _standardised(learner: Any) -> Any:
 def logistic(x: Any, y: Array, weights: Array | None, c: float) -> Any:
     from sklearn.linear_model import LogisticRegression
 
-    learner = LogisticRegression(max_iter=2000)
-    # scikit-learn 1.10 replaces C by alpha, but Python 3.11 stops at 1.9.
-    learner.set_params(**{"alpha": 1 / c} if "alpha" in learner.get_params() else {"C": c})
+    learner = LogisticRegression(alpha=1 / c, max_iter=2000)
     with one_blas_thread_if(x.size < MANY_VALUES):
         return fit_weighted(_standardised(learner), x, y, weights)
 

@@ -48,7 +48,7 @@ class UsersClassifier(Classifier):
             return None
         return fitted
 
-    def _fit(self, data: Data, source: Source, gaps: "GapHandling") -> "FittedUsersClassifier":
+    def _fit(self, data: Data, source: Source, gaps: GapHandling) -> FittedUsersClassifier:
         from sklearn.base import clone
 
         values = data.values[0] if data.values else np.arange(data.sizes[0])

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,7 +12,6 @@ import numpy as np
 from ...base.arrays import Array
 from ...base.limits import CHAIN_STATES
 from ...base.logspace import log, log_sum, log_sum_by, normalise
-from ...base.values import lazy
 from ..classifiers.base import FittedClassifier
 from ..classifiers.gaussian import Linear, LinearStack
 from ..model import Decision, Exchange, Expert, Model, WorkedStep, leader, pick, read_joint
@@ -76,11 +75,11 @@ class Solution:
     query: Query
     rounds: int = 0  # stop after so many, from a blank guess; 0 for the equilibrium
 
-    @lazy
+    @cached_property
     def opinions(self) -> list[Array]:
         return [self.chain.opinions(self.query, label) for label in range(len(self.chain.sizes))]
 
-    @lazy
+    @cached_property
     def solved(self) -> Solved:
         unique = np.ones(self.query.n, bool)
         if len(self.opinions) == 2 and self.rounds:
@@ -122,7 +121,7 @@ class Solution:
             yield joint
             joint = numbers.step(joint, moves)
 
-    @lazy
+    @cached_property
     def implied(self) -> Array:
         """(labels, cells, n): the joint that each label's experts imply. With two labels, f·q and g·p."""
         marginals, joint, _ = self.solved

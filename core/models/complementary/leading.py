@@ -36,7 +36,7 @@ class LeadingEquilibrium:
         for _ in range(STEPS):
             chance[likeliest] = 1
             chance = np.einsum("abn,bn->an", moves, chance)
-        self.sure: Array = chance.min(axis=0) > LEAST_CHANCE
+        self.sure: Array = np.asarray(chance.min(axis=0) > LEAST_CHANCE)
 
     def joint(self, s: Array, c: Array) -> Array:
         """(cells, n) the mean of f·q and g·p."""

@@ -1,7 +1,5 @@
 """The product rule with its exponents learned, and the choice of its experts."""
 
-from __future__ import annotations
-
 import heapq
 from collections import Counter
 from collections.abc import Sequence

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Array
 from ...base.logspace import LOWEST, largest_share, log, log_sum, normalise, softmax
 from ...base.registry import Registry
-from ...base.values import lazy
 from ..model import Decision, first_of, pick
 from .exact import ROUNDING, best_sums, log_odds
 
@@ -19,7 +19,7 @@ class Opinions:
     weights: Array  # (views, n), or (views, 1) when they are the same at every point
     priors: Array | None  # (classes,)
 
-    def at(self, points: Array) -> "Opinions":
+    def at(self, points: Array) -> Opinions:
         weights = self.weights if self.weights.shape[1] == 1 else self.weights[:, points]
         return Opinions(self.scores[:, :, points], weights, self.priors)
 
@@ -29,7 +29,7 @@ class Opinions:
             return np.asarray(values.sum(axis=0))
         return np.asarray((values * self.weights[:, None]).sum(axis=0))
 
-    @lazy
+    @cached_property
     def prior_power(self) -> Array:
         return np.asarray(1 - self.weights.sum(axis=0))
 
