@@ -85,9 +85,14 @@ class Recovery(QObject):
         self.worker = Worker(self)
         self._due = QTimer(self, singleShot=True, interval=EVERY_MS)
         self._due.timeout.connect(self.flush)
+        self._rested = QTimer(self, singleShot=True, interval=EVERY_MS)
+        self._rested.timeout.connect(self.flush)
 
-    def follow(self) -> None:
-        if not self._due.isActive():
+    def follow(self, continuing: bool) -> None:
+        """A gesture's further steps are copied once it rests, since writing a large table would slow them."""
+        if continuing:
+            self._rested.start()
+        elif not self._due.isActive():
             self._due.start()
 
     def flush(self) -> None:

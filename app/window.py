@@ -86,7 +86,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.document.changed.connect(self._follow)
-        self.document.changed.connect(self.recovery.follow)
+        self.document.changed.connect(lambda: self.recovery.follow(self.document.continuing))
         self.document.allows = partial(may_start, self)
         self.document.refused.connect(self.status.warn)
         self.appearance.changed.connect(self._dress)

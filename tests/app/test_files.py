@@ -9,7 +9,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
-from driving import Key, Keys, pixels, wait
+from driving import MOVE, Key, Keys, pixels, wait
 from helpers import DATA, design, predict
 from PIL import Image
 from PySide6.QtCore import QPoint, Qt
@@ -280,6 +280,17 @@ def test_two_windows_do_not_disturb_each_others_recovery(windows, tmp_path):
     assert [load_scene(path) for path in recovery_files(tmp_path)] == [first.scene]
     first.act("undo")
     wait(lambda: not recovery_files(tmp_path))
+
+
+def test_a_drag_is_copied_for_recovery_once_it_rests_and_not_at_every_step(user, tmp_path):
+    def copies():
+        return [load_scene(path) for path in recovery_files(tmp_path)]
+
+    user.drag(user.scene.blobs[0].centre, (-3, 2), release=False)
+    wait(lambda: copies() == [user.scene])
+    user.mouse(MOVE, (-1, 1))
+    assert copies() != [user.scene] and not user.window.recovery._due.isActive()
+    wait(lambda: copies() == [user.scene])
 
 
 def run_app(code, tmp_path, timeout=60):
