@@ -41,6 +41,7 @@ Fitter = Callable[[Scene, Recipe], FittedModel]
 # The lattice on which dashed and thin lines are traced: the pixels between its points, and the most along a side.
 OVERLAY_LATTICE = {"live": (14, 56), "thorough": (1, 400)}
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
+HEAT_STEP = {"live": 2 * SHADE_STEP, "thorough": SHADE_STEP}  # pixels between the points of the inconsistency's tint
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
 FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
@@ -183,11 +184,8 @@ class _PlanePictures:
             label, row = panel.label, self.row(panel.label)
             picture.labels, picture.crossings, picture.model = found.labels[row], crossings[row], model
             if heat is not None:
-                picture.fade, picture.fade_step, picture.heat = (
-                    0.75 * heat / max(heat.max(), FAINT_HEAT),
-                    SHADE_STEP,
-                    True,
-                )
+                picture.fade = 0.75 * heat / max(heat.max(), FAINT_HEAT)
+                picture.fade_step, picture.heat = HEAT_STEP[self.quality], True
                 picture.notes.append(f"Tint: the experts' inconsistency, up to {heat.max():.3f} here")
             elif layers.shading:
                 chance = 1 / max(scene.sizes[label], 2)
@@ -213,8 +211,8 @@ class _PlanePictures:
         self._judge_markers(recipe, source, [(panel.label, picture) for panel, picture in batch])
 
     def _inconsistency(self, model: Model, source: DecisionField) -> Array | None:
-        sizes = (self.viewport.width, self.viewport.height)
-        across, up = np.meshgrid(*(np.arange(0, size + SHADE_STEP - 1, SHADE_STEP) for size in sizes))
+        sizes, step = (self.viewport.width, self.viewport.height), HEAT_STEP[self.quality]
+        across, up = np.meshgrid(*(np.arange(0, size + step - 1, step) for size in sizes))
         if model.inconsistency(source.query(across[0, :1], up[0, :1])) is None:
             return None
 

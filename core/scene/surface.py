@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.logspace import SAFE_EXPONENT
+from ..base.logspace import NEGLIGIBLE, SAFE_EXPONENT
 from ..models.data import combinations_of
 from ..models.query import Query
 
@@ -76,6 +76,7 @@ class Surface:
         reach = np.abs(self.gates) @ np.abs(offsets).max(axis=1, initial=0)
         if not reach.max() < SAFE_EXPONENT:
             shares -= shares.max(axis=0)
+            np.maximum(shares, NEGLIGIBLE, out=shares)
         np.exp(shares, out=shares)
         if size >= self.matrix.shape[1]:
             shares /= shares.sum(axis=0)

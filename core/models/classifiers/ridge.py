@@ -25,7 +25,8 @@ def _kernel(rows: Array, others: Array) -> Array:
 
 def kernel_times(rows: Array, landmarks: Array, coefficients: Array) -> Array:
     def work(part: slice) -> Array:
-        return np.asarray(_kernel(rows[part], landmarks) @ coefficients)
+        # This way round, it is the few rows that are read again and again, and they stay in the cache.
+        return np.asarray(_kernel(landmarks, rows[part]).T @ coefficients)
 
     return np.vstack(in_chunks(work, len(rows), BLOCK_VALUES // len(landmarks)))
 
