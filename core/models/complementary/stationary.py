@@ -37,7 +37,7 @@ class Numbers:
 
 
 def _matrix_products(a: Array, b: Array) -> Array:
-    if len(a) < 8:  # for small matrices, a call to BLAS for each point costs more than it saves
+    if len(a) < 12:  # for small matrices, a call to BLAS for each point costs more than it saves
         return np.asarray(np.einsum("abn,bcn->acn", a, b))
     return np.asarray(np.matmul(a, b, axes=[(0, 1)] * 3, out=np.empty((len(a), *b.shape[1:]))))
 
