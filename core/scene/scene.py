@@ -33,6 +33,11 @@ class Feature(Frozen, frozen=True):
     sentinel: float | None = None  # a number that marks its gaps, such as −999
     filler: bool = False  # it is always 0, and gives a table with one feature a second axis to be drawn on
 
+    @property
+    def heading(self) -> str:
+        """The name of its column in a table."""
+        return self.column or self.name
+
 
 class Blob(Frozen, frozen=True):
     id: int

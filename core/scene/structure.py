@@ -221,6 +221,13 @@ def _with_planes_refitted(scene: Scene, axes: tuple[tuple[int, int], ...]) -> Sc
     return scene
 
 
+def _with_features(view: View, features: tuple[int, ...]) -> View:
+    """Saved outputs that lose a column no longer say which class the others speak for, so they become features."""
+    if is_given(view.classifier) and len(features) < len(view.features):
+        return replace(view, features=features, classifier=None)
+    return replace(view, features=features)
+
+
 def keep_features(scene: Scene, kept: Sequence[int]) -> Scene:
     """The scene with only these features, in this order."""
     index, slots = list(kept), {old: new for new, old in enumerate(kept)}
@@ -229,7 +236,7 @@ def keep_features(scene: Scene, kept: Sequence[int]) -> Scene:
         for b in scene.blobs
     )
     points = scene.points and replace(scene.points, x=Block(scene.points.x.array[:, index]))
-    views = [replace(v, features=tuple(slots[i] for i in v.features if i in slots)) for v in scene.views]
+    views = [_with_features(view, tuple(slots[i] for i in view.features if i in slots)) for view in scene.views]
     left = [view for view in views if view.features] or new_views(scene, [("View 1", tuple(slots.values()))])
     features = tuple(scene.features[i] for i in index)
     changed = with_views(replace(scene, features=features, blobs=blobs, points=points), left)
@@ -242,7 +249,7 @@ def delete_feature(scene: Scene, feature: int) -> Scene:
 
 def rename_feature(scene: Scene, feature: int, name: str) -> Scene:
     old = scene.features[feature]
-    column = old.column or old.name if scene.private else old.column  # the table still has the old name
+    column = old.heading if scene.private else old.column  # the table still has the old name
     return replace(scene, features=put(scene.features, feature, replace(old, name=name, column=column)))
 
 
@@ -271,9 +278,7 @@ def group_features(scene: Scene, features: Sequence[int]) -> Scene:
         if chosen.isdisjoint(view.features):
             others.append(view)
         elif left := tuple(feature for feature in view.features if feature not in chosen):
-            others.append(
-                replace(view, features=left, classifier=None if is_given(view.classifier) else view.classifier)
-            )
+            others.append(_with_features(view, left))
     name = joint_name([scene.features[feature].name for feature in features])
     name = _unused(itertools.chain([name], _numbered("View {}")), (view.name for view in others))
     return with_views(scene, [*others, *new_views(scene, [(name, tuple(features))])])
