@@ -81,7 +81,7 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
     for column in (columns[index] for index in roles.labels):
         CLASSES.check(column.n_distinct, f"the label “{column.name}”")
         _refuse_measurement(column, choices)
-        classes[column.name] = read_classes(table, column, roles, notes)
+        classes[column.name] = read_classes(table, column, roles.case, roles.na, notes)
         leave_out(table, keep, classes[column.name][0] < 0, f"no value for “{column.name}”", notes)
     outputs = _find_outputs(table, roles, *next(iter(classes.values())), notes) if len(classes) == 1 else {}
     features, values, views = _read_features(table, roles, outputs, keep, notes)
@@ -95,7 +95,8 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
     leave_out(table, keep, empty, "no feature has a value", notes)
     if gaps := int(_partly_filled(x, views if table.files else ()).sum()):
         filling = "A gap gets its feature's mean, unless its whole view is empty."
-        notes.append(Note(f"{gaps:,} rows have gaps and are kept. {filling}"))
+        kept = "1 row has gaps and is kept" if gaps == 1 else f"{gaps:,} rows have gaps and are kept"
+        notes.append(Note(f"{kept}. {filling}"))
     classes = {name: compacted(codes[keep], names) for name, (codes, names) in classes.items()}
     for name, (codes, names) in classes.items():
         notes += _lone_names(name, codes, names, table.rows[keep])
@@ -187,7 +188,7 @@ def _read_features(
             values.append(numbers if sentinel is None else np.where(numbers == sentinel, np.nan, numbers))
         else:
             CLASSES.check(column.n_distinct, f"the feature “{column.name}”, which holds names")
-            codes, names = read_classes(table, column, roles, notes)
+            codes, names = read_classes(table, column, roles.case, roles.na, notes)
             codes, names = compacted(codes[keep], names)
             check_shape(len(codes), len(features) + len(names), {})
             notes += _lone_names(column.name, codes, names, kept_rows)[:1]
@@ -227,7 +228,7 @@ def _refuse_leak(points: Points, group: Column, keep: Array) -> None:
 
 
 def _with_groups(points: Points, table: Table, column: Column, roles: Roles, keep: Array, notes: list[Note]) -> Points:
-    codes, names = read_classes(table, column, roles, notes)
+    codes, names = read_classes(table, column, roles.case, roles.na, notes)
     codes = codes[keep]
     codes[codes < 0] = len(names) + np.arange((codes < 0).sum())  # a row without a group is its own
     notes.append(Note(f"Rows with the same “{column.name}” stay together in every split.", "group"))

@@ -19,7 +19,7 @@ from ..tables.kinds import guess_id
 from ..tables.table import Table
 from .importing import Imported, filled_rows, leave_out
 
-GAP, STRANGER = -1, -2
+GAP, UNKNOWN = -1, -2
 
 
 def usual_decimal(features: Sequence[Feature]) -> str | None:
@@ -54,11 +54,11 @@ def _slots(table: Table, column: Column, known: Sequence[str], what: str) -> Arr
             return known.index(name)
         if folded.count(name.casefold()) == 1:
             return folded.index(name.casefold())
-        return GAP if is_gap(name) else STRANGER
+        return GAP if is_gap(name) else UNKNOWN
 
     slots = np.array([*map(slot, names), GAP])[codes]
-    if (slots == STRANGER).any():
-        row = int(np.argmax(slots == STRANGER))
+    if (slots == UNKNOWN).any():
+        row = int(np.argmax(slots == UNKNOWN))
         raise ClassifuseError(
             f"Row {table.rows[row]} of {table.file.name}, column “{column.name}”: the training rows have no {what} "
             f"“{column.cell(row)}”, only {listing(known, 8)}."
@@ -69,24 +69,24 @@ def _slots(table: Table, column: Column, known: Sequence[str], what: str) -> Arr
 def feature_rows(features: Sequence[Feature], table: Table) -> Array:
     """(rows, features). Columns go by the names in the training table, or else by the features' own names."""
     columns = _ByName(table)
-    as_trained = all((feature.column or feature.name) in columns for feature in features if not feature.filler)
+    as_trained = all(feature.heading in columns for feature in features if not feature.filler)
     if not as_trained and all(feature.name in columns for feature in features):  # such as exported samples
         features = [replace(feature, column=None, level=None) for feature in features]
-    x, slots = np.zeros((len(table.rows), len(features))), dict[str | None, Array]()
+    x = np.zeros((len(table.rows), len(features)))
+    levels: dict[str, dict[int, str]] = defaultdict(dict)  # of each column of categories, by their features
     for index, feature in enumerate(features):
-        if feature.filler or (table.sparse and (feature.column or feature.name) not in columns):
+        if feature.filler or (table.sparse and feature.heading not in columns):
             continue
-        column = columns[feature.column or feature.name]
-        if feature.level is None:
-            column = dataclasses.replace(column, known_unit=feature.unit, decimal=column.decimal or feature.decimal)
-            x[:, index] = column.numbers(table.rows, logarithms=feature.logarithm, sentinel=feature.sentinel)
+        if feature.level is not None:
+            levels[feature.heading][index] = feature.level
             continue
-        levels = [other.level for other in features if other.column == feature.column and other.level is not None]
-        if feature.column not in slots:
-            slots[feature.column] = _slots(table, column, levels, "category")
-        x[:, index] = np.where(
-            slots[feature.column] == GAP, np.nan, slots[feature.column] == levels.index(feature.level)
-        )
+        column = columns[feature.heading]
+        column = dataclasses.replace(column, known_unit=feature.unit, decimal=column.decimal or feature.decimal)
+        x[:, index] = column.numbers(table.rows, logarithms=feature.logarithm, sentinel=feature.sentinel)
+    for heading, own in levels.items():
+        slots = _slots(table, columns[heading], list(own.values()), "category")
+        for slot, index in enumerate(own):
+            x[:, index] = np.where(slots == GAP, np.nan, slots == slot)
     return x
 
 
@@ -99,7 +99,7 @@ def joined_like(
     wanted = defaultdict(list)
     for feature in features:
         if feature.file:
-            wanted[feature.file].append(feature.column or feature.name)
+            wanted[feature.file].append(feature.heading)
     return join_new_tables(tables, wanted, id_name or None, labels)
 
 
@@ -111,7 +111,7 @@ def id_column_for(scene: Scene, table: Table) -> Column | None:
     own = points.id_name if points and points.ids else ""
     if own in columns and points and own != points.group_name:
         return columns[own]
-    used = {(feature.column or feature.name).casefold() for feature in scene.features}
+    used = {feature.heading.casefold() for feature in scene.features}
     used |= {name.casefold() for name in (*(label.name for label in scene.labels), own)}
     guess = guess_id(table, [index for index, name in enumerate(table.names) if name.casefold() not in used])
     if guess is not None:
@@ -128,13 +128,15 @@ def _stacked_ids(old: Array, new: Array) -> TextBlock:
 
 def with_test_table(scene: Scene, table: Table) -> Imported:
     """The scene with a second table's rows as its only test rows."""
-    columns, keep, notes, classes = _ByName(table), filled_rows(table), list(table.notes), []
+    columns, keep = _ByName(table), filled_rows(table)
+    notes, classes = list(table.notes), []
     for label in scene.labels:
         slots = _slots(table, columns[label.name], label.names, "class")
         leave_out(table, keep, slots == GAP, f"no value for “{label.name}” in {table.file.name}", notes)
         classes.append(np.array(label.ids)[slots])
     x = feature_rows(scene.features, table)
-    leave_out(table, keep, np.asarray(np.isnan(x).all(axis=1)), f"no feature has a value in {table.file.name}", notes)
+    no_value = np.isnan(x) | [feature.filler for feature in scene.features]
+    leave_out(table, keep, np.asarray(no_value.all(axis=1)), f"no feature has a value in {table.file.name}", notes)
     if not keep.any():
         raise ClassifuseError(f"{table.file.name} has no labelled rows to test on.")
     x, class_ids = x[keep], np.column_stack(classes)[keep]

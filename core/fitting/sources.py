@@ -41,7 +41,12 @@ def open_source(source: PathLike) -> Scene | TableFile:
         return decode_png(content, path.name)
     if path.suffix.lower() == SUFFIX or content[:64].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         return decode_scene(content, path.name)
-    return TableFile(path.name, content, folder=path.absolute().parent.name)
+    return TableFile(_as_text(path.name), content, folder=_as_text(path.absolute().parent.name))
+
+
+def _as_text(name: str) -> str:
+    """A file's name may hold bytes that are no text, and so could not be saved as a title."""
+    return name.encode(errors="replace").decode()
 
 
 def table_file(source: PathLike) -> TableFile:

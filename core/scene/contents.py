@@ -39,8 +39,9 @@ class Selection:
         """Such as "blob B" or "12 points"."""
         if len(self) == 1:
             return f"blob {scene.cell_name(scene.blob(min(self.blobs)).classes)}" if self.blobs else "a point"
-        kind = "points" if not self.blobs else "blobs and points" if len(self.points.array) else "blobs"
-        return f"{len(self):,} {kind}"
+        if not self.blobs:
+            return f"{len(self):,} points"
+        return f"{len(self):,} blobs and points" if len(self.points.array) else f"{len(self):,} blobs"
 
 
 def everything(scene: Scene) -> Selection:

@@ -179,7 +179,8 @@ def with_odds_plane(scene: Scene) -> Scene:
         scores = _outputs(view, sample.data.x).log_scores(sample.data.x)
         graded[number], present[number] = len(np.unique(scores[np.isfinite(scores)])) > 2, ~np.isnan(scores[0])
     drawn = present @ present.T / len(sample.data)
-    merits = drawn * (shares + shares[:, None]) + (drawn > 0) * (1 + graded + graded[:, None])
+    # A pair must have rows in common. Then graded outputs come before votes, and last the larger share of the product.
+    merits = np.where(drawn > 0, 1 + graded + graded[:, None] + drawn * (shares + shares[:, None]), 0)
     np.fill_diagonal(merits, -1)
     pair = divmod(int(merits.argmax()), len(views))
     across, up = (views[number] for number in sorted(pair, key=lambda number: -shares[number]))

@@ -14,7 +14,7 @@ def _fences(low: Array, high: Array, spans: float) -> tuple[Array, Array]:
     return low - reach, high + reach
 
 
-def tamed(x: Array) -> Array:
+def winsorised(x: Array) -> Array:
     """(n, d) values without gaps, with the wildest of each feature drawn in."""
     if len(x) < FEWEST_ROWS:
         return x

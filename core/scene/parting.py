@@ -5,6 +5,7 @@ the fit that did not see it.
 """
 
 import dataclasses
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from threading import Lock
@@ -22,7 +23,7 @@ from ..models.folds import assign_folds
 from ..models.imputation import impute
 from ..models.overlap import WhitenedCells, least_overlap
 from .odds import output_views, with_odds_plane
-from .outliers import tamed
+from .outliers import winsorised
 from .plane import parted_classes
 from .projections import projection_onto, telling_axes
 from .sampling import draw, held_out_mask, training
@@ -54,9 +55,10 @@ class _Rows:
             points, self.point_rows = points.take(chosen), self.point_rows[chosen]
             self.fold = 1 + _folds(points)
         total = min(most, BLOB_SAMPLES if scene.designed else n_drawn)
-        drawn = draw(scene, [blob.count and -(-blob.count * total // n_drawn) for blob in scene.blobs], BLOB_STREAM)
+        counts = [math.ceil(blob.count * total / max(n_drawn, 1)) for blob in scene.blobs]
+        drawn = draw(scene, counts, BLOB_STREAM)
         data = impute(Data(np.vstack([points.x, drawn.x]), np.vstack([points.y, drawn.y]), scene.sizes))[0]
-        self.data = dataclasses.replace(data, x=tamed(data.x))
+        self.data = dataclasses.replace(data, x=winsorised(data.x))
         self.centre, self.fold = self.data.x.mean(axis=0), np.pad(self.fold, (0, len(drawn)))
         self.offsets = self.data.x - self.centre
         self._fits: dict[bytes, list[WhitenedCells]] = {}

@@ -56,7 +56,9 @@ def frames(scene: Scene) -> list[Frame]:
     if odds := odds_frame(scene):
         return [odds]
     plane, size = scene.plane, len(scene.features)
-    through = np.zeros(2) if size == 2 else mean_point(scene) if plane.through is None else np.array(plane.through)
+    through = np.zeros(2)
+    if size != 2:
+        through = mean_point(scene) if plane.through is None else np.array(plane.through)
     fit_surface = partial(_surface, scene) if plane.surface and size > 2 else None
 
     def mixed(projection: Projection, label: int | None = None, class_ids: tuple[int, ...] = ()) -> Frame:

@@ -97,7 +97,7 @@ _AXES = {f"{axis}_{what}" for axis in "xy" for what in ("title", "limits", "reve
 # Each kind of figure, and the settings that are not offered for it.
 FIGURE_KINDS: dict[str, set[str]] = {
     "plots": set(),
-    "confusion": {"marker_size", "legend", "scores"} | _AXES - {"x_title", "y_title"},
+    "confusion": {"marker_size", "legend", "scores"} | (_AXES - {"x_title", "y_title"}),
     "curves": {"scores"} | _AXES,
     "sweep": {"letters", "scores", "panel_titles"},
 }

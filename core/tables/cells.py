@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
+FEW = 12  # distinct values, up to which a column may well hold classes
 # These are never a class. The words may be, in a column of names.
 GAP_MARKS = frozenset({"", "?", ".", "..", "--", "---", "–", "—", "nan", "-nan", "<na>", "#n/a", "#na", "\\n"})
 SENTINELS = (-99999, -9999, -999.9, -999, -99.9, -99, 999, 9999, 99999)  # numbers that people use to mark gaps

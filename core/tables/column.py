@@ -13,6 +13,7 @@ from ..base.errors import ClassifuseError
 from ..base.limits import CELLS, LARGEST_VALUE
 from ..models.classifiers.given import NO_CHANCE
 from .cells import (
+    FEW,
     CellNumber,
     class_name,
     common_unit,
@@ -25,7 +26,7 @@ from .cells import (
     tidy,
 )
 
-FEW = 12
+LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
 SAMPLE = 2_000  # distinct cells that are enough to tell a column's kind
 
 
@@ -48,15 +49,14 @@ class Column:
 
     @classmethod
     def of(cls, name: str, series: Any, decimal: str | None) -> Column:
-        """From a pandas Series."""
+        """From a pandas Series. Whole numbers that a float would round, such as long ids, are kept as text."""
         if series.dtype.kind in "iuf":
-            return cls(name, series.to_numpy(float, na_value=np.nan), decimal=decimal)
+            values = series.to_numpy(float, na_value=np.nan)
+            if series.dtype.kind == "f" or not (np.abs(values) >= LARGEST_EXACT).any():
+                return cls(name, values, decimal=decimal)
         codes, distinct = series.factorize()
-        texts = (
-            *(tidy(str(cell)) for cell in distinct.tolist()),
-            "",
-        )  # code −1, an empty cell, reads the last
-        return cls(name, None, codes % len(texts), texts, decimal)
+        texts = (*(tidy(str(cell)) for cell in distinct.tolist()), "")
+        return cls(name, None, codes % len(texts), texts, decimal)  # code −1, an empty cell, reads the last text
 
     def take(self, positions: Array, rows: Array) -> Column:
         """The cells at some positions, with a gap for each −1. `rows` numbers all the cells."""
@@ -83,7 +83,7 @@ class Column:
             longest = max(map(len, self.texts))
             CELLS.check(len(self.gaps) * longest // 4, f"the ids in the column “{self.name}”", exact=False)
             cells = np.array([text.encode(errors="replace") for text in self.texts])[self.codes]
-        elif (np.abs(self.values) < 2**53).all() and not (self.values % 1).any():
+        elif (np.abs(self.values) < LARGEST_EXACT).all() and not (self.values % 1).any():
             cells = self.values.astype(np.int64).astype(f"S{len(str(int(np.abs(self.values).max()))) + 1}")
         else:
             cells = np.array([self.cell(row).encode() for row in range(len(self.values))])
@@ -118,6 +118,13 @@ class Column:
             return None
         return marks.pop() if marks else self.decimal
 
+    def _kind_of(self, text: str) -> str:
+        if text.isdigit():
+            return "whole"
+        if self._number(text):
+            return "number"
+        return "name" if re.search(r"[^\W\d]|\d\+", text) else "other"
+
     @cached_property
     def numeric(self) -> bool:
         """Whether most cells are numbers. The others are then mistakes to report, not classes.
@@ -130,8 +137,7 @@ class Column:
         kinds = Counter[str]()
         for text, count in counts:
             if not is_gap(text):
-                number = "whole" if text.isdigit() else "number" if self._number(text) else ""
-                kinds[number or ("name" if re.search(r"[^\W\d]|\d\+", text) else "other")] += count
+                kinds[self._kind_of(text)] += count
         if not kinds["number"] and kinds["name"] > max(1, kinds.total() / 10):
             return False
         return 2 * (kinds["whole"] + kinds["number"]) > kinds.total()

@@ -13,10 +13,10 @@ import pandas
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.jobs import checkpoint
-from ..base.limits import CELLS, COLUMNS, ROWS
+from ..base.limits import CELLS, CLASSES, COLUMNS, ROWS
 from .grid import grid_table, wrong_width
 from .header import Row
-from .layout import TableLayout, find_layout, head_rows
+from .layout import TableLayout, are_codes, find_layout, head_rows
 from .table import SEPARATORS, Table, TableFile
 
 SAMPLE = 16_000  # characters; finding the separator of a whole large file would take many seconds
@@ -42,8 +42,9 @@ def read_delimited(text: str, file: TableFile) -> Table:
     head = _head(text, separator, file.name)
     if not file.separator:
         _refuse_two_readings(head, separator, file.name)
-    if separator == "\t" and _padded_with_tabs(head):
-        text = re.sub(r"[\t ]*\t", "\t", text)
+    padded = separator == "\t" and _padded_with_tabs(head)
+    if padded:
+        text = re.sub(r"[\t ]*\t", "\t", text).replace("\t\n", "\n")
         head = _head(text, separator, file.name)
     layout = find_layout(head, file)
     COLUMNS.check(layout.widest, file.name)
@@ -58,9 +59,10 @@ def read_delimited(text: str, file: TableFile) -> Table:
     CELLS.check(n_rows * len(layout.names), file.name)
 
     frame = _parse(text, separator, layout, file.name)
-    if separator == " ":  # an empty cell would shift the rest of its row
+    if separator == " " or padded:  # an empty cell would shift the rest of its row
         for number, line in enumerate(text.split("\n"), layout.start + 1):
-            if 0 < len(line.split()) < len(layout.names):
+            cells = line.split("\t" if padded else None)
+            if any(cells) and len(cells) < len(layout.names):
                 raise wrong_width(number, "too few cells", layout, file.name)
     rows = _row_numbers(text, n_lines, len(frame), separator) + layout.start
     return grid_table(frame, rows, layout, replace(file, separator=separator))
@@ -98,21 +100,30 @@ def _head(text: str, separator: str, name: str) -> list[Row]:
         raise ClassifuseError(f"{name} cannot be read as a table: {error}.") from error
 
 
+def _without_trailing_blanks(cells: list[str]) -> list[str]:
+    n_blank = next((count for count, cell in enumerate(reversed(cells)) if cell), len(cells))
+    return cells[: len(cells) - n_blank]
+
+
 def _padded_with_tabs(rows: list[Row]) -> bool:
     """Whether tabs are doubled here and there to line up the columns, and not to leave a cell empty."""
-    return len({len(row.cells) for row in rows}) > 1 and len({sum(map(bool, row.cells)) for row in rows}) == 1
+    widths = {len(_without_trailing_blanks(row.cells)) for row in rows}
+    counts = {sum(map(bool, row.cells)) for row in rows}
+    return len(widths) > 1 and len(counts) == 1
 
 
 def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:
-    columns, quoted_commas = range(layout.widest), layout.decimal == separator == ","
+    columns = range(layout.widest)
+    quoted_commas = layout.decimal == separator == ","
+    numbers = set() if quoted_commas else layout.numeric - layout.maybe_codes
     try:
-        return pandas.read_csv(
+        frame = pandas.read_csv(
             _Watched(text.encode(errors="replace")),
             sep=r"\s+" if separator == " " else separator,
             header=None,
             names=list(columns),
             decimal="," if layout.decimal == "," and separator != "," else ".",
-            dtype={column: object for column in columns if column not in layout.numeric or quoted_commas},
+            dtype={column: object for column in columns if column not in numbers},
             na_values={column: ["", *layout.gap_spellings] for column in layout.numeric},
             keep_default_na=False,
             skipinitialspace=True,
@@ -120,6 +131,20 @@ def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:
         )
     except (ValueError, OverflowError) as error:
         raise _fault(text, separator, layout, name) or ClassifuseError(f"{name} cannot be read: {error}") from error
+    for column in layout.maybe_codes:
+        frame[column] = _numbers_unless_codes(frame[column])
+    return frame
+
+
+def _numbers_unless_codes(cells: Any) -> Any:
+    """From a series of text. In a file that is sorted by class, 1.10 may come only far below 1.1."""
+    codes, texts = pandas.factorize(cells.to_numpy())
+    if len(texts) <= CLASSES.most and are_codes(set(map(str.strip, texts))):
+        return cells
+    try:
+        return np.append(texts.astype(float), np.nan)[codes]
+    except ValueError:
+        return cells
 
 
 def _fault(text: str, separator: str, layout: TableLayout, name: str) -> ClassifuseError | None:

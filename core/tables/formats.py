@@ -11,10 +11,9 @@ import pandas
 
 from ..base.errors import ClassifuseError
 from ..base.limits import CELLS, COLUMNS, ROWS
-from ..base.names import listing
 from .column import Column
 from .frames import frame_tables
-from .table import Note, Table, TableFile
+from .table import Table, TableFile
 
 _ARFF = re.compile(r"^\s*@relation\s", re.IGNORECASE | re.MULTILINE)
 _DATE = re.compile(r"^([ \t]*@attribute\s.*\s)date\b[^{}\n]*$", re.IGNORECASE | re.MULTILINE)  # the library has none
@@ -58,7 +57,8 @@ def read_arff(text: str, file: TableFile) -> Table:
             raise ValueError(error.message.replace("%d", str(error.line))) from error
     attributes = found["attributes"]
     check_size(len(found["data"]), len(attributes), file)
-    frame, columns = pandas.DataFrame(found["data"], dtype=object), []
+    frame = pandas.DataFrame(found["data"], dtype=object)
+    columns = []
     for index, (name, kind) in enumerate(attributes):
         nominal = isinstance(kind, list)
         cells = frame[index] if nominal or kind == "STRING" else frame[index].astype(float)
@@ -79,7 +79,8 @@ def read_libsvm(content: bytes, file: TableFile) -> Table:
     with reading(file, "LIBSVM"):
         x, y = load_svmlight_file(io.BytesIO(content), zero_based=True)
     check_size(x.shape[0], x.shape[1], file)
-    dense, first = x.toarray(order="F"), 0 if (x.indices == 0).any() else 1
+    dense = x.toarray(order="F")
+    first = 0 if (x.indices == 0).any() else 1
     columns = [Column(f"feature {index}", dense[:, index]) for index in range(first, x.shape[1])]
     return Table(file, [Column("label", y, role="label"), *columns], np.arange(1, len(y) + 1), sparse=True)
 
@@ -93,7 +94,5 @@ def read_parquet(content: bytes, file: TableFile) -> Table:
     with reading(file, "Parquet"):
         stored = ParquetFile(io.BytesIO(content))
         check_size(stored.metadata.num_rows, stored.metadata.num_columns, file)
-        nested = [field.name for field in stored.schema_arrow if field.type.num_fields]
-        table = frame_tables({file.name: stored.read().drop_columns(nested).to_pandas()})[file.name]
-    said = f"Left out of {file.name}, for holding lists or records: {listing(nested, 8)}."
-    return replace(table, file=file, notes=(Note(said),) if nested else ())
+        table = frame_tables({file.name: stored.read().to_pandas()})[file.name]
+    return replace(table, file=file)

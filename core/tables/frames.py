@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ..base.names import listing
 from .column import Column
-from .table import Table, TableFile
+from .table import Note, Table, TableFile
 
 
 def is_frame(value: object) -> bool:
@@ -20,11 +21,17 @@ def _counts_rows(index: Any) -> bool:
 
 def _table(name: str, frame: Any, with_index: bool) -> Table:
     frame = frame.to_frame() if frame.ndim == 1 else frame
-    columns = [Column.of(str(heading).strip(), series, None) for heading, series in frame.items()]
+    columns, nested = [], []
+    for heading, series in frame.items():
+        try:
+            columns.append(Column.of(str(heading).strip(), series, None))
+        except TypeError:  # its cells cannot be hashed
+            nested.append(str(heading))
     heading = str(frame.index.name or "index")
     if with_index and all(column.name != heading for column in columns):
         columns.insert(0, Column.of(heading, frame.index.to_flat_index().to_series(), None))
-    return Table(TableFile(name, b""), columns, np.arange(1, len(frame) + 1))
+    notes = (Note(f"Left out of {name}, for holding lists or records: {listing(nested, 8)}."),) if nested else ()
+    return Table(TableFile(name, b""), columns, np.arange(1, len(frame) + 1), notes=notes)
 
 
 def frame_tables(frames: Mapping[str, Any]) -> dict[str, Table]:

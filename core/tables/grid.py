@@ -29,9 +29,10 @@ def grid_table(frame: Any, rows: Array, layout: TableLayout, file: TableFile) ->
         if filled.any():
             raise wrong_width(rows[filled][0], "too many cells", layout, file.name)
     columns, notes = _columns(frame, layout), list(layout.notes)
-    if _ends_in_a_total(columns, len(rows)):
-        notes.append(Note(f"Row {rows[-1]} of {file.name} sums up the others, and is left out."))
-        columns, rows = _columns(frame.iloc[:-1], layout), rows[:-1]
+    last = _last_filled_row(columns)
+    if _is_total(columns, last):
+        notes.append(Note(f"Row {rows[last]} of {file.name} sums up the others, and is left out."))
+        columns, rows = _columns(frame.iloc[:last], layout), rows[:last]
     detected = replace(file, decimal=layout.decimal, header=layout.has_header)
     return Table(detected, columns, rows, gap_spellings=frozenset(layout.gap_spellings), notes=tuple(notes))
 
@@ -49,15 +50,19 @@ def _columns(frame: Any, layout: TableLayout) -> list[Column]:
     return columns
 
 
-def _ends_in_a_total(columns: list[Column], n_rows: int) -> bool:
-    """Whether the last row has a name of its own, and either says that it is a total or is one."""
-    if n_rows < 5:
+def _last_filled_row(columns: list[Column]) -> int:
+    return max((len(c.gaps) - 1 - int(c.gaps[::-1].argmin()) for c in columns if not c.gaps.all()), default=0)
+
+
+def _is_total(columns: list[Column], row: int) -> bool:
+    """Whether a row has a name of its own, and either says that it is a total or is that of the rows above."""
+    if row < 4:
         return False
     texts = [column for column in columns if column.codes is not None and not column.numeric]
-    lone = [c.cell(-1) for c in texts if c.codes is not None and (c.codes == c.codes[-1]).sum() == 1]
+    lone = [c.cell(row) for c in texts if c.codes is not None and (c.codes[:row] != c.codes[row]).all()]
     if not lone:
         return False
-    numbers = [column.values for column in columns if column.values is not None and np.isfinite(column.values[-1])]
+    numbers = [column.values for column in columns if column.values is not None and np.isfinite(column.values[row])]
     with np.errstate(all="ignore"):
-        sums = [values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], 1e-3, 0) for values in numbers]
+        sums = [values[row] != 0 and np.isclose(np.nansum(values[:row]), values[row], 1e-3, 0) for values in numbers]
     return any(map(_SUMMARY.fullmatch, lone)) or (len(sums) > 1 and all(sums))

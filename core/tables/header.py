@@ -90,6 +90,17 @@ def _holds_units(row: Row, below: list[Row], numeric: set[int]) -> bool:
     return any(cell and not is_gap(cell) for column, cell in enumerate(row.cells) if column in numeric)
 
 
+def _is_title(row: Row, below: list[Row], numeric: set[int], width: int) -> bool:
+    """Whether a nearly empty row at the top is no part of the data, as a row with many gaps would be."""
+
+    def belongs(column: int) -> bool:
+        if is_gap(row.cells[column]):
+            return True
+        return row.numbers[column] is not None if column in numeric else _recurs(row, column, below)
+
+    return len(row.cells) != width or not all(map(belongs, range(width)))
+
+
 def find_header(
     rows: list[Row], numeric: set[int], width: int, n_used: int, wanted: bool | None
 ) -> tuple[Row | None, int]:
@@ -102,13 +113,22 @@ def find_header(
     above = [
         row for row in rows[: 20 if first is None else first] if 2 * row.filled > n_used and len(row.cells) <= width + 1
     ]
-    header = max(above, key=lambda row: min(len(set(row.cells) - {""}), width - (not row.cells[0])), default=None)
+
+    def n_headings(row: Row) -> int:
+        most = width if row.cells[0] else width - 1
+        return min(len(set(row.cells) - {""}), most)
+
+    header = max(above, key=n_headings, default=None)
     first = first or 0
     if header is None and (
         wanted or not first < len(rows) - 1 or _names_columns(rows[first], rows[first + 1 :], numeric)
     ):
         header = rows[first]
     if header is None or wanted is False:
-        return None, rows[first - 1].end if first and 2 * rows[0].filled <= n_used else 0
-    following, *below = [row for row in rows if row.end > header.end] or [header]
-    return header, following.end if below and _holds_units(following, below, numeric) else header.end
+        leading = rows[:first] if 2 * rows[0].filled <= n_used else []
+        titles = [row for row in leading if _is_title(row, rows[first:], numeric, width)]
+        return None, titles[-1].end if titles else 0
+    below = [row for row in rows if row.end > header.end]
+    if len(below) > 1 and _holds_units(below[0], below[1:], numeric):
+        return header, below[0].end
+    return header, header.end

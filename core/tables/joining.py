@@ -67,10 +67,11 @@ def _repeats(column: Column, original: Column | None) -> bool:
 def _joined(tables: Mapping[str, Table], id_name: str | None, every_row: bool) -> tuple[Table, list[Column]]:
     """The table with only its id so far, and the other columns under the names that their files give them."""
     first = next(iter(tables.values()))
-    matching, columns, originals = match_rows(list(tables.values()), id_name, every_row), [], dict[str, Column]()
+    matching = match_rows(list(tables.values()), id_name, every_row)
+    columns, originals = [], dict[str, Column]()
     for (file, table), positions, own_id in zip(tables.items(), matching.positions, matching.id_columns):
         for column in table.columns:
-            if column is own_id or is_called_counter(column.name):
+            if column is own_id or is_called_counter(column):
                 continue
             column = replace(column.take(positions, table.rows), file=file)
             if table is first:
@@ -78,10 +79,17 @@ def _joined(tables: Mapping[str, Table], id_name: str | None, every_row: bool) -
             if table is first or every_row or not _repeats(column, originals.get(column.name.casefold())):
                 columns.append(column)
 
-    n_rows, ids = len(matching.positions[0]), [matching.ids] if matching.ids else []
-    rows = first.rows if n_rows == len(first.rows) else np.arange(1, n_rows + 1)
-    spellings = frozenset[str]().union(*(table.gap_spellings for table in tables.values()))
-    table = Table(first.file, ids, rows, first.sheets, spellings, tuple(tables), 0 if ids else None, (*matching.notes,))
+    n_rows = len(matching.positions[0])
+    table = Table(
+        file=first.file,
+        columns=[matching.ids] if matching.ids else [],
+        rows=first.rows if n_rows == len(first.rows) else np.arange(1, n_rows + 1),
+        sheets=first.sheets,
+        gap_spellings=frozenset[str]().union(*(table.gap_spellings for table in tables.values())),
+        files=tuple(tables),
+        id=0 if matching.ids else None,
+        notes=tuple(matching.notes),
+    )
     return table, columns
 
 
@@ -107,24 +115,32 @@ def join_tables(tables: Sequence[Table], id_name: str | None = None, labels: Seq
     return replace(table, columns=[*table.columns, *map(named_apart, columns)], notes=notes)
 
 
-def _training_name(column: Column, file: str, known: Sequence[str]) -> str | None:
-    """What the training table called this column, if it is from that file."""
+def _training_names(table: Table, file: str, known: Sequence[str]) -> dict[str, str]:
+    """What the training table called each of these columns, supposing that they are from that file."""
     folded = {name.casefold(): name for name in known}
-    return folded.get(f"{file}_{column.name}".casefold()) or folded.get(column.name.casefold())
+    found = {name: folded.get(f"{file}_{name}".casefold()) or folded.get(name.casefold()) for name in table.names}
+    return {name: trained for name, trained in found.items() if trained}
 
 
 def _pair_files(tables: Sequence[Table], wanted: Mapping[str, Sequence[str]]) -> tuple[dict[str, Table], list[Note]]:
     """The new file for each training file: by its name, or else by its columns, or else by its place."""
 
+    supplied = {
+        id(table): {
+            file for file, known in wanted.items() if {*_training_names(table, file, known).values()} >= {*known}
+        }
+        for table in tables
+    }
+
     def supplies(table: Table, file: str) -> bool:
-        return {_training_name(column, file, wanted[file]) for column in table.columns} >= set(wanted[file])
+        return file in supplied[id(table)]
 
     common = set.intersection(*(set(words_of(file)) for file in wanted)) if len(wanted) > 1 else set()
     tests: list[Callable[[Table, str], bool]] = [
         lambda table, file: file in (table.file.stem, table.file.folder),
         lambda table, file: set(words_of(file)) - common <= set(words_of(table.file.stem)),
         lambda table, file: set(words_of(file)) - common <= set(words_of(table.file.folder)),
-        lambda table, file: sum(supplies(table, other) for other in wanted if other not in paired) == 1,
+        lambda table, file: len(supplied[id(table)].difference(paired)) == 1,
     ]
     paired, free = dict[str, Table](), list(tables)
     for test in tests:
@@ -159,7 +175,7 @@ def join_new_tables(
         return join_tables(tables, id_name, labels)
 
     paired, notes = _pair_files(tables, wanted)
-    trained_as = {id(table): file for file, table in paired.items()}
+    trained_as = {id(table): _training_names(table, file, wanted[file]) for file, table in paired.items()}
     named = dict(zip(file_names([table.file for table in tables]), tables))
     first = list(named)[_truth(tables, labels) if labels else 0]
     if id_name and not all(id_name.casefold() in map(str.casefold, table.names) for table in tables):
@@ -168,8 +184,7 @@ def join_new_tables(
 
     renamed: dict[str, Column] = {}
     for column in columns:
-        file = trained_as.get(id(named[column.file]))
-        if name := file and _training_name(column, file, wanted[file]):
+        if name := trained_as.get(id(named[column.file]), {}).get(column.name):
             renamed[name] = replace(column, name=name)
         elif column.name.casefold() not in known:
             renamed.setdefault(column.name, column)

@@ -12,7 +12,8 @@ from .column import Column
 from .table import Table
 
 _COUNTER = re.compile(r"index|idx|row( ?(names?|no|number))?|rownames|unnamed \d+|#|")
-_ID = re.compile(rf"(.* )?(id|uuid|key|idx|code number)|id .*|no|nr|{_COUNTER.pattern}")
+_ID = re.compile(r"(.* )?(id|uuid|idx|code number)|id .*|.* key|nr")
+_MAYBE_ID = re.compile(r"no|key")  # NO is also a gas, and a song has a key
 _PERSON = re.compile(
     r"(speaker|talker|subj|subject|participant|patient|writer|person|user|animal|session)( ?(id|no|nr|num|number|#))?"
 )
@@ -27,13 +28,23 @@ def words(name: str) -> str:
     return " ".join(re.sub(r"[_.:\-]", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().split())
 
 
-def is_called_id(name: str) -> bool:
-    return _ID.fullmatch(words(name)) is not None
+def is_called_id(column: Column) -> bool:
+    name = words(column.name)
+    if _MAYBE_ID.fullmatch(name):
+        return tells_rows_apart(column)
+    return _ID.fullmatch(name) is not None or is_called_counter(column)
 
 
-def is_called_counter(name: str) -> bool:
-    """Whether a name is one that programs give to their own numbering of the rows."""
-    return _COUNTER.fullmatch(words(name)) is not None
+def is_called_counter(column: Column) -> bool:
+    """Whether it has a name that programs give to their own numbering of the rows. An index may also be measured."""
+    name = words(column.name)
+    return column.discrete if name == "index" else _COUNTER.fullmatch(name) is not None
+
+
+def tells_rows_apart(column: Column) -> bool:
+    if not column.discrete:
+        return False
+    return column.n_distinct > (0.9 if column.numeric else 0.5) * len(column.gaps)
 
 
 def names_people(column: Column) -> bool:
@@ -47,7 +58,7 @@ def is_bookkeeping(column: Column) -> bool:
 
 def is_id(table: Table, column: Column) -> bool:
     """Whether it is called an id, counts the rows, or leads the table with serial numbers."""
-    if is_called_id(column.name):
+    if is_called_id(column):
         return True
     if column.values is None or column.view:
         return False

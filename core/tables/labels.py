@@ -8,6 +8,7 @@ from .column import Column
 from .kinds import holds_classes, is_bookkeeping, is_copy, is_id, names_people, words
 from .table import Table
 
+MOST_COMPARED = 12  # with so many candidates, the user is asked in any case
 _PLAIN_NAMES = ("class", "label", "target")
 _TELLING = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis|survived)(es|s)?( ?\d+)?|y")
 
@@ -29,30 +30,34 @@ def label_candidates(table: Table, free: Sequence[int] | None = None) -> list[in
     if declared := [i for i in free if columns[i].role == "label"]:
         return declared
     free = [i for i in free if not (columns[i].role or is_id(table, columns[i]) or is_bookkeeping(columns[i]))]
-    able = [i for i in free if holds_classes(columns[i])]
-    found = _by_name(table, able) or _by_place(table, [i for i in free if not names_people(columns[i])], able)
-    found = found or [i for i in able if names_people(columns[i])]
+    eligible = [i for i in free if holds_classes(columns[i])]
+    found = _by_name(table, eligible) or _by_place(table, [i for i in free if not names_people(columns[i])], eligible)
+    found = found or [i for i in eligible if names_people(columns[i])]
     found.sort(key=lambda i: columns[i].numeric)  # of two copies, the one with names is kept
-    return sorted(i for n, i in enumerate(found) if not any(is_copy(table, columns[i], columns[j]) for j in found[:n]))
+    originals: list[int] = []
+    for index in found:
+        if not any(is_copy(table, columns[index], columns[other]) for other in originals[:MOST_COMPARED]):
+            originals.append(index)
+    return sorted(originals)
 
 
-def _by_name(table: Table, able: list[int]) -> list[int]:
+def _by_name(table: Table, eligible: list[int]) -> list[int]:
     """A plain `class` outranks `age class`, but not `survived`."""
-    named = {i: words(table.columns[i].name) for i in able if is_called_label(table, table.columns[i])}
+    named = {i: words(table.columns[i].name) for i in eligible if is_called_label(table, table.columns[i])}
     if any(name in _PLAIN_NAMES for name in named.values()):
         return [i for i, name in named.items() if " " not in name]
     return list(named)
 
 
-def _by_place(table: Table, free: list[int], able: list[int]) -> list[int]:
+def _by_place(table: Table, free: list[int], eligible: list[int]) -> list[int]:
     """Names at an end outrank whole numbers at the start. Whole numbers at the end outrank nothing."""
     columns = table.columns
-    able = [i for i in sorted({*free} & {*able}) if columns[i].discrete]
-    able = [i for i in able if columns[i].n_distinct <= CROSSED_CLASSES.most] or able
-    texts = [i for i in able if not columns[i].numeric]
-    ends = [i for i in able if i in (free[0], free[-1])]
+    eligible = [i for i in sorted({*free} & {*eligible}) if columns[i].discrete]
+    eligible = [i for i in eligible if columns[i].n_distinct <= CROSSED_CLASSES.most] or eligible
+    texts = [i for i in eligible if not columns[i].numeric]
+    ends = [i for i in eligible if i in (free[0], free[-1])]
     if not texts:
-        return ends or able
+        return ends or eligible
     if free[-1] in texts:
         return [i for i in texts if i in ends]
     return texts + [i for i in ends if i == free[-1]]

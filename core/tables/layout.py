@@ -3,16 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..base.errors import ClassifuseError
-from .cells import is_gap
+from .cells import FEW, is_gap
 from .header import Row, commonest, find_header, orange_declarations
 from .table import Note, TableFile
 
 HEAD_ROWS = 200
 HEAD_CELLS = 12_000
-FEW_CODES = 12
+OUTER_COLUMNS = 3  # of those with few values, so many at each end are searched for codes: it takes time
 
 
 @dataclass(frozen=True)
@@ -23,10 +23,11 @@ class TableLayout:
     start: int  # lines before the first row of data
     widest: int  # the most cells in any of the first rows
     numeric: set[int]  # the columns that the parser may turn into floats
+    maybe_codes: set[int]  # those of them with few values so far, which later rows may show to be names
     gap_spellings: set[str]
     notes: list[Note]
-    roles: dict[int, str] = field(default_factory=dict)  # as the file declares them
-    nominal: set[int] = field(default_factory=set)
+    roles: dict[int, str]  # as the file declares them
+    nominal: set[int]
 
 
 def head_rows(records: Iterable[tuple[int, list[str]]]) -> list[Row]:
@@ -40,10 +41,12 @@ def head_rows(records: Iterable[tuple[int, list[str]]]) -> list[Row]:
     return rows
 
 
-def _are_codes(cells: set[str]) -> bool:
+def are_codes(cells: set[str]) -> bool:
     """Whether these would not survive as floats: 007, a very long id, or a class such as 1.10."""
-    pattern = r"0\d+|\d{16,}" + (r"|[1-9]\d*\.\d*[1-9]0+" if len(cells) <= FEW_CODES else "")
-    return any(re.fullmatch(pattern, cell) for cell in cells)
+    if any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells):
+        return True
+    end_in_zero = (cell for cell in cells if re.fullmatch(r"[1-9]\d*\.\d*[1-9]0+", cell))
+    return any(len(cells) <= FEW or cell.rstrip("0") in cells for cell in end_in_zero)
 
 
 def _with_missing_heading(names: list[str], body: list[Row], numeric: set[int], file: TableFile) -> list[str]:
@@ -83,6 +86,19 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
     spellings = {cell for column in numeric for cell in cells[column] if is_gap(cell)}
     if decimal == ",":  # 4.980 has a thousands mark, which the parser would take for a decimal point
         numeric = {column for column in numeric if all("." not in cell for cell in cells[column] - spellings)}
-    numeric = {column for column in numeric if not _are_codes(cells[column])}
-    widest = max([len(names), *(len(row.cells) for row in data)])
-    return TableLayout(decimal, names, header is not None, start, widest, numeric, spellings, notes, *declared or ())
+    numeric = {column for column in numeric if not are_codes(cells[column])}
+    few_valued = sorted(column for column in numeric if len(cells[column]) <= FEW and decimal != ",")
+    roles, nominal = declared or ({}, set())
+    return TableLayout(
+        decimal=decimal,
+        names=names,
+        has_header=header is not None,
+        start=start,
+        widest=max([len(names), *(len(row.cells) for row in data)]),
+        numeric=numeric,
+        maybe_codes={*few_valued[:OUTER_COLUMNS], *few_valued[-OUTER_COLUMNS:]},
+        gap_spellings=spellings,
+        notes=notes,
+        roles=roles,
+        nominal=nominal,
+    )

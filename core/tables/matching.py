@@ -12,7 +12,7 @@ from ..base.errors import ClassifuseError
 from ..base.names import find_names, listing
 from .cells import class_name, number_name, read_number
 from .column import Column
-from .kinds import guess_id, is_called_counter, is_called_id
+from .kinds import guess_id, is_called_counter, is_called_id, tells_rows_apart
 from .table import Note, Table
 
 BY_POSITION = "none"  # as the name of the id column
@@ -51,12 +51,6 @@ def _overlap(one: Column, other: Column) -> float:
     return float(shorter.dropna().isin(longer).sum() / len(shorter))
 
 
-def _tells_rows_apart(column: Column) -> bool:
-    if not column.discrete:
-        return False
-    return column.n_distinct > (0.9 if column.numeric else 0.5) * len(column.gaps)
-
-
 def _by_name(table: Table) -> dict[str, Column]:
     return {column.name.casefold(): column for column in table.columns}
 
@@ -68,18 +62,18 @@ def _shared_id(tables: Sequence[Table]) -> str | None:
 
     def is_id(name: str) -> bool:
         first, second, *_ = (own[name] for own in columns if name in own)
-        return is_called_id(name) or (_tells_rows_apart(first) and _overlap(first, second) > 0.5)
+        return is_called_id(first) or (tells_rows_apart(first) and _overlap(first, second) > 0.5)
 
     def merit(name: str) -> tuple[bool, int, int, bool]:
         column = next(own[name] for own in columns if name in own)
-        return not is_called_counter(name), counts[name], column.n_distinct, is_called_id(name)
+        return not is_called_counter(column), counts[name], column.n_distinct, is_called_id(column)
 
     return max((name for name, count in counts.items() if count > 1 and is_id(name)), key=merit, default=None)
 
 
 def _own_id(table: Table) -> Column | None:
-    named = [column for column in table.columns if is_called_id(column.name) and not is_called_counter(column.name)]
-    free = [index for index, column in enumerate(table.columns) if not is_called_counter(column.name)]
+    named = [column for column in table.columns if is_called_id(column) and not is_called_counter(column)]
+    free = [index for index, column in enumerate(table.columns) if not is_called_counter(column)]
     index = guess_id(table, free)
     return named[0] if named else None if index is None else table.columns[index]
 
@@ -92,9 +86,7 @@ def _id_columns(tables: Sequence[Table], name: str | None) -> list[Column | None
         return [table.columns[find_names(table.names, name, what, patterns=False)[0]] for table, what in wanted]
     shared = _shared_id(tables)
     columns = [_by_name(table).get(shared or "") for table in tables]
-    own = [
-        column if column and not is_called_counter(column.name) else _own_id(t) for t, column in zip(tables, columns)
-    ]
+    own = [column if column and not is_called_counter(column) else _own_id(t) for t, column in zip(tables, columns)]
     if all(own) or not all(columns):
         return [mine or column for mine, column in zip(own, columns)]
     return columns
@@ -128,7 +120,7 @@ def _by_position(table: Table, first: Table, n_rows: int) -> Array:
         if (twin := own.get(column.name.casefold())) and column.discrete and twin.discrete:
             ours, theirs = cell_keys([column, twin])
             shuffled = Counter(ours.dropna()) == Counter(theirs.dropna()) and (ours != theirs).mean() > 0.3
-            if shuffled and not is_called_counter(column.name):
+            if shuffled and not is_called_counter(column):
                 raise ClassifuseError(
                     f"{first.file.name} and {table.file.name} have “{column.name}” in different orders, and share "
                     "no id column, so their rows cannot be matched.",

@@ -2,9 +2,9 @@
 
 import io
 import re
+import statistics
 import zipfile
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -21,6 +21,10 @@ from .formats import check_size, reading
 from .table import Note, Table, TableFile
 
 _LABEL = re.compile(r"(.*_)?(y|gt|gnd|(ground_?)?truth|(true_?)?labels?|targets?|class(es)?)(_.*)?", re.IGNORECASE)
+
+_TRAINING = re.compile(r"(?<![sS])train|Train|TRAIN")  # and not “strain” or “constraint”
+
+Address = tuple[str, ...]  # a variable's name, and then the fields that lead to an array
 
 
 def is_numpy(content: bytes) -> bool:
@@ -49,24 +53,54 @@ def read_matlab(content: bytes, file: TableFile) -> Table:
         return _table({name: value for name, value in stored.items() if not name.startswith("__")}, file)
 
 
-def _arrays(name: str, value: Any) -> dict[str, Any]:
+def _arrays(address: Address, value: Any) -> Iterator[tuple[Address, Any]]:
     """The arrays in a variable, which may be a structure or a cell array."""
+    dtype = getattr(value, "dtype", None)
     if isinstance(value, Mapping):
-        return {key: array for field, part in value.items() for key, array in _arrays(field, part).items()}
-    if isinstance(value, list) or (getattr(value, "dtype", None) == np.dtype(object) and np.ndim(value.flat[0])):
-        cells = enumerate(value if isinstance(value, list) else value.flat, 1)
-        return {key: array for number, cell in cells for key, array in _arrays(f"{name}{number}", cell).items()}
-    if not np.ndim(value):
-        return {}
-    if value.dtype.names:
-        return {field: value[field] for field in value.dtype.names}
-    return {name: value.reshape(-1) if name and value.ndim == 2 and 1 in value.shape else value}
+        for field, part in value.items():
+            yield from _arrays((*address, field), part)
+    elif isinstance(value, list) or (dtype == np.dtype(object) and np.ndim(value.flat[0])):
+        for number, cell in enumerate(value if isinstance(value, list) else value.flat, 1):
+            yield from _arrays((*address[:-1], f"{address[-1]}{number}"), cell)
+    elif not np.ndim(value):
+        return
+    elif value.dtype.names:
+        for field in value.dtype.names:
+            yield (*address, field), value[field]
+    elif address[-1] and value.ndim == 2 and 1 in value.shape:
+        yield address, value.reshape(-1)
+    else:
+        yield address, value
+
+
+def _named_arrays(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """Each under its own name; or, if two structures have the same fields, under its whole address."""
+    found = list(_arrays((), variables))
+    for name_of in (lambda address: address[-1], "_".join):
+        arrays = {name_of(address): array for address, array in found}
+        if len(arrays) == len(found):
+            return arrays
+    raise ValueError("two of its arrays go by one name")
+
+
+def _is_one_hot(array: Any) -> bool:
+    if not isinstance(array, np.ndarray) or array.ndim != 2:
+        return False
+    return bool(np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all())
 
 
 def _n_rows(arrays: Mapping[str, Any]) -> int:
     """The labels' length, or else the one that most arrays have."""
-    labels = [array.shape[0] for name, array in arrays.items() if array.ndim == 1 and _LABEL.fullmatch(name)]
-    return int(max(labels) if labels else Counter(array.shape[0] for array in arrays.values()).most_common(1)[0][0])
+    labels = [array for name, array in arrays.items() if _LABEL.fullmatch(name)]
+    lengths = [max(array.shape) for array in labels if array.ndim == 1 or _is_one_hot(array) or _is_one_hot(array.T)]
+    return int(max(lengths) if lengths else statistics.mode(array.shape[0] for array in arrays.values()))
+
+
+def _training_arrays(arrays: dict[str, Any]) -> dict[str, Any]:
+    """Those that are named for training, unless they are only lists of rows, such as train_index."""
+    named = {name: array for name, array in arrays.items() if _TRAINING.search(name)}
+    has_data = any(array.ndim > 1 or _LABEL.fullmatch(name) for name, array in named.items())
+    return named if has_data else arrays
 
 
 def _columns(name: str, array: Any, n_rows: int) -> list[Column]:
@@ -80,17 +114,17 @@ def _columns(name: str, array: Any, n_rows: int) -> list[Column]:
     if array.ndim == 1:
         column = Column.of(name or "column 1", pandas.Series(array), ".")
         return [replace(column, role="label") if _LABEL.fullmatch(name) else column]
-    if _LABEL.fullmatch(name) and np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all():
+    if _LABEL.fullmatch(name) and _is_one_hot(array):
         return [Column(name, array.argmax(axis=1).astype(float), role="label")]
     frame, prefix = pandas.DataFrame(array.reshape(n_rows, -1)), f"{name}_" if name else "column "
     return [replace(Column.of(f"{prefix}{index + 1}", frame[index], "."), view=name) for index in frame]
 
 
 def _table(variables: Mapping[str, Any], file: TableFile) -> Table:
-    arrays = _arrays("", variables)
+    arrays = _named_arrays(variables)
     if not arrays:
         raise ClassifuseError(f"{file.name} holds no arrays.")
-    training = {name: array for name, array in arrays.items() if "train" in name.lower()} or arrays
+    training = _training_arrays(arrays)
     n_rows = _n_rows(training)
     fitting = {name: array for name, array in training.items() if n_rows in (array.shape[0], array.shape[-1])}
     check_size(n_rows, sum(int(np.prod(array.shape)) for array in fitting.values()) // max(n_rows, 1), file)

@@ -39,8 +39,7 @@ def holds_votes(table: Table, column: Column, classes: Sequence[str]) -> bool:
         return False
     if not column.numeric:
         return not set(classes).isdisjoint(column.classes[1])
-    alone = sum(other.file == column.file for other in table.columns) == 1
-    return alone and set(classes).issuperset(column.classes[1])
+    return table.file_widths[column.file] == 1 and set(classes).issuperset(column.classes[1])
 
 
 class OutputFinder:
@@ -136,11 +135,9 @@ class OutputFinder:
 
     def lone_columns(self, views: Mapping[str, Sequence[int]]) -> dict[str, SavedOutputs]:
         """With two classes: the views of one column that hold a probability, a log-probability or a logit."""
-        lone = {
-            name: columns[0] for name, columns in views.items() if len(columns) == 1 and columns[0] in self.features
-        }
         if len(self.names) != 2:
             return {}
+        lone = {name: own[0] for name, own in views.items() if len(own) == 1 and own[0] in self.features}
         readings = {name: self._reading(index) for name, index in lone.items()}
         found = {name: reading for name, reading in readings.items() if reading and reading.declared}
         # Unnamed probabilities show only together: in a file of their own, or as all the lone columns of a table.
@@ -154,7 +151,8 @@ class OutputFinder:
 
         def saved(name: str, reading: _Reading) -> SavedOutputs:
             choice = classifier_choice("given", scale=reading.scale, lone="first" if reading.first else "second")
-            return SavedOutputs((lone[name],), choice, f"{reading.scale} of “{self.names[not reading.first]}”")
+            class_name = self.names[0 if reading.first else 1]
+            return SavedOutputs((lone[name],), choice, f"{reading.scale} of “{class_name}”")
 
         return {name: saved(name, found[name]) for name in lone if name in found}
 

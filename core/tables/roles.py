@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..base.arrays import Array
 from ..base.errors import ClassifuseError
 from ..base.limits import CLASSES
 from ..base.names import find_names, joint_name
+from .classes import CaseAnswer, NaAnswer, likely_classes
 from .column import Column
 from .kinds import guess_id, holds_classes, is_bookkeeping, is_copy, is_id, names_people
 from .labels import is_called_label, label_candidates
@@ -30,8 +32,8 @@ class Roles:
     group: int | None = None
     split: int | None = None
     id: int | None = None  # it goes with each row into exported predictions
-    case: Literal["merge", "keep"] | None = None  # for classes such as Male and male
-    na: Literal["class", "missing"] | None = None  # for words such as NA and None among classes
+    case: CaseAnswer = None
+    na: NaAnswer = None
     sentinel: Literal["missing", "value"] | None = None  # for numbers such as −999
 
 
@@ -60,24 +62,29 @@ def _guess_features(table: Table, free: Sequence[int], labels: Sequence[int]) ->
         return not column.gaps.all() if column.numeric else holds_classes(column) and not table.files
 
     features = [index for index in free if index not in labels and is_feature(columns[index])]
-    honest = [index for index in features if not any(is_copy(table, columns[index], columns[i]) for i in labels)]
+    features = [index for index in features if not any(is_copy(table, columns[index], columns[i]) for i in labels)]
     if table.files and labels:
-        return honest + _votes(table, honest, free, columns[labels[0]])
-    return honest
+        return features + _votes(table, features, free, columns[labels[0]])
+    return features
 
 
 def _votes(table: Table, features: Sequence[int], free: Sequence[int], label: Column) -> list[int]:
     """The predicted classes in those files that hold nothing else."""
-    silent = set(table.files[1:]) - {table.columns[index].file for index in features}
-    left = [index for index in free if table.columns[index].file in silent]
+    featureless = set(table.files[1:]) - {table.columns[index].file for index in features}
+    left = [index for index in free if table.columns[index].file in featureless]
     return [index for index in left if holds_votes(table, table.columns[index], label.classes[1])]
 
 
-def _group_columns(table: Table, features: Sequence[int], labels: Sequence[int]) -> tuple[dict[int, str], set[int]]:
-    """Each feature's view, and the features that are only a model's other notes, such as its best class."""
+def _group_columns(
+    table: Table, features: Sequence[int], classes: tuple[Array, list[str]] | None
+) -> tuple[dict[int, str], set[int]]:
+    """Each feature's view, and the features that are only a model's other notes, such as its best class.
+
+    `classes` are those of the label, if there is just one.
+    """
     columns, views = table.columns, dict[int, str]()
-    if len(labels) == 1 and columns[labels[0]].n_distinct <= CLASSES.most:
-        finder = OutputFinder(table, *columns[labels[0]].classes, features)
+    if classes:
+        finder = OutputFinder(table, *classes, features)
         for name, members in finder.sets().items():
             if views.keys().isdisjoint(members) and finder.several_columns(members):
                 views |= dict.fromkeys(members, name)
@@ -87,7 +94,8 @@ def _group_columns(table: Table, features: Sequence[int], labels: Sequence[int])
         views |= {index: columns[index].view or columns[index].name for index in rest}
         return views | dict(zip(numbers, guess_views([columns[index].name for index in numbers]))), set()
 
-    models = Counter(columns[index].file for index in {name: index for index, name in views.items()}.values())
+    file_of_model = {name: columns[index].file for index, name in views.items()}
+    models = Counter(file_of_model.values())
     views = {index: name if models[columns[index].file] > 1 else columns[index].file for index, name in views.items()}
     extras = {index for index in rest if models[columns[index].file]}
     return views | {index: columns[index].file for index in rest}, extras
@@ -100,8 +108,8 @@ def guess_roles(
     group: str | None = None,
     split: str | None = None,
     views: Sequence[Sequence[str]] | None = None,
-    case: Literal["merge", "keep"] | None = None,
-    na: Literal["class", "missing"] | None = None,
+    case: CaseAnswer = None,
+    na: NaAnswer = None,
     id: str | None = None,
     sentinel: Literal["missing", "value"] | None = None,
 ) -> Roles:
@@ -121,7 +129,7 @@ def guess_roles(
     chosen = bool(feature_columns)
     if twice := [index for index, count in Counter(taken).items() if count > 1]:
         raise ClassifuseError(f"The column “{columns[twice[0]].name}” has been given two roles.")
-    free = [index for index in range(len(columns)) if index not in set(taken)]
+    free = sorted(set(range(len(columns))) - set(taken))
     if not label_columns and len(candidates := label_candidates(table, free)) == 1:
         label_columns = candidates
     people = [index for index in free if index not in label_columns and names_people(columns[index])]
@@ -129,7 +137,10 @@ def guess_roles(
     if group is None:
         group_columns = [index for index in people if 2 <= columns[index].n_distinct < len(table.rows)]
     feature_columns = feature_columns or _guess_features(table, free, label_columns)
-    names, extras = _group_columns(table, feature_columns, label_columns)
+    classes = None
+    if len(label_columns) == 1 and columns[label_columns[0]].n_distinct <= CLASSES.most:
+        classes = likely_classes(table, columns[label_columns[0]], case, na)
+    names, extras = _group_columns(table, feature_columns, classes)
     feature_columns = [index for index in feature_columns if chosen or index not in extras]
     for view in view_columns:
         names.update(dict.fromkeys(view, joint_name([columns[index].name for index in view])))

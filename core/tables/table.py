@@ -1,8 +1,9 @@
 """A table before and after reading."""
 
+import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import PurePath
 
 from ..base.arrays import Array
 from .column import Column
@@ -26,8 +27,8 @@ class TableFile:
 
     @property
     def stem(self) -> str:
-        path = PurePath(self.name)
-        return PurePath(path.stem).stem if path.suffix in (".gz", ".bz2", ".xz") else path.stem
+        """The name without its extensions. What follows the point in “gpt-3.5” is none."""
+        return re.sub(r"(?<=.)\.[^\W\d]\w*(\.(gz|bz2|xz))?$", "", self.name)
 
 
 @dataclass(frozen=True)
@@ -55,3 +56,8 @@ class Table:
     @cached_property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @cached_property
+    def file_widths(self) -> Counter[str]:
+        """How many columns come from each of its files."""
+        return Counter(column.file for column in self.columns)

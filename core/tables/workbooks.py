@@ -21,6 +21,7 @@ from .layout import find_layout, head_rows
 from .table import Note, Table, TableFile
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+LAST_CELL_BYTES = 4000  # of a sheet's XML, in which its last cell is looked for
 
 
 def read_workbook(content: bytes, file: TableFile) -> Table:
@@ -56,6 +57,11 @@ def _series(cells: tuple[Any, ...]) -> Any:
     return pandas.Series(list(map(_text, cells)), dtype=object)
 
 
+def _column_number(letters: bytes) -> int:
+    """1 for A, and 27 for AA."""
+    return sum((letter - ord("A") + 1) * int(26**place) for place, letter in enumerate(reversed(letters)))
+
+
 def _check_archive(content: bytes, name: str) -> None:
     """The workbook library allocates each sheet's whole box, so one stray far cell could exhaust memory."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -67,8 +73,9 @@ def _check_archive(content: bytes, name: str) -> None:
             if "worksheets/" in member and member.endswith(".xml"):
                 xml = archive.read(member)
                 letters = set(re.findall(rb'<c r="([A-Z]+)\d+"[^>/]*>', xml))
-                rows = re.findall(rb'<c r="[A-Z]+(\d+)"[^>/]*>', xml[xml.rfind(b"</c>") - 4000 :][:4004])
-                width = max((sum((c - 64) * 26**i for i, c in enumerate(word[::-1])) for word in letters), default=0)
+                end = xml.rfind(b"</c>")
+                rows = re.findall(rb'<c r="[A-Z]+(\d+)"[^>/]*>', xml[max(0, end - LAST_CELL_BYTES) : end])
+                width = max(map(_column_number, letters), default=0)
                 CELLS.check(width * int(rows[-1] if rows else 0), name)
 
 
@@ -88,7 +95,9 @@ def _sheet_cells(content: bytes, file: TableFile) -> tuple[list[list[Any]], str,
         key=lambda sheet: sheet.height * sheet.width,
     )
     rows = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in (merges and sheet.merged_cell_ranges) or ():
-        for row in rows[top + 1 : bottom + 1] if left == right else ():  # a class merged down over its rows
-            row[left : left + 1] = rows[top][left : left + 1]
+    merged = sheet.merged_cell_ranges if merges else None
+    for (top, left), (bottom, right) in merged or ():
+        if left == right:  # a class merged down over its rows
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
     return rows, sheet.name, tuple(names)

@@ -16,6 +16,7 @@ from classifuse.core.export.script import python_script
 from classifuse.core.scene.file import save_scene
 from classifuse.core.scene.plane import frames, slice_note
 from classifuse.core.scene.recipe import Focus
+from classifuse.core.scene.structure import keep_features
 
 CLASSES = ["cat", "dog", "owl"]
 N = 240
@@ -212,3 +213,19 @@ def test_the_first_plane_shows_the_models_that_count_and_names_the_rest():
     assert slice_note(scene, plane) == "Not on the axes: copy"
     frame.loc[:1499, "good"] = frame.loc[1500:, "other"] = np.nan  # those two would now draw no row
     assert "copy" in "".join(frames(load_scene(frame, labels=["label"]))[0].titles)
+
+
+@pytest.mark.parametrize(("odd_one", "answers"), [("NA", {}), (CLASSES[1].upper(), {"case": "merge"})])
+def test_one_odd_label_does_not_hide_the_outputs(models, odd_one, answers):
+    truth, logits = models
+    table = proba(logits["a"]).assign(label=truth["animal"])
+    table.iloc[1, -1] = odd_one
+    assert list(scales(load_scene(table, **answers)).values()) == ["probabilities"]
+
+
+def test_outputs_that_lose_a_column_are_not_read_as_the_other_class():
+    y = np.arange(N) % 2
+    chances = softmax(3 * np.eye(2)[y] + np.random.default_rng(0).normal(size=(2, N, 2)), axis=2)
+    scene = load_scene(pd.DataFrame(np.hstack(chances), columns=["m_0", "m_1", "n_0", "n_1"]).assign(label=y))
+    assert set(scales(scene).values()) == {"probabilities"}
+    assert (product(keep_features(scene, [0, 2])).argmax(axis=1) == y).mean() > 0.9

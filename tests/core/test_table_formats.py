@@ -63,6 +63,14 @@ FILES = {
     "mat": (matlab(X1=X[:, :2], X2=scipy.sparse.csc_array(X[:, 2:]), gt=Y), TWO_VIEWS),
     "mat of cells, transposed": (matlab(X=cell_array(X[:, :2].T, X[:, 2:].T), Y=Y[:, None]), TWO_VIEWS),
     "mat of a structure": (matlab(data={"fea": X, "gnd": Y}), [5]),
+    "mat, split into structures": (matlab(train={"X": X, "y": Y}, test={"X": X[:9], "y": Y[:9]}), [5]),
+    "mat, a structure for each view": (matlab(audio={"X": X[:, :2]}, video={"X": X[:, 2:]}, y=Y), TWO_VIEWS),
+    "npz with a strain": (written(lambda stream: np.savez(stream, stress=X[:, :2], strain=X[:, 2:], y=Y)), TWO_VIEWS),
+    "npz with a list of rows": (written(lambda stream: np.savez(stream, X=X, y=Y, train_index=np.arange(20))), [5]),
+    "npz, one-hot with names": (
+        written(lambda stream: np.savez(stream, X=X, y=np.eye(3)[Y], class_names=["a", "b", "c"])),
+        [5],
+    ),
 }
 
 

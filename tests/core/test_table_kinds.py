@@ -1,14 +1,16 @@
 """The kinds of file that are easy to misread, and the roles that are easy to misjudge."""
 
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from classifuse.core import ClassifuseError, load_scene
+from classifuse.core import ClassifuseError, load_scene, save_scene
 from classifuse.core.fitting.importing import import_table
-from classifuse.core.fitting.new_rows import feature_rows
+from classifuse.core.fitting.new_rows import feature_rows, with_test_table
 from classifuse.core.scene.sampling import samples
 from classifuse.core.tables.reader import read_table
 from classifuse.core.tables.roles import guess_roles
@@ -151,3 +153,80 @@ def test_one_feature_is_ranked_drawn_and_applied_to_new_rows(cli):
 def test_a_command_lists_the_candidates_with_the_option_that_settles_it(cli):
     status, _, said = cli("evaluate", INPUTS / "last-label.csv")
     assert status == 2 and "“default”" in said and "--labels" in said
+
+
+def test_a_tab_after_the_header_does_not_shift_a_late_gap():
+    text = lines("class\tu\tv\tw\t", lambda n: f"{'ab'[n % 2]}\t{n % 7}.5\t{n % 5}.5\t{n % 3}.5", 300)
+    scene = imported(text + "\na\t\t11.5\t12.5").scene
+    np.testing.assert_array_equal(scene.points.x.array[-1], [np.nan, 11.5, 12.5])
+
+
+def test_a_late_gap_among_doubled_tabs_is_refused():
+    text = lines("x\ty\tclass", lambda n: f"{n}.5" + "\t" * (1 + n % 3) + f"{n % 5}.5\t{'ab'[n % 2]}", 300)
+    with pytest.raises(ClassifuseError, match=r"Row 302 .* too few cells"):
+        read(text + "\n1.5\t\ta")
+
+
+@pytest.mark.parametrize("names", [("1.1", "1.2", "1.10"), ("7", "8", "007"), tuple(f"1.{n}" for n in range(1, 16))])
+def test_codes_far_down_a_sorted_file_stay_as_they_are(names):
+    text = lines("u,v,class", lambda n: f"{n % 7}.5,{n % 11}.25,{names[n // 150]}", 150 * len(names))
+    assert set(imported(text).scene.labels[0].names) == set(names)
+
+
+def test_a_column_that_starts_with_few_values_is_read_as_the_others_are():
+    values = np.r_[np.zeros(300), np.random.default_rng(0).normal(size=300) * 1e-5, np.nan]
+    table = read(pd.DataFrame({"u": values, "class": np.arange(601) % 2}).to_csv(index=False))
+    np.testing.assert_array_equal(table.columns[0].values, values)
+
+
+def test_long_ids_keep_their_digits_in_a_data_frame():
+    ids = 1_700_000_000_000_000_000 + np.arange(24)
+    frame = pd.DataFrame({"id": ids, "u": np.arange(24) / 7, "v": np.arange(24) % 5 / 3, "class": np.arange(24) % 2})
+    scene = load_scene({"truth": frame[["id", "class"]], "model": frame[["id", "u", "v"]][::-1]})
+    assert [int(bytes(row)) for row in scene.points.ids.array] == ids.tolist()
+    np.testing.assert_array_equal(scene.points.x.array, frame[["u", "v"]])
+
+
+def test_a_measurement_with_the_name_of_an_id_is_a_feature():
+    scene = imported(lines("CO,NO,key,index,class", lambda n: f"{n}.1,{n}.2,{n % 5},{n}.3,{'ab'[n % 2]}")).scene
+    assert [feature.name for feature in scene.features] == ["CO", "NO", "key", "index"]
+    numbered = imported(lines("No,u,v,class", lambda n: f"{7 * n},{n}.2,{n % 5}.3,{'ab'[n % 2]}")).scene
+    assert numbered.points.id_name == "No"
+
+
+def test_without_a_header_a_first_row_of_gaps_is_kept_and_a_title_is_not():
+    rows = lines("", lambda n: f"{n}.1,{n % 3}.2,{n % 5}.3,{n % 7}.4,{'ab'[n % 2]}")
+    assert imported("?,?,?,1.5,a\n" + rows).scene.n_points == 25
+    assert imported("Our study,,,,\n" + rows).scene.n_points == 24
+
+
+def test_a_total_above_blank_rows_is_left_out():
+    text = lines("u,v,class", lambda n: f"{n}.1,{n % 3}.2,{'ab'[n % 2]}") + "\n1.5,2.5,Total\n,,\n,,\n"
+    found = imported(text)
+    assert found.scene.labels[0].names == ("a", "b") and "Row 26" in found.notes[0].text
+
+
+def test_a_data_frames_column_of_lists_is_left_out():
+    frame = pd.DataFrame({"u": np.arange(24) / 7, "tags": [[1, 2]] * 24, "v": np.arange(24) / 3, "class": [0, 1] * 12})
+    assert [feature.name for feature in load_scene(frame).features] == ["u", "v"]
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"), [("a.csv", "a"), ("a.b.csv.gz", "a.b"), ("gpt-3.5", "gpt-3.5"), ("lr0.01.csv", "lr0.01")]
+)
+def test_a_stem_loses_only_extensions(name, stem):
+    assert TableFile(name, b"").stem == stem
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' file names are always Unicode")
+def test_a_table_whose_file_name_is_not_unicode_can_be_saved(tmp_path):
+    path = tmp_path / os.fsdecode(b"caf\xe9.csv")
+    path.write_text(SPECTRA)
+    save_scene(load_scene(path), tmp_path / "scene.json")
+    assert load_scene(tmp_path / "scene.json").title == "caf?"
+
+
+def test_an_empty_test_row_is_left_out_when_there_is_one_feature():
+    scene = imported(lines("u,class", lambda n: f"{n}.5,{'ab'[n % 2]}")).scene
+    found = with_test_table(scene, read("u,class\n1.5,a\n,b\n2.5,b\n0.5,a\n"))
+    assert found.scene.n_points == 24 + 3 and "no feature has a value" in found.notes[0].text
