@@ -20,7 +20,7 @@ from ..models.registry import method_of
 from ..models.source import Source
 from ..models.specification import ClassWeights, EstimatorChoice, Specification
 from ..models.training import TrainingSet
-from .inputs import class_weights, encode_classes, encode_groups, read_rows, sample_counts, unnamed_groups
+from .inputs import class_weights, encode_classes, encode_groups, read_rows, sample_counts, typed_like, unnamed_groups
 
 
 class MethodEstimator(ClassifierMixin, BaseEstimator):
@@ -52,7 +52,7 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         return list(listed) if isinstance(listed, list | tuple) else []
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The parameters. Those of a list of estimators go by position, as in `estimator__0__C`."""
+        """The parameters. Those of a list of estimators go by position, as in `estimator__0__alpha`."""
         params: dict[str, Any] = super().get_params(deep)
         for position, estimator in enumerate(self._listed_estimators() if deep else ()):
             params[f"estimator__{position}"] = estimator
@@ -222,7 +222,9 @@ class MethodEstimator(ClassifierMixin, BaseEstimator):
         """Accuracy, averaged over the labels."""
         predicted = self.predict(X)
         truth = np.asarray(y, object if predicted.dtype == object else None).reshape(predicted.shape)
-        return float(np.average((predicted == truth).reshape(len(truth), -1).mean(axis=1), weights=sample_weight))
+        by_label = zip(predicted.reshape(len(truth), -1).T, truth.reshape(len(truth), -1).T)
+        right = [typed_like(chosen, true) == true for chosen, true in by_label]
+        return float(np.average(np.mean(right, axis=0), weights=sample_weight))
 
     def _class_weights(self, priors: Any, classes: Sequence[Array]) -> tuple[ClassWeights, ...]:
         """A `priors` argument, as a specification holds it."""

@@ -51,6 +51,19 @@ def read_rows(estimator: Any, x: Any, reset: bool, takes_text: bool) -> tuple[Ar
     return check_array(frame, input_name="X", estimator=estimator, **NUMBERS), Source(x, text)
 
 
+def typed_like(classes: Any, y: Array) -> Any:
+    """A scene's classes are text, even where its table had numbers or booleans. Here they get the type that y has."""
+    if not isinstance(classes[0], str) or isinstance(y[0], str):
+        return classes
+    names = np.asarray(classes)
+    if isinstance(y[0], bool | np.bool_) and np.isin(names, ["False", "True"]).all():
+        return names == "True"
+    try:
+        return names.astype(float)
+    except ValueError:
+        raise ClassifuseError(f"y holds numbers, but the classes are names, such as “{names[0]}”.") from None
+
+
 def encode_classes(column: Array, order: Any) -> tuple[Array, Array]:
     """The classes, sorted unless an order is given, and each row's position among them."""
     codes, found = pandas.factorize(column, sort=True)  # hashing, which is many times faster than sorting
@@ -62,6 +75,7 @@ def encode_classes(column: Array, order: Any) -> tuple[Array, Array]:
         check_classification_targets(np.resize(classes, 3 * len(classes)))
     if order is None:
         return classes, codes
+    order = typed_like(order, classes)
     positions = {value: position for position, value in enumerate(order)}
     if strangers := [value for value in classes.tolist() if value not in positions]:
         raise ClassifuseError(f"y has the class {strangers[0]!r}, which is not one of {list(order)}.")

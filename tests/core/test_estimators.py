@@ -25,6 +25,8 @@ from classifuse.core.estimators import (
     FusionClassifier,
     MethodClassifier,
     SharedStructureClassifier,
+    scene_pipeline,
+    training_rows,
 )
 from classifuse.core.estimators.wrappers import BuiltIn
 from classifuse.core.export.script import python_script
@@ -226,3 +228,22 @@ def test_a_saved_model_takes_raw_rows_in_a_fresh_process(cli, tmp_path):
     )
     assert output.stdout.split() == pd.read_csv("p.csv")["species"].tolist()
     assert (np.array(output.stdout.split()) == pd.read_csv(DATA / "penguins.csv")["species"]).mean() > 0.95
+
+
+@pytest.mark.parametrize("classes", [[3, 10], [0.0, 1.0], [False, True]])
+def test_an_exported_model_takes_the_numbers_that_its_table_had_for_classes(classes):
+    y = np.array(classes)[np.arange(60) % 2]
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), columns=["u", "v"]).assign(label=y)
+    table["u"] += 3 * (np.arange(60) % 2)
+    scene = load_scene(table)
+    model = scene_pipeline(scene)
+    assert model.score(table, y) == model.score(table, training_rows(scene)[1]) > 0.85
+    assert cross_val_score(model, table, y, cv=3, scoring="accuracy", error_score="raise").mean() > 0.85
+    assert clone(model).fit(table, y).predict(table).dtype == y.dtype
+
+
+def test_numbers_are_not_scored_against_names():
+    scene = load_scene("product-rule")
+    x, y = training_rows(scene)
+    with pytest.raises(ClassifuseError, match="y holds numbers"):
+        scene_pipeline(scene).score(x, np.zeros(len(y)))
