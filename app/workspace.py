@@ -104,6 +104,7 @@ class Workspace(QSplitter):
         self.player.switched.connect(self.arranged)
         self.canvas.drawn.connect(self.scores.resume)
         self.canvas.drawn.connect(lambda: self.method.show_model(self.canvas.model))
+        self.document.changed.connect(self._hide_old_exponents)
         self.canvas.pointed.connect(self._point_at)
         self.probe.pinned_shown.connect(self._reveal_pin)
         self.classes.chips.carried.connect(self.canvas.carry_chip)
@@ -154,6 +155,15 @@ class Workspace(QSplitter):
             self.player.pause()
         self.pages.setCurrentIndex(1 if mode == "experiment" else 0)
         self._arrange()
+
+    def _hide_old_exponents(self) -> None:
+        """They come with a picture, and none is drawn behind an experiment."""
+        shown, scene = self.canvas.pictures.shown, self.document.scene
+        if self.mode == "experiment" and shown:
+            drawn = shown.request.scene
+            same_rows = (drawn.data_key, drawn.priors) == (scene.data_key, scene.priors)
+            same_fit = same_rows and (drawn.recipe, drawn.views) == (scene.recipe, scene.views)
+            self.method.show_model(self.canvas.model if same_fit else None)
 
     def _experiment(self) -> Experiment:
         if self.experiment is None:

@@ -41,7 +41,7 @@ class _Preview(QAbstractTableModel):
         return len(self.table.columns)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
             return None
         return self.table.columns[section].name if orientation == Qt.Orientation.Horizontal else self.headings[section]
 
@@ -50,7 +50,11 @@ class _Preview(QAbstractTableModel):
             return None
         if index.row() == VIEW_ROW:
             return self.views[index.column()]
-        return self.table.columns[index.column()].cell(index.row() - FIRST_ROW)
+        column, row = self.table.columns[index.column()], index.row() - FIRST_ROW
+        cell = column.cell(row)
+        if column.values is not None and "e" in cell:  # shortened, or the cell's edge would cut off the exponent
+            return f"{column.values[row]:.5g}"
+        return cell
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
@@ -75,6 +79,7 @@ class ColumnGrid(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectColumns)
         self.verticalHeader().setDefaultSectionSize(25)
         self.horizontalHeader().setDefaultSectionSize(118)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setTabKeyNavigation(False)
         self.horizontalScrollBar().valueChanged.connect(self._add_pickers)
         self.horizontalHeader().sectionResized.connect(self._add_pickers)

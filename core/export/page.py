@@ -60,6 +60,7 @@ class Page:
     pixel: float = PIXEL  # a screen pixel's length, in points
     shading_as_image: bool = False  # among paths, which is quicker than nested paths of its own
     legend_height: float = 0.0  # in inches
+    heading: Text | None = None
 
     @property
     def vector(self) -> bool:
@@ -122,7 +123,8 @@ class Page:
         width, scale = self.figure.get_figwidth(), 0.9 if any(notes) else 1.15
         lines = [self.typed(self.style.title, width, scale), *(self.wrapped(note, width, scale) for note in notes)]
         if text := "\n".join(filter(None, lines)):
-            self.figure.suptitle(text, fontsize=scale * self.font_size, weight="bold" if bold else "normal")
+            self.heading = self.heading or self.figure.suptitle("")  # a second call would undo the layout's placing
+            self.heading.set(text=text, fontsize=scale * self.font_size, weight="bold" if bold else "normal")
 
     def legend(self, *groups: Sequence[Entry]) -> None:
         """Put the entries under the plots."""

@@ -332,3 +332,12 @@ def test_closing_during_a_job_that_cannot_be_interrupted_exits_cleanly(tmp_path)
     """
     finished = run_app(code, tmp_path, timeout=30)
     assert finished.returncode == 0 and b"Traceback" not in finished.stderr
+
+
+def test_the_import_preview_shows_a_small_numbers_exponent(user, tmp_path):
+    (tmp_path / "t.csv").write_text("p,q,class\n" + "".join(f"1.8413271008312e-05,{n}.5,{n % 2}\n" for n in range(20)))
+    user.drop(tmp_path / "t.csv")
+    dialog = ready(user)
+    preview = dialog.grid.model()
+    assert [preview.index(2, column).data() for column in range(3)] == ["1.8413e-05", "0.5", "0"]
+    dialog.reject()

@@ -108,3 +108,17 @@ def test_with_many_views_the_row_that_is_picked_is_the_one_used(user):
     page.table.selectRow(page.table.rowCount() - 1)
     user.press("Use this method")
     assert user.scene.recipe.method.name == "majority"
+
+
+def test_a_method_taken_from_the_ranking_does_not_keep_the_last_ones_exponents(user):
+    user.open(design([(0, 0), (1, 1)], count=20, method=recipe("learned-product")))
+    bars = user.control("Learned exponents")
+    user.act("experiment")
+    page = user.workspace.experiment.ranking
+    user.type("Repeats", 1)
+    user.press("Run")
+    wait(page.export.isEnabled)
+    assert bars.isVisible()
+    page.table.selectRow([row.cells[0] for row in page.result.rows].index("Sum rule"))
+    user.press("Use this method")
+    assert not bars.isVisible()

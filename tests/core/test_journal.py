@@ -210,3 +210,15 @@ def test_frames_are_not_mixed_with_those_of_a_longer_animation(tmp_path):
     with pytest.raises(ClassifuseError, match=r"a-003\.png"):
         write_animation(frames[1:], [tmp_path / "b.gif", tmp_path / "a.png"])
     assert (tmp_path / "a-001.png").read_bytes() == first and not (tmp_path / "b.gif").exists()
+
+
+def test_a_heading_keeps_clear_of_the_titles_once_the_plots_are_drawn():
+    scene = styled("rounds", width=170.0)
+    with new_page(scene, scene.figure, "png") as page:
+        grid = PanelGrid(page, [scene], None, None)
+        grid.lay_out("Rounds: 1")
+        grid.draw(scene, "Rounds: 1")
+        page.image()
+        (heading,) = page.figure.texts
+        top = max(axes.get_tightbbox().y1 for axes in grid.grid)
+        assert top + 1 < heading.get_window_extent().y0 < heading.get_window_extent().y1 < page.figure.bbox.y1
