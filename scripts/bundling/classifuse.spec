@@ -19,13 +19,24 @@ found = Analysis(
     excludes=UNUSED,
     hooksconfig=BACKENDS,
 )
+
+
+def pythons_own(name: str, source: str) -> str:
+    """Qt may lead to the system's copy of a library, such as expat, of which this Python needs its own newer one."""
+    own = Path(sys.base_prefix) / "lib" / name
+    return str(own) if own.is_file() else source
+
+
+binaries = [
+    (name, pythons_own(name, source) if kind == "BINARY" else source, kind) for name, source, kind in found.binaries
+]
 modules = PYZ(found.pure)
 icon = None if sys.platform == "linux" else str(ROOT / "resources" / "icons" / "classifuse.png")
 programs = [
     EXE(modules, found.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
     for name, console in (("classifuse-window", False), ("classifuse", True))
 ]
-folder = COLLECT(*programs, found.binaries, found.datas, name="classifuse")
+folder = COLLECT(*programs, binaries, found.datas, name="classifuse")
 if sys.platform == "darwin":
     BUNDLE(
         folder,
