@@ -283,14 +283,17 @@ def test_two_windows_do_not_disturb_each_others_recovery(windows, tmp_path):
 
 
 def test_a_drag_is_copied_for_recovery_once_it_rests_and_not_at_every_step(user, tmp_path):
-    def copies():
-        return [load_scene(path) for path in recovery_files(tmp_path)]
+    recovery = user.window.recovery
+
+    def is_copied():  # without opening the file, which on Windows would stop it being replaced
+        return [copy.written for copy in recovery.copies.values()] == [user.scene]
 
     user.drag(user.scene.blobs[0].centre, (-3, 2), release=False)
-    wait(lambda: copies() == [user.scene])
+    wait(lambda: is_copied() and not recovery._due.isActive())
     user.mouse(MOVE, (-1, 1))
-    assert copies() != [user.scene] and not user.window.recovery._due.isActive()
-    wait(lambda: copies() == [user.scene])
+    assert not is_copied() and not recovery._due.isActive()
+    wait(is_copied)
+    assert [load_scene(path) for path in recovery_files(tmp_path)] == [user.scene]
 
 
 def run_app(code, tmp_path, timeout=60):
