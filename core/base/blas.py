@@ -1,4 +1,4 @@
-"""Keeping BLAS to one thread on small jobs.
+"""Keeping BLAS to one thread, on small jobs and on those that we share among the cores ourselves.
 
 numpy and SciPy each bring a pool of threads, which spin between calls, and so take the cores from each other.
 """

@@ -14,6 +14,8 @@ from contextvars import ContextVar, copy_context
 
 import numpy as np
 
+from .blas import one_blas_thread_if
+
 HANDOVER_SECONDS = 0.3
 POLL_SECONDS = 0.02  # how often a job that waits looks whether it was cancelled
 CORES = min(os.process_cpu_count() or 1, 4)
@@ -130,11 +132,12 @@ def in_chunks[T](work: Callable[[slice], T], total: int, size: int, stage: str =
 
     # On fewer than four slices, passing the interpreter's lock costs more than a helper saves.
     n_helpers = 0 if alone or count < 4 else CORES - 1
-    helpers = [_HELPERS.submit(copy_context().run, take_turns) for _ in range(n_helpers)]
-    try:
-        take_turns()
-    finally:
-        failures = [helper.exception() for helper in helpers if not helper.cancel()]
+    with one_blas_thread_if(n_helpers > 0):  # the cores are taken already
+        helpers = [_HELPERS.submit(copy_context().run, take_turns) for _ in range(n_helpers)]
+        try:
+            take_turns()
+        finally:
+            failures = [helper.exception() for helper in helpers if not helper.cancel()]
     for failure in filter(None, failures):
         raise failure
     return [results[number] for number in range(count)]
