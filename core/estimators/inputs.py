@@ -53,10 +53,13 @@ def read_rows(estimator: Any, x: Any, reset: bool, takes_text: bool) -> tuple[Ar
 
 def typed_like(classes: Any, y: Array) -> Any:
     """A scene's classes are text, even where its table had numbers or booleans. Here they get the type that y has."""
-    if not isinstance(classes[0], str) or isinstance(y[0], str):
+    if not isinstance(classes[0], str):
+        return classes
+    kind = pandas.api.types.infer_dtype(y)
+    if kind not in ("boolean", "integer", "floating", "mixed-integer-float"):
         return classes
     names = np.asarray(classes)
-    if isinstance(y[0], bool | np.bool_) and np.isin(names, ["False", "True"]).all():
+    if kind == "boolean" and np.isin(names, ["False", "True"]).all():
         return names == "True"
     try:
         return names.astype(float)

@@ -247,3 +247,10 @@ def test_numbers_are_not_scored_against_names():
     x, y = training_rows(scene)
     with pytest.raises(ClassifuseError, match="y holds numbers"):
         scene_pipeline(scene).score(x, np.zeros(len(y)))
+
+
+def test_a_leading_gap_does_not_make_names_count_as_numbers():
+    scene = load_scene("product-rule")
+    x, y = training_rows(scene)
+    model = scene_pipeline(scene)
+    assert model.score(x, np.r_[np.nan, y[1:]]) == pytest.approx(model.score(x[1:], y[1:]) * (1 - 1 / len(y)))
