@@ -22,7 +22,7 @@ from ..scene.scene import Feature, Points, Scene
 from ..scene.structure import make_labels
 from ..scene.validation import validated
 from ..tables.classes import compacted, read_classes
-from ..tables.column import Column
+from ..tables.column import Column, filled_rows
 from ..tables.kinds import find_sentinel
 from ..tables.labels import label_candidates
 from ..tables.outputs import OutputFinder, SavedOutputs, holds_votes
@@ -46,10 +46,6 @@ def leave_out(table: Table, keep: Array, lacking: Array, reason: str, notes: lis
         count = "1 row" if len(rows) == 1 else f"{len(rows):,} rows"
         notes.append(Note(f"{count} left out: {reason} (row {listing([str(row) for row in rows[:6]], 5)})."))
     keep &= ~lacking
-
-
-def filled_rows(table: Table) -> Array:
-    return np.asarray(~np.logical_and.reduce([column.gaps for column in table.columns]))
 
 
 def _refuse_measurement(label: Column, choices: str) -> None:
@@ -76,7 +72,7 @@ def import_table(table: Table, roles: Roles, for_drawing: bool = True) -> Import
     if not roles.labels:
         raise ClassifuseError(f"Choose a label column, with 2 to {CLASSES.most} classes. {choices}", "labels")
     check_shape(len(table.rows), len(roles.features), {})
-    keep = filled_rows(table)
+    keep = filled_rows(table.columns)
     classes = {}
     for column in (columns[index] for index in roles.labels):
         CLASSES.check(column.n_distinct, f"the label “{column.name}”")

@@ -14,10 +14,10 @@ from ..base.names import find_names, listing
 from ..scene.scene import Feature, Points, Scene
 from ..scene.validation import validated
 from ..tables.cells import class_name, is_gap
-from ..tables.column import Column
+from ..tables.column import Column, filled_rows
 from ..tables.kinds import guess_id
 from ..tables.table import Table
-from .importing import Imported, filled_rows, leave_out
+from .importing import Imported, leave_out
 
 GAP, UNKNOWN = -1, -2
 
@@ -128,7 +128,7 @@ def _stacked_ids(old: Array, new: Array) -> TextBlock:
 
 def with_test_table(scene: Scene, table: Table) -> Imported:
     """The scene with a second table's rows as its only test rows."""
-    columns, keep = _ByName(table), filled_rows(table)
+    columns, keep = _ByName(table), filled_rows(table.columns)
     notes, classes = list(table.notes), []
     for label in scene.labels:
         slots = _slots(table, columns[label.name], label.names, "class")

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 FEW = 12  # distinct values, up to which a column may well hold classes
+LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
 # These are never a class. The words may be, in a column of names.
 GAP_MARKS = frozenset({"", "?", ".", "..", "--", "---", "–", "—", "nan", "-nan", "<na>", "#n/a", "#na", "\\n"})
 SENTINELS = (-99999, -9999, -999.9, -999, -99.9, -99, 999, 9999, 99999)  # numbers that people use to mark gaps
@@ -79,7 +80,7 @@ def symbol_in(text: str) -> str:
 
 
 def number_name(value: float) -> str:
-    return str(int(value)) if value.is_integer() and abs(value) < 2**53 else repr(value)
+    return str(int(value)) if value.is_integer() and abs(value) < LARGEST_EXACT else repr(value)
 
 
 def class_name(text: str) -> str:

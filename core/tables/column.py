@@ -14,6 +14,7 @@ from ..base.limits import CELLS, LARGEST_VALUE
 from ..models.classifiers.given import NO_CHANCE
 from .cells import (
     FEW,
+    LARGEST_EXACT,
     CellNumber,
     class_name,
     common_unit,
@@ -26,7 +27,6 @@ from .cells import (
     tidy,
 )
 
-LARGEST_EXACT = 2**53  # of the whole numbers that a float holds
 SAMPLE = 2_000  # distinct cells that are enough to tell a column's kind
 
 
@@ -204,3 +204,8 @@ class Column:
                 return 1 + any(is_gap(text) and not is_gap_mark(text) for text in self.texts)
             return len(names)
         return len(np.unique(self.values[~self.gaps]))
+
+
+def filled_rows(columns: list[Column]) -> Array:
+    """A mask of the rows that hold anything."""
+    return np.asarray(~np.logical_and.reduce([column.gaps for column in columns]))

@@ -100,16 +100,11 @@ def _head(text: str, separator: str, name: str) -> list[Row]:
         raise ClassifuseError(f"{name} cannot be read as a table: {error}.") from error
 
 
-def _without_trailing_blanks(cells: list[str]) -> list[str]:
-    n_blank = next((count for count, cell in enumerate(reversed(cells)) if cell), len(cells))
-    return cells[: len(cells) - n_blank]
-
-
 def _padded_with_tabs(rows: list[Row]) -> bool:
     """Whether tabs are doubled here and there to line up the columns, and not to leave a cell empty."""
-    widths = {len(_without_trailing_blanks(row.cells)) for row in rows}
-    counts = {sum(map(bool, row.cells)) for row in rows}
-    return len(widths) > 1 and len(counts) == 1
+    filled = [np.flatnonzero(list(map(bool, row.cells))) for row in rows]
+    ends, counts = {int(columns[-1]) for columns in filled}, set(map(len, filled))
+    return len(ends) > 1 and len(counts) == 1
 
 
 def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Array
 from ..base.errors import ClassifuseError
-from .column import Column
+from .column import Column, filled_rows
 from .layout import TableLayout
 from .table import Note, Table, TableFile
 
@@ -29,7 +29,7 @@ def grid_table(frame: Any, rows: Array, layout: TableLayout, file: TableFile) ->
         if filled.any():
             raise wrong_width(rows[filled][0], "too many cells", layout, file.name)
     columns, notes = _columns(frame, layout), list(layout.notes)
-    last = _last_filled_row(columns)
+    last = int(np.flatnonzero(filled_rows(columns)).max(initial=0))
     if _is_total(columns, last):
         notes.append(Note(f"Row {rows[last]} of {file.name} sums up the others, and is left out."))
         columns, rows = _columns(frame.iloc[:last], layout), rows[:last]
@@ -48,10 +48,6 @@ def _columns(frame: Any, layout: TableLayout) -> list[Column]:
         if heading or not column.gaps.all():
             columns.append(replace(column, role=layout.roles.get(index, ""), nominal=index in layout.nominal))
     return columns
-
-
-def _last_filled_row(columns: list[Column]) -> int:
-    return max((len(c.gaps) - 1 - int(c.gaps[::-1].argmin()) for c in columns if not c.gaps.all()), default=0)
 
 
 def _is_total(columns: list[Column], row: int) -> bool:
