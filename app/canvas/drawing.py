@@ -1,5 +1,6 @@
 """Turning a scene into images for the plots. `draw` runs on the worker's thread."""
 
+import math
 import time
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,19 +14,20 @@ from ...core.base.blas import one_blas_thread_if
 from ...core.display.look import Look
 from ...core.display.panels import Panel, shown_label
 from ...core.display.picture import Picture, Quality, compute_pictures
-from ...core.display.raster import rasterise, rasterise_strip
+from ...core.display.raster import Raster, rasterise_strip
 from ...core.fitting.models import fitted, roughly_fitted
 from ...core.models.classifiers.catalogue import ROUGH
 from ...core.regions.grid import Viewport
+from ...core.scene.extent import Extent
 from ...core.scene.frame import Frame
 from ...core.scene.markers import Markers
 from ...core.scene.recipes import cost_of
 from ...core.scene.scene import Scene
 
-EVALUATED = 0.06  # roughly the share of pixels that a live map classifies
-SLOW_SECONDS = 0.1  # a picture that is expected to take longer gets a draft first
-DRAFT_SECONDS = 0.015
-SMALLEST_DRAFT = 0.06  # of the pixels along a side
+POINTS_A_CELL = 50  # roughly how many points a map classifies, for each cell along the plot's side
+SLOW_SECONDS = 0.1  # a picture that would take longer without cells gets a draft first
+# For a first pass: a cell's side in pixels, and how long the points may take before the side is doubled.
+CELLS = {"live": (4, 0.001), "draft": (8, 0.015)}
 
 Pass = Literal["draft", "live", "thorough"]
 
@@ -36,6 +38,11 @@ class Drawing:
     image: QImage | None = None
     strips: dict[int, QImage] = field(default_factory=dict)
     markers: int = 0  # how many there were, for the picture's rings
+
+    @cached_property
+    def extent(self) -> Extent:
+        """The image's."""
+        return self.picture.viewport.padded(self.picture.spacing).extent
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,14 +59,24 @@ class Request:
     dragging: bool
 
     @cached_property
-    def seconds(self) -> float:
-        """Roughly how long its live pictures will take."""
-        cost = sum(cost_of(self.scene, recipe) for recipe in {panel.recipe for panel in self.panels if panel.recipe})
-        return cost * self.viewports[0].width * self.viewports[0].height * EVALUATED * 1e-9
+    def _nanoseconds_a_point(self) -> float:
+        return sum(cost_of(self.scene, recipe) for recipe in {panel.recipe for panel in self.panels if panel.recipe})
+
+    def seconds(self, spacing: int) -> float:
+        """Roughly how long the points of its maps will take."""
+        points = POINTS_A_CELL * math.sqrt(self.viewports[0].width * self.viewports[0].height) / spacing
+        return points * self._nanoseconds_a_point * 1e-9
+
+    def spacing(self, quality: Pass) -> int:
+        """Only the first pass is made of cells. A dense screen gets the larger ones, which look the same there."""
+        if quality != self.first_pass:
+            return 1
+        side, allowed = CELLS[quality]
+        return side if self.seconds(side) <= allowed and self.ratio < 2 else 2 * side
 
     @property
     def first_pass(self) -> Pass:
-        if self.seconds > SLOW_SECONDS:
+        if self.seconds(spacing=1) > SLOW_SECONDS:
             return "draft"
         choices = {self.scene.recipe.classifier, *(view.classifier for view in self.scene.views)}
         return "draft" if self.dragging and any(choice and choice.name in ROUGH for choice in choices) else "live"
@@ -78,7 +95,7 @@ def _image(pixels: Array) -> QImage:
     return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32)  # it keeps the array
 
 
-def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> Drawing:
+def _drawing(request: Request, panel: Panel, picture: Picture) -> Drawing:
     if picture.labels is None:
         return Drawing(picture)
     label = shown_label(request.scene, panel.label, request.frames[panel.plane])
@@ -87,19 +104,18 @@ def _drawing(request: Request, panel: Panel, picture: Picture, scale: float) -> 
         length = (picture.viewport.width, picture.viewport.height)[axis] // 2  # it is stretched when painted
         pixels = rasterise_strip(beliefs, label, look, length, request.strip)[:, :: -1 if flips[axis] else 1]
         strips[axis] = _image(pixels.T if axis else pixels[::-1])
-    image = _image(rasterise(picture, label, look, max(request.ratio * scale, 0.6), flips))
+    image = _image(Raster(picture, label, look, request.ratio, flips).image())
     return Drawing(picture, image, strips, len(request.markers.x))
 
 
 def draw(request: Request, quality: Pass) -> Delivery:
-    """A draft has fewer pixels, and during a drag a rougher model too."""
-    began, viewports, scale, fit = time.perf_counter(), request.viewports, 1.0, fitted
-    if quality == "draft":
-        scale = float(np.clip(DRAFT_SECONDS / max(request.seconds, 1e-9), SMALLEST_DRAFT, 1))
-        fit = roughly_fitted if request.dragging else fitted
-        viewports = [viewport.scaled(scale) for viewport in viewports]
+    """A draft has larger cells, and during a drag a rougher model too."""
+    began, spacing = time.perf_counter(), request.spacing(quality)
+    fit = roughly_fitted if quality == "draft" and request.dragging else fitted
     care: Quality = "thorough" if quality == "thorough" else "live"
     with one_blas_thread_if(request.dragging and quality != "thorough" and len(request.scene.features) > 2):
-        pictures = compute_pictures(request.scene, request.panels, viewports, request.markers, care, fit)
-        drawings = [_drawing(request, *pair, scale) for pair in zip(request.panels, pictures)]
+        pictures = compute_pictures(
+            request.scene, request.panels, request.viewports, request.markers, care, fit, spacing
+        )
+        drawings = [_drawing(request, *pair) for pair in zip(request.panels, pictures)]
     return Delivery(request, drawings, quality, time.perf_counter() - began)

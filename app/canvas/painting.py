@@ -99,7 +99,7 @@ class Painting:
         """Wherever the regions will not cover it."""
         bare, drawing = QRegion(self.plot.viewport().rect()), self.plot.drawing
         if drawing and drawing.image is not None:
-            covered = self.mapping.rectangle(drawing.picture.viewport.extent).intersected(self.area)
+            covered = self.mapping.rectangle(drawing.extent).intersected(self.area)
             bare -= QRegion(covered.toRect().adjusted(1, 1, -1, -1))
         self.painter.setClipRegion(bare)
         self.painter.fillRect(bare.boundingRect(), QColor(self.look.paper))
@@ -165,7 +165,7 @@ class Painting:
     def _regions(self) -> None:
         drawing = self.plot.drawing
         if drawing and drawing.image is not None:
-            self.painter.drawImage(self.mapping.rectangle(drawing.picture.viewport.extent), drawing.image)
+            self.painter.drawImage(self.mapping.rectangle(drawing.extent), drawing.image)
             if turn := self.stage.turn:  # the new regions appear as the markers arrive
                 self.painter.fillRect(self.area, _see_through(self.look.paper, 1 - turn.done**8))
             elif self.stage.waiting:

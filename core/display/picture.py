@@ -42,6 +42,7 @@ Fitter = Callable[[Scene, Recipe], FittedModel]
 OVERLAY_LATTICE = {"live": (14, 56), "thorough": (1, 400)}
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 HEAT_STEP = {"live": 2 * SHADE_STEP, "thorough": SHADE_STEP}  # pixels between the points of the inconsistency's tint
+CELL_STEP = 4  # where the picture is made of cells, so many lie between the points that are classified first
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
 FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
@@ -59,9 +60,10 @@ class Boundary:
 class Picture:
     viewport: Viewport
     problem: str = ""  # why there are no regions
+    spacing: int = 1  # the next four, and the hatches, are on the lattice `viewport.corners(spacing)`
     labels: Array | None = None  # (height, width)
     crossings: Crossings | None = None
-    fade: Array | None = None  # how much of the fill is hidden, 0 to 1, at every `fade_step`th pixel
+    fade: Array | None = None  # how much of the fill is hidden, 0 to 1, at every `fade_step`th point
     fade_step: int = 1
     heat: bool = False  # the fade is the inconsistency, and not the paper's colour
     hatches: dict[str, Array] = field(default_factory=dict)  # masks, by overlay
@@ -98,14 +100,18 @@ def compute_pictures(
     markers: Markers,
     quality: Quality,
     fit: Fitter = fitted,
+    spacing: int = 1,
 ) -> list[Picture]:
-    """A picture for each panel. `viewports` has one for each plane. Panels of one method share its map."""
-    pictures = [Picture(viewports[panel.plane]) for panel in panels]
+    """A picture for each panel. `viewports` has one for each plane. Panels of one method share its map.
+
+    With a `spacing` of 4, 8 or more, the boundaries are found only where they cross the edges of cells of that size.
+    """
+    pictures = [Picture(viewports[panel.plane], spacing=spacing) for panel in panels]
     batches: dict[tuple[Recipe, int], list[tuple[Panel, Picture]]] = defaultdict(list)
     for panel, picture in zip(panels, pictures):
         if panel.recipe:
             batches[panel.recipe, panel.plane].append((panel, picture))
-    planes = [_PlanePictures(scene, *plane, markers, quality, fit) for plane in zip(frames(scene), viewports)]
+    planes = [_PlanePictures(scene, *plane, markers, quality, fit, spacing) for plane in zip(frames(scene), viewports)]
     for (recipe, plane), batch in batches.items():
         checkpoint()
         try:
@@ -120,12 +126,21 @@ class _PlanePictures:
     """Works out the pictures on one plane, keeping what several methods share."""
 
     def __init__(
-        self, scene: Scene, frame: Frame, viewport: Viewport, markers: Markers, quality: Quality, fit: Fitter
+        self,
+        scene: Scene,
+        frame: Frame,
+        viewport: Viewport,
+        markers: Markers,
+        quality: Quality,
+        fit: Fitter,
+        spacing: int,
     ) -> None:
         self.scene, self.frame, self.viewport, self.markers = scene, frame, viewport, markers
         self.quality, self.fit = quality, fit
-        spacing, most_points = OVERLAY_LATTICE[quality]
-        self.coarse = viewport.lattice(min(1 / spacing, most_points / max(viewport.width, viewport.height)))
+        self.spacing, self.lattice = spacing, viewport.corners(spacing)
+        self.heat_step = max(1, HEAT_STEP[quality] // spacing)
+        gap, most_points = OVERLAY_LATTICE[quality]
+        self.coarse = viewport.lattice(min(1 / gap, most_points / max(viewport.width, viewport.height)))
         self.fields: dict[Recipe, DecisionField] = {}
         self.cost = cache(partial(cost_of, scene))
         self.maps: dict[Recipe, DecisionMap] = {}
@@ -142,19 +157,19 @@ class _PlanePictures:
 
     @cached_property
     def seeds(self) -> Array:
-        return seeds_of(self.scene, self.frame, self.viewport)
-
-    def hurried(self, recipe: Recipe) -> bool:
-        """A slow method on a surface gets less care during a drag, since each label's plane costs a map."""
-        return not self.thorough and not self.frame.flat and self.cost(recipe) >= QUICK
+        return seeds_of(self.scene, self.frame, self.lattice)
 
     def halvings(self, recipe: Recipe) -> int:
-        """How often the step between two pixels is halved, to find where a boundary crosses it."""
-        if self.thorough:
+        """How often the step between two points is halved, to find where a boundary crosses it."""
+        if self.thorough or self.spacing > 1:
             return 4
-        if self.cost(recipe) < QUICK and not self.scene.comparing:
-            return 2
-        return 0 if self.hurried(recipe) else 1
+        return 2 if self.cost(recipe) < QUICK else 1
+
+    def step(self, recipe: Recipe) -> int:
+        """Between the points that are classified first."""
+        if self.spacing > 1:
+            return CELL_STEP
+        return thorough_step(self.scene, recipe, self.viewport) if self.thorough else live_step(self.viewport)
 
     def row(self, label: int) -> int:
         """A label's position in the maps. On its own plane, the other labels are left out."""
@@ -163,14 +178,12 @@ class _PlanePictures:
     def field(self, recipe: Recipe) -> DecisionField:
         if recipe not in self.fields:
             scene, frame, model = self.scene, self.frame, self.fit(self.scene, recipe)
-            self.fields[recipe] = field_of(scene, model, frame, self.viewport, frame.label, scene.layers.shading)
+            self.fields[recipe] = field_of(scene, model, frame, self.lattice, frame.label, scene.layers.shading)
         return self.fields[recipe]
 
     def map(self, recipe: Recipe) -> DecisionMap:
         if recipe not in self.maps:
-            scene, viewport = self.scene, self.viewport
-            step = thorough_step(scene, recipe, viewport) if self.thorough else live_step(viewport)
-            self.maps[recipe] = classify(self.field(recipe), step, self.seeds, self.hurried(recipe))
+            self.maps[recipe] = classify(self.field(recipe), self.step(recipe), self.seeds, self.spacing)
         return self.maps[recipe]
 
     def fill(self, recipe: Recipe, batch: list[tuple[Panel, Picture]]) -> None:
@@ -185,7 +198,7 @@ class _PlanePictures:
             picture.labels, picture.crossings, picture.model = found.labels[row], crossings[row], model
             if heat is not None:
                 picture.fade = 0.75 * heat / max(heat.max(), FAINT_HEAT)
-                picture.fade_step, picture.heat = HEAT_STEP[self.quality], True
+                picture.fade_step, picture.heat = self.heat_step, True
                 picture.notes.append(f"Tint: the experts' inconsistency, up to {heat.max():.3f} here")
             elif layers.shading:
                 chance = 1 / max(scene.sizes[label], 2)
@@ -211,7 +224,7 @@ class _PlanePictures:
         self._judge_markers(recipe, source, [(panel.label, picture) for panel, picture in batch])
 
     def _inconsistency(self, model: Model, source: DecisionField) -> Array | None:
-        sizes, step = (self.viewport.width, self.viewport.height), HEAT_STEP[self.quality]
+        sizes, step = (self.lattice.width, self.lattice.height), self.heat_step
         across, up = np.meshgrid(*(np.arange(0, size + step - 1, step) for size in sizes))
         if model.inconsistency(source.query(across[0, :1], up[0, :1])) is None:
             return None
@@ -291,15 +304,15 @@ class _PlanePictures:
             return
         scene = replace(self.scene, views=tuple(replace(view, weight=1.0) for view in views.values()))
         product = self.fit(scene, Recipe(method_choice("product"), recipe.classifier, recipe.true_parameters))
-        shares = np.linspace(0, 1, STRIP_POINTS)
-        diagonal = self.field(recipe).query(shares * self.viewport.width - 0.5, shares * self.viewport.height - 0.5)
+        first, last = self.lattice.to_pixels(np.reshape(self.viewport.extent, (2, 2)).T)
+        diagonal = self.field(recipe).query(*np.linspace(first, last, STRIP_POINTS).T)
         for (axis, view), expert in zip(views.items(), product.model.experts(0)):
             picture.strips[axis] = view.name, softmax(expert(diagonal))
 
     def _labels_behind(self, recipe: Recipe, source: DecisionField, places: Array) -> Array:
-        """(labels, n). During a drag, the nearest pixel's will do for the places that are in view."""
-        pixels, labels = self.viewport.to_pixels(places), self.map(recipe).labels
-        nearest = np.rint(pixels).clip(0, [self.viewport.width - 1, self.viewport.height - 1]).astype(int)
+        """(labels, n). During a drag, the nearest point's will do for the places that are in view."""
+        pixels, labels = self.lattice.to_pixels(places), self.map(recipe).labels
+        nearest = np.rint(pixels).clip(0, [self.lattice.width - 1, self.lattice.height - 1]).astype(int)
         behind = labels[:, nearest[:, 1], nearest[:, 0]]
         exact = ~within(places, self.viewport.extent) | self.thorough
         if exact.any():

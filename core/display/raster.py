@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..base.arrays import Array
-from ..regions.edges import Crossings
+from ..regions.cells import MixedCells
 from ..regions.grid import upsampled
 from ..scene.label import Label
 from .look import STRIP_TINT, Look, mix, to_rgb
@@ -15,7 +15,8 @@ from .picture import Picture
 LEVELS = 64
 SUBPIXELS = 8
 HATCH_GAP = 7
-BAND = 1 << 15  # blocks coloured at a time, to stay in the cache
+RUN = 4  # pixels side by side that one look-up colours
+BAND = 1 << 16  # runs coloured at a time, to stay in the cache
 
 
 def _packed(rgb: Array) -> Array:
@@ -36,6 +37,14 @@ def _palette(label: Label, look: Look, heat: bool) -> Array:
     return np.append(_packed(colours), np.repeat(_packed(to_rgb(look.paper)), LEVELS))
 
 
+@lru_cache(maxsize=4)
+def _ramps(label: Label, look: Look, heat: bool) -> Array:
+    """(classes × levels × levels, RUN) the pixels of a run that fades from one level to another."""
+    first, last = np.indices((LEVELS, LEVELS)).reshape(2, -1, 1)
+    levels = np.rint(first + (last - first) * (np.arange(RUN) + 0.5) / RUN).astype(np.intp)
+    return np.ascontiguousarray(_palette(label, look, heat).reshape(-1, LEVELS)[:, levels].reshape(-1, RUN))
+
+
 def _blend(pixels: Array, where: Array, colour: str, opacity: Array | int) -> None:
     """Mix a colour into flat packed pixels, with opacity 0 to 256. Red and blue go together."""
     old, new = pixels[where], _packed_colour(colour)
@@ -48,31 +57,12 @@ def _blend(pixels: Array, where: Array, colour: str, opacity: Array | int) -> No
 @lru_cache(maxsize=8)
 def _stamps(width: float) -> tuple[Array, Array]:
     """The pen's coverage of nearby pixels, for each position within a pixel; and those pixels' offsets."""
-    reach = math.ceil(width / 2 + 0.5)
-    offsets = np.arange(1 - reach, reach + 1)
-    gaps = (offsets - (np.arange(SUBPIXELS)[:, None] + 0.5) / SUBPIXELS) ** 2
+    reach = math.ceil(width / 2 + 0.05)
+    offsets = np.arange(-reach, reach + 1)
+    gaps = (offsets + 0.5 - (np.arange(SUBPIXELS)[:, None] + 0.5) / SUBPIXELS) ** 2
     distances = np.sqrt(gaps[:, None, :, None] + gaps[None, :, None, :])
     coverage = np.clip(width / 2 + 0.55 - distances, 0, min(1.0, width))
     return (coverage * 225).astype(np.uint8).reshape(SUBPIXELS**2, -1), offsets
-
-
-def boundary_coverage(picture: Picture, width: float, flips: tuple[bool, bool]) -> Array:
-    """(height, width): how much of each pixel the boundaries cover, from 0 to 255."""
-    assert picture.labels is not None and picture.crossings
-    shape, (across, up) = picture.labels.shape, picture.crossings.pixels()
-    across, up = shape[1] - 1 - across if flips[0] else across, shape[0] - 1 - up if flips[1] else up
-    stamps, offsets = _stamps(width)
-    pad = len(offsets)
-    coverage = np.zeros((shape[0] + 2 * pad, shape[1] + 2 * pad), np.uint8)
-    stride = coverage.shape[1]
-    fine_row, fine_column = (up * SUBPIXELS).astype(np.intp), (across * SUBPIXELS).astype(np.intp)
-    row, column = fine_row // SUBPIXELS, fine_column // SUBPIXELS  # several times as fast as `divmod`
-    centres = (row + pad) * stride + column + pad
-    kinds = (fine_row - row * SUBPIXELS) * SUBPIXELS + fine_column - column * SUBPIXELS
-    around, step = (offsets[:, None] * stride + offsets).ravel(), 1_000_000 // pad**2 + 1
-    for part in (slice(start, start + step) for start in range(0, len(centres), step)):
-        np.maximum.at(coverage.ravel(), (centres[part, None] + around).ravel(), stamps.take(kinds[part], 0).ravel())
-    return np.ascontiguousarray(coverage[pad:-pad, pad:-pad])
 
 
 def _hatching(shape: tuple[int, ...], scale: float, rising: bool) -> Array:
@@ -81,64 +71,90 @@ def _hatching(shape: tuple[int, ...], scale: float, rising: bool) -> Array:
     return stripes if rising else stripes[::-1]
 
 
-def rasterise(picture: Picture, label: Label, look: Look, scale: float, flips: tuple[bool, bool]) -> Array:
-    """`rasterise_fills`, with the boundaries."""
-    image = rasterise_fills(picture, label, look, scale, flips)
-    coverage = boundary_coverage(picture, look.line * scale, flips).ravel()
-    where = np.flatnonzero(coverage > 0)
-    _blend(image.ravel(), where, look.ink, coverage[where].astype(np.uint32))
-    return image
-
-
-def _colour(picture: Picture, palette: Array, facing: tuple[slice, ...]) -> Array:
-    """Unless each pixel has a shade of its own, two by two pixels share one, which is a quarter of the work."""
-    assert picture.labels is not None and picture.crossings
-    side = 1 if picture.fade is not None and picture.fade_step == 1 else 2
-    corners = picture.labels[::side, ::side]
-    n_rows, n_columns = corners.shape
-    levels = np.zeros(corners.shape, np.uint8)
-    if picture.fade is not None:
-        levels = (picture.fade * (LEVELS - 1) + 0.5).astype(np.uint8)
-        levels = upsampled(levels, picture.fade_step // side, n_rows, n_columns)
-
-    image = np.empty((side * n_rows, side * n_columns), np.uint32)
-    run = np.uint64 if side == 2 else np.uint32  # a block's pixels in one row, as one number
-    runs, blocks = palette.repeat(side).view(run), image.view(run)[facing].reshape(n_rows, side, n_columns)
-    band = BAND // n_columns + 1
-    for rows in (slice(start, start + band) for start in range(0, n_rows, band)):
-        index = corners[rows] * np.uint16(LEVELS)
-        index += levels[rows]
-        blocks[rows] = runs.take(index, mode="wrap")[:, None]
-
-    height, width = picture.labels.shape
-    upright = image[facing][:height, :width]
-    if side == 2:
-        row, column = _in_mixed_blocks(picture.crossings, height, width)
-        upright[row, column] = palette[picture.labels[row, column] * np.uint16(LEVELS) + levels[row >> 1, column >> 1]]
-    return np.ascontiguousarray(upright[facing])
-
-
-def _in_mixed_blocks(crossings: Crossings, height: int, width: int) -> tuple[Array, Array]:
-    """The rows and columns of the pixels that may differ from their block's first one."""
-    inside = np.where(crossings.upward, crossings.row, crossings.column) & 1 == 0
-    row, column = crossings.row[inside] & ~1, crossings.column[inside] & ~1
-    above, beside = np.minimum(row + 1, height - 1), np.minimum(column + 1, width - 1)
-    return np.concatenate([row, above, above]), np.concatenate([beside, column, beside])
-
-
-def rasterise_fills(picture: Picture, label: Label, look: Look, scale: float, flips: tuple[bool, bool]) -> Array:
-    """(height, width) pixels as 0xAARRGGBB, with `scale` of them to a screen pixel.
+class Raster:
+    """Images of `picture.viewport.padded(picture.spacing)`, with `scale` pixels to one of the screen's.
 
     `flips` says whether to reverse the columns and the rows. Unflipped, row 0 is the bottom.
     """
-    assert picture.labels is not None and picture.crossings
-    facing = tuple(slice(None, None, -1 if flip else 1) for flip in reversed(flips))
-    image = _colour(picture, _palette(label, look, picture.heat), facing)
-    for name, mask in picture.hatches.items():
-        where = np.flatnonzero(mask[facing] & _hatching(image.shape, scale, name == "rival"))
-        colour, opacity = look.hatch(name)
-        _blend(image.ravel(), where, colour, round(256 * opacity))
-    return image
+
+    def __init__(self, picture: Picture, label: Label, look: Look, scale: float, flips: tuple[bool, bool]) -> None:
+        assert picture.labels is not None and picture.crossings
+        self.picture, self.label, self.look, self.scale, self.spacing = picture, label, look, scale, picture.spacing
+        self.facing = tuple(slice(None, None, -1 if flip else 1) for flip in reversed(flips))
+        self.labels = np.ascontiguousarray(picture.labels[self.facing])
+        self.crossings = picture.crossings.mirrored(self.labels.shape, flips)
+        self.cells = MixedCells(self.labels, self.crossings, self.spacing) if self.spacing > 1 else None
+        self.shape = tuple((size - 1) * self.spacing if self.cells else size for size in self.labels.shape)
+
+    def image(self) -> Array:
+        """`fills`, with the boundaries."""
+        image, coverage = self.fills(), self.boundary_coverage().ravel()
+        where = (coverage > 0).nonzero()[0]
+        _blend(image.ravel(), where, self.look.ink, coverage[where].astype(np.uint32))
+        return image
+
+    def fills(self) -> Array:
+        """(height, width) pixels as 0xAARRGGBB."""
+        image = self._colour_cells(self.cells) if self.cells else self._colour_pixels()
+        for name, mask in self.picture.hatches.items():
+            hatched = self._at_pixels(mask[self.facing]) & _hatching(self.shape, self.scale, name == "rival")
+            colour, opacity = self.look.hatch(name)
+            _blend(image.ravel(), np.flatnonzero(hatched), colour, round(256 * opacity))
+        return image
+
+    def boundary_coverage(self) -> Array:
+        """(height, width): how much of each pixel the boundaries cover, from 0 to 255."""
+        across, up = self.cells.boundary() if self.cells else self.crossings.pixels()
+        stamps, offsets = _stamps(self.look.line * self.scale)
+        pad = len(offsets)
+        coverage = np.zeros((self.shape[0] + 2 * pad, self.shape[1] + 2 * pad), np.uint8)
+        stride = coverage.shape[1]
+        fine_row, fine_column = (((place + 0.5) * SUBPIXELS).astype(np.intp) for place in (up, across))
+        row, column = fine_row // SUBPIXELS, fine_column // SUBPIXELS  # several times as fast as `divmod`
+        centres = (row + pad) * stride + column + pad
+        kinds = (fine_row - row * SUBPIXELS) * SUBPIXELS + fine_column - column * SUBPIXELS
+        around, step = (offsets[:, None] * stride + offsets).ravel(), 1_000_000 // pad**2 + 1
+        for part in (slice(start, start + step) for start in range(0, len(centres), step)):
+            np.maximum.at(coverage.ravel(), (centres[part, None] + around).ravel(), stamps.take(kinds[part], 0).ravel())
+        return np.ascontiguousarray(coverage[pad:-pad, pad:-pad])
+
+    def _at_pixels(self, mask: Array) -> Array:
+        """Each pixel takes the value of the nearest point of the lattice."""
+        if self.cells is None:
+            return mask
+        rows, columns = ((np.arange(size) + self.spacing // 2) // self.spacing for size in self.shape)
+        return np.asarray(mask.take(columns, axis=1).take(rows, axis=0))
+
+    def _levels(self) -> Array:
+        """How far the fill has faded, at each point of the lattice."""
+        if self.picture.fade is None:
+            return np.zeros(self.labels.shape, np.uint8)
+        levels = (self.picture.fade * (LEVELS - 1) + 0.5).astype(np.uint8)
+        return np.ascontiguousarray(upsampled(levels, self.picture.fade_step, *self.labels.shape)[self.facing])
+
+    def _colour_pixels(self) -> Array:
+        palette = _palette(self.label, self.look, self.picture.heat)
+        return np.asarray(palette[self.labels * np.uint16(LEVELS) + self._levels()])
+
+    def _colour_cells(self, cells: MixedCells) -> Array:
+        """Each cell in its first corner's class, a run of pixels at a time. Then the mixed cells, pixel by pixel."""
+        levels, spacing, (height, width) = self._levels(), self.spacing, self.shape
+        ends = upsampled(levels, spacing // RUN, height // RUN + 1, width // RUN + 1).astype(np.uint16)
+        classes = self.labels[:-1, :-1].repeat(spacing // RUN, axis=0).repeat(spacing // RUN, axis=1)
+        first_ramp = classes * np.intp(LEVELS**2)
+        ramps = _ramps(self.label, self.look, self.picture.heat)
+        image = np.empty(self.shape, np.uint32)
+        rows = np.arange(1, 2 * RUN, 2, dtype=np.uint16)[:, None]  # in eighths, from one row of ends to the next
+        band = BAND // width + 1
+        for start in range(0, height // RUN, band):
+            own = ends[start : start + band + 1, None]
+            shades = (own[:-1] * (2 * RUN - rows) + own[1:] * rows + RUN) // (2 * RUN)
+            index = first_ramp[start : start + band, None] + (shades[..., :-1] * LEVELS + shades[..., 1:])
+            ramps.take(index, axis=0, mode="clip", out=image.reshape(-1, RUN, width // RUN, RUN)[start : start + band])
+        shades = (cells.interpolated(levels) + 0.5).astype(np.uint8)
+        palette = _palette(self.label, self.look, self.picture.heat)
+        image.ravel()[cells.pixels(width)] = palette.take(cells.classes() * np.uint16(LEVELS) + shades)
+        return image
 
 
 @lru_cache(maxsize=16)

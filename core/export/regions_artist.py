@@ -13,7 +13,7 @@ from matplotlib.path import Path
 from ..base.arrays import Array
 from ..display.look import Look, to_rgb
 from ..display.picture import Picture
-from ..display.raster import boundary_coverage, rasterise_fills
+from ..display.raster import Raster
 from ..regions.edges import Tracer
 from ..regions.grid import Viewport
 from ..scene.label import Label
@@ -88,10 +88,11 @@ def _fade_as_image(axes: Axes, picture: Picture, look: Look) -> None:
 
 def _draw_pixels(page: Page, axes: Axes, picture: Picture, label: Label) -> None:
     flips, scale = (bool(axes.xaxis_inverted()), not axes.yaxis_inverted()), page.figure.dpi / 72 * page.pixel
-    packed = rasterise_fills(picture, label, page.look, scale, flips)
+    raster = Raster(picture, label, page.look, scale, flips)
+    packed = raster.fills()
     axes.add_artist(_Pixels(packed.view(np.uint8).reshape(*packed.shape, 4)[..., [2, 1, 0, 3]], axes, zorder=0))
     line = np.empty((*packed.shape, 4), np.uint8)
-    line[..., :3], line[..., 3] = to_rgb(page.look.ink), boundary_coverage(picture, page.look.line * scale, flips)
+    line[..., :3], line[..., 3] = to_rgb(page.look.ink), raster.boundary_coverage()
     axes.add_artist(_Pixels(line, axes, ON_TOP))
 
 

@@ -5,7 +5,7 @@ saturated or tied areas.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ import numpy as np
 from ..base.arrays import Array
 from ..models.model import leader
 from .grid import DecisionField
+
+FEW_CROSSINGS = 1_200  # up to here the call is most of the cost, so one call tries three points and does two halvings
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,12 @@ class Crossings:
 
     def pixels(self) -> tuple[Array, Array]:
         return self.column + self.share * (1 - self.upward), self.row + self.share * self.upward
+
+    def mirrored(self, shape: tuple[int, ...], flips: tuple[bool, bool]) -> Crossings:
+        """Those of the same (height, width) map with its columns reversed, or its rows, as `flips` says."""
+        column = shape[1] - 2 + self.upward - self.column if flips[0] else self.column
+        row = shape[0] - 1 - self.upward - self.row if flips[1] else self.row
+        return Crossings(column, row, self.upward, np.where(np.take(flips, self.upward), 1 - self.share, self.share))
 
 
 def _changes(labels: Array) -> Crossings:
@@ -51,14 +59,25 @@ def find_crossings(
     There are fewer halvings if they would evaluate more points than the `budget`.
     """
     found = {label: _changes(labels[label]) for label in wanted}
-    ends = np.cumsum([len(part.row) for part in found.values()])
-    for halving in range(int(min(halvings, budget / ends[-1])) if ends[-1] else 0):
-        across, up = map(np.concatenate, zip(*(part.pixels() for part in found.values())))
-        codes = field.labels_at(across, up)
-        for (label, part), end in zip(found.items(), ends):
-            same = codes[label, end - len(part.row) : end] == labels[label, part.row, part.column]
-            part.share[:] += (same - 0.5) * 0.5 ** (halving + 1)
+    total = sum(len(part.row) for part in found.values())
+    left, gap = int(min(halvings, budget / total)) if total else 0, 1.0
+    while left:
+        at_once = 2 if left > 1 and total <= FEW_CROSSINGS and budget >= 2 * halvings * total else 1
+        left, gap = left - at_once, gap / 2**at_once
+        _narrow(field, labels, found, gap, cuts=2**at_once - 1)
     return found
+
+
+def _narrow(field: DecisionField, labels: Array, found: dict[int, Crossings], gap: float, cuts: int) -> None:
+    """Try `cuts` points around each crossing, `gap` apart, and move it to the middle of the gap that it lies in."""
+    offsets = gap * (np.arange(cuts)[:, None] - (cuts - 1) / 2)
+    tried = [replace(part, share=part.share + offsets).pixels() for part in found.values()]
+    across, up = (np.concatenate(parts, axis=1).ravel() for parts in zip(*tried))
+    codes, start = field.labels_at(across, up).reshape(len(labels), cuts, -1), 0
+    for label, part in found.items():
+        same = codes[label, :, start : start + len(part.row)] == labels[label, part.row, part.column]
+        part.share[:] += (same.sum(axis=0) - cuts / 2) * gap
+        start += len(part.row)
 
 
 def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:

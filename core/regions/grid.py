@@ -59,14 +59,24 @@ class Viewport:
     def to_pixels(self, places: Array) -> Array:
         return np.asarray((places - self.first) / self.pixel)
 
-    def scaled(self, factor: float) -> Viewport:
-        return Viewport(self.extent, max(2, round(self.width * factor)), max(2, round(self.height * factor)))
-
     def lattice(self, factor: float) -> Viewport:
         """Scaled, and widened so that the centres of its outer pixels lie on this one's edges."""
-        (left, right, bottom, top), scaled = self.extent, self.scaled(factor)
-        across, up = (scaled.pixel / 2).tolist()
-        return Viewport((left - across, right + across, bottom - up, top + up), scaled.width + 1, scaled.height + 1)
+        left, right, bottom, top = self.extent
+        columns, rows = max(1, round(self.width * factor)), max(1, round(self.height * factor))
+        across, up = (right - left) / columns / 2, (top - bottom) / rows / 2
+        return Viewport((left - across, right + across, bottom - up, top + up), columns + 1, rows + 1)
+
+    def padded(self, spacing: int) -> Viewport:
+        """With more pixels at the right and the top, to make whole cells of `spacing` pixels a side."""
+        (left, right, bottom, top), (across, up) = self.extent, self.pixel.tolist()
+        columns, rows = -self.width % spacing, -self.height % spacing
+        return Viewport(
+            (left, right + columns * across, bottom, top + rows * up), self.width + columns, self.height + rows
+        )
+
+    def corners(self, spacing: int) -> Viewport:
+        """The lattice of those cells' corners. At a spacing of 1 there are no cells: the pixels are the lattice."""
+        return self if spacing == 1 else self.padded(spacing).lattice(1 / spacing)
 
 
 class DecisionField:
@@ -266,15 +276,16 @@ def _midpoints(masks: Array) -> tuple[Array, Array]:
     return columns, rows
 
 
-def classify(field: DecisionField, step: int, seeds: Array | None = None, hurried: bool = False) -> DecisionMap:
+def classify(field: DecisionField, step: int, seeds: Array | None = None, spacing: int = 1) -> DecisionMap:
     """Refine from a lattice of every `step`th pixel, a power of two. Step 1 evaluates every pixel.
 
     A sliver can hide between lattice points. `seeds` (n, 2) are pixels, such as those of samples,
-    where that is checked. The neighbours of the coarse cells that get refined are too, unless it is `hurried`.
+    where that is checked. The neighbours of the coarse cells that get refined are too.
+    `spacing` is how many of the screen's pixels each of the field's stands for.
     """
     width, height = field.viewport.width, field.viewport.height
     columns, rows = (np.arange(0, max(size, 2) + step - 1, step) for size in (width, height))
-    shade_step, seeded = min(step, SHADE_STEP), None
+    shade_step, seeded = min(step, max(1, SHADE_STEP // spacing)), None
     if seeds is None or step == 1:
         codes, shade = field.lattice(columns, rows)
     else:  # in the same call as the lattice, since on so few points the call is most of the cost
@@ -289,10 +300,10 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, hurrie
             cell = seeded[1] // step, seeded[0] // step
             missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
             masks[:, cell[0][missed], cell[1][missed]] = True
-        if step >= (16 if hurried else 8):
+        if step * spacing >= 8:
             _widen(masks)
         step //= 2
-        shaded = step >= SHADE_STEP
+        shaded = step >= shade_step
         codes, shade = _repeated(codes), doubled(shade) if shaded else shade
         columns, rows = _midpoints(masks)
         if len(columns):

@@ -20,7 +20,9 @@ def centres(user):
 def test_it_opens_on_a_live_example(user):
     assert [user.fill(place) for place in ((-3, -2), (2.8, -2.5), (0, 2.8))] == ["A", "B", "C"]
     area = user.canvas.plots[0].area
-    assert user.canvas.plots[0].drawing.picture.labels.shape == (area.height(), area.width())
+    drawing = user.canvas.plots[0].drawing
+    painted = user.canvas.plots[0].mapping.rectangle(drawing.extent)
+    assert painted.contains(area) and painted.size() == drawing.image.size()
     assert user.scored().tests[0].accuracy[0] > 0.9
 
 

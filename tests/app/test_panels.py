@@ -101,8 +101,9 @@ def test_every_classifier_can_be_picked(user):
     for name in reversed([name for name in CLASSIFIERS if name != "given"]):
         user.pick("Classifier", name)
         user.settle()
-        labels = user.canvas.plots[0].drawing.picture.labels
-        assert user.scene.recipe.classifier.name == name and labels[len(labels) // 2, [40, -40]].tolist() == [0, 1]
+        picture = user.canvas.plots[0].drawing.picture
+        labels, edge = picture.labels, 40 // picture.spacing
+        assert user.scene.recipe.classifier.name == name and labels[len(labels) // 2, [edge, -edge]].tolist() == [0, 1]
 
 
 def test_regions_follow_a_slider_and_its_drag_is_one_step(user):

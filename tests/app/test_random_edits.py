@@ -84,7 +84,7 @@ def check_picture(user):
         picture = plot.drawing.picture
         assert "Something went wrong" not in picture.problem
         if picture.labels is not None and plot.index == 0:
-            view, scene = picture.viewport, replace(user.scene, recipe=plot.panel.recipe)
+            view, scene = picture.viewport.corners(picture.spacing), replace(user.scene, recipe=plot.panel.recipe)
             assert (
                 decision_map(scene, view.width, view.height, view.extent).labels[plot.panel.label] == picture.labels
             ).mean() > 0.99

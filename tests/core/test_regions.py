@@ -8,7 +8,7 @@ from classifuse.core.base.jobs import Cancelled, Job
 from classifuse.core.display.look import LIGHT
 from classifuse.core.display.panels import panels_of
 from classifuse.core.display.picture import compute_pictures
-from classifuse.core.display.raster import rasterise_fills
+from classifuse.core.display.raster import Raster
 from classifuse.core.fitting.models import fitted
 from classifuse.core.regions.edges import find_crossings
 from classifuse.core.regions.grid import Viewport, classify
@@ -107,12 +107,12 @@ def test_a_rare_class_on_a_small_island_keeps_its_pixels():
 
 @pytest.mark.parametrize("flips", [(False, False), (False, True), (True, True)])
 @pytest.mark.parametrize("size", [(301, 200), (300, 201), (3, 3)])
-def test_colouring_two_by_two_gives_every_pixel_its_own_class(size, flips):
+def test_colouring_gives_every_pixel_its_own_class(size, flips):
     scene = load_scene("product-rule")
     scene = replace(scene, layers=replace(scene.layers, shading=False, ties=False))
     viewports = [Viewport((-4, 4, -3, 3), *size)]
     (picture,) = compute_pictures(scene, panels_of(scene), viewports, markers_of(scene), "live")
-    image = rasterise_fills(picture, scene.labels[0], LIGHT, 1, flips)
+    image = Raster(picture, scene.labels[0], LIGHT, 1, flips).fills()
     shown = image.view(np.uint8).reshape(*image.shape, 4)[:: -1 if flips[1] else 1, :: -1 if flips[0] else 1, 2::-1]
     assert len(np.unique(picture.labels)) == 3
     np.testing.assert_array_equal(shown, np.rint(LIGHT.fills(scene.labels[0]))[picture.labels])

@@ -1,0 +1,101 @@
+"""Pictures made of cells, as during a drag, against geometry and against every pixel."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from helpers import design, recipe
+
+from classifuse.core import decision_map, load_scene
+from classifuse.core.display.look import LIGHT
+from classifuse.core.display.panels import panels_of
+from classifuse.core.display.picture import Picture, compute_pictures
+from classifuse.core.display.raster import Raster
+from classifuse.core.regions.cells import MixedCells
+from classifuse.core.regions.edges import find_crossings
+from classifuse.core.regions.grid import Viewport
+from classifuse.core.scene.extent import default_extent
+from classifuse.core.scene.markers import markers_of
+from classifuse.core.scene.plane import frames
+
+FLIPS = [(False, False), (False, True), (True, False), (True, True)]
+
+
+def picture_of(scene, viewport, spacing):
+    quality = "thorough" if spacing == 1 else "live"
+    viewports = [viewport] * len(frames(scene))
+    return compute_pictures(scene, panels_of(scene), viewports, markers_of(scene), quality, spacing=spacing)[0]
+
+
+def upright(image, flips):
+    return image[:: -1 if flips[1] else 1, :: -1 if flips[0] else 1]
+
+
+def rgb(image):
+    return np.ascontiguousarray(image).view(np.uint8).reshape(*image.shape, 4)[..., 2::-1].astype(int)
+
+
+@pytest.mark.parametrize(("spacing", "most_wrong"), [(4, 0.0005), (8, 0.001)])
+@pytest.mark.parametrize("name", ["product-rule", "matrix", "vowels", "digits"])
+def test_nearly_every_pixel_gets_the_class_of_the_dense_map(name, spacing, most_wrong):
+    scene = load_scene(name)
+    viewport = Viewport(default_extent(scene, frames(scene)[0], 1.25), 701, 563)
+    picture = dataclasses.replace(picture_of(scene, viewport, spacing), fade=None, hatches={})
+    image = Raster(picture, scene.labels[0], LIGHT, 1, (False, False)).fills()[:563, :701]
+    dense = decision_map(scene, 701, 563, viewport.extent, dense=True).labels[0]
+    assert (rgb(image) != np.rint(LIGHT.fills(scene.labels[0]))[dense]).any(axis=2).mean() < most_wrong
+
+
+@pytest.mark.parametrize("flips", FLIPS)
+@pytest.mark.parametrize("spacing", [1, 4, 8, 16])
+def test_a_straight_boundary_is_drawn_where_it_is_and_without_gaps(spacing, flips):
+    scene = design([(-1, -0.6), (1, 0.6)], method=recipe("bayes"))
+    viewport = Viewport((-2.03, 2, -2, 2.03), 203, 203)
+    picture = picture_of(scene, viewport, spacing)
+    coverage = upright(Raster(picture, scene.labels[0], LIGHT, 1, flips).boundary_coverage(), flips)[:203, :203]
+    places = viewport.to_places(np.indices((203, 203)).T)
+    pixels_away = np.abs(places @ [1, 0.6]) / np.hypot(1, 0.6) / viewport.pixel[0]
+    error = spacing / 32 + 0.1
+    assert not coverage[pixels_away > LIGHT.line / 2 + 0.55 + error].any()
+    assert coverage[1:-1][pixels_away[1:-1] < 0.3].min() > 90
+
+
+@pytest.mark.parametrize("flips", FLIPS)
+@pytest.mark.parametrize("spacing", [4, 8])
+def test_the_shading_is_that_of_every_pixel(spacing, flips):
+    scene = load_scene("product-rule")
+    viewport = Viewport((-4, 4, -3, 3), 802, 601)
+    quick, exact = (
+        rgb(upright(Raster(picture_of(scene, viewport, side), scene.labels[0], LIGHT, 1, flips).fills(), flips))
+        for side in (spacing, 1)
+    )
+    assert np.percentile(np.abs(quick[:601, :802] - exact), 99) <= 2
+
+
+@pytest.mark.parametrize("spacing", [4, 8, 16])
+def test_a_pixel_takes_the_class_of_its_nearest_corner_when_all_four_differ(spacing):
+    labels = np.arange(12, dtype=np.uint8).reshape(1, 3, 4)
+    cells = MixedCells(labels[0], find_crossings(None, labels, [0], halvings=0)[0], spacing)
+    found = np.empty((2 * spacing, 3 * spacing), int)
+    found.ravel()[cells.pixels(3 * spacing)] = cells.classes()
+    rows, columns = np.rint((np.indices(found.shape) + 0.5) / spacing).astype(int)
+    np.testing.assert_array_equal(found, labels[0, rows, columns])
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 9), (40, 3)])
+def test_a_plot_smaller_than_a_cell_or_without_a_boundary_is_drawn(size):
+    scene = design([(-1, 0), (1, 0)])
+    picture = picture_of(scene, Viewport((5, 6, 0, 1), *size), 8)
+    image = Raster(dataclasses.replace(picture, fade=None), scene.labels[0], LIGHT, 1, (False, True)).image()
+    assert image.shape[::-1] == tuple(-(-side // 8) * 8 for side in size)
+    assert (rgb(image) == np.rint(LIGHT.fills(scene.labels[0]))[1]).all()
+
+
+def test_hatching_covers_its_mask_and_no_more():
+    labels, mask = np.zeros((1, 11, 11), np.uint8), np.zeros((11, 11), bool)
+    mask[:4, 6:] = True
+    crossings = find_crossings(None, labels, [0], halvings=0)[0]
+    picture = Picture(Viewport((0, 1, 0, 1), 40, 40), "", 4, labels[0], crossings, hatches={"ties": mask})
+    image = Raster(picture, load_scene("product-rule").labels[0], LIGHT, 1, (False, False)).fills()
+    rows, columns = (image != image[-1, 0]).nonzero()
+    assert (rows.max(), columns.min()) == (13, 22)
