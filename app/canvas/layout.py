@@ -67,7 +67,6 @@ def lay_out(stage: Stage, width: int, height: int) -> list[Cell]:
         title_lines, heading = 2, heading + line
     across, up = _trimmed(stage, across, max((height - sum(unders)) // rows - heading - above, SMALLEST_PLOT))
 
-    across -= across % 2  # an image of even width is coloured without a copy
     widths, heights = [own + across + right for own in lefts], [heading + above + up + own for own in unders]
     origin = max(width - sum(widths), 0) // 2, max(height - sum(heights), 0) // 2
     cells = []

@@ -17,6 +17,7 @@ from ...core.display.panels import OTHERS, sets_methods_together, shared_notes, 
 from ...core.display.picture import Boundary, strip_title
 from ...core.scene.label import Label
 from .layout import has_second_line
+from .lettering import PADDING, elided, width_of, write
 from .mapping import Shape, Target
 from .sprites import sprite, sprites, stamp
 from .view import PlotView
@@ -101,14 +102,9 @@ class Painting:
         if drawing and drawing.image is not None:
             covered = self.mapping.rectangle(drawing.extent).intersected(self.area)
             bare -= QRegion(covered.toRect().adjusted(1, 1, -1, -1))
-        self.painter.setClipRegion(bare)
-        self.painter.fillRect(bare.boundingRect(), QColor(self.look.paper))
-        self.painter.setClipping(False)
-
-    def _text(self, box: QRectF, text: str, colour: str, flags: int) -> None:
-        if text:
-            self.painter.setPen(QColor(colour))
-            self.painter.drawText(box, flags, text)
+        paper = QColor(self.look.paper)
+        for rectangle in bare & self.plot.exposed:  # type: ignore[attr-defined]
+            self.painter.fillRect(rectangle, paper)
 
     def _headings(self) -> None:
         plot, cell, area, metrics = self.plot, self.plot.cell, self.area, self.painter.fontMetrics()
@@ -116,8 +112,8 @@ class Painting:
         if has_second_line(self.scene):
             self._score_and_caveat(heading)
             heading.adjust(0, 0, 0, -line)
-        title = metrics.elidedText(plot.panel.title, ELIDE, int(area.width() * (1.8 if cell.title_lines > 1 else 1)))
-        self._text(heading, title, self.look.ink, Align.AlignBottom | WRAP)
+        title = elided(plot.panel.title, plot.lettering, ELIDE, area.width() * (1.8 if cell.title_lines > 1 else 1))
+        write(self.painter, heading, title, self.look.ink, Align.AlignBottom | WRAP)
 
     def _axis_titles(self) -> None:
         plot, cell, area, metrics = self.plot, self.plot.cell, self.area, self.painter.fontMetrics()
@@ -128,23 +124,23 @@ class Painting:
             if cell.axes[axis]:
                 self.painter.save()
                 self.painter.rotate(-90 * axis)
-                title = metrics.elidedText(title, Qt.TextElideMode.ElideRight, int(box.width()))
-                self._text(box, title, self.look.ink, Align.AlignCenter)
+                title = elided(title, plot.lettering, Qt.TextElideMode.ElideRight, box.width())
+                write(self.painter, box, title, self.look.ink, Align.AlignCenter)
                 self.painter.restore()
 
     def _score_and_caveat(self, box: QRectF) -> None:
         """Each in the longest wording that fits. The score comes first, and is never cut."""
-        width_of = self.painter.fontMetrics().horizontalAdvance
+        font = self.plot.lettering
         if sets_methods_together(self.scene) and (score := self.stage.scores.get(self.plot.index)):
             room = box.width() * (0.6 if has_caveat(self.scene) else 1)
-            score = score if width_of(score) <= room else score.split()[-1]
-            self._text(box, score, self.theme.accent, Align.AlignBottom | Qt.TextFlag.TextDontClip)
-            box = box.adjusted(width_of(score) + 10, 0, 0, 0)
+            score = score if width_of(score, font) <= room else score.split()[-1]
+            write(self.painter, box, score, self.theme.accent, Align.AlignBottom | Qt.TextFlag.TextDontClip)
+            box = box.adjusted(width_of(score, font) + 10, 0, 0, 0)
         if self.plot.drawing and not self.stage.waiting and not self.stage.turn:
             picture = self.plot.drawing.picture
             wordings = caveats(picture.agreement, picture.outside)
-            text = next((text for text in wordings if width_of(text) <= box.width()), "")
-            self._text(box, text, self.look.faint, Align.AlignBottom)
+            text = next((text for text in wordings if width_of(text, font) <= box.width()), "")
+            write(self.painter, box, text, self.look.faint, Align.AlignBottom)
 
     def _strips(self) -> None:
         if (drawing := self.plot.drawing) is None:
@@ -159,7 +155,7 @@ class Painting:
             self.painter.translate(band.topRight() if axis else band.topLeft())
             self.painter.rotate(90 * axis)
             box = QRectF(6, 0, max(band.width(), band.height()), min(band.width(), band.height()))
-            self._text(box, strip_title(drawing.picture.strips[axis][0]), self.look.ink, Align.AlignVCenter)
+            write(self.painter, box, strip_title(drawing.picture.strips[axis][0]), self.look.ink, Align.AlignVCenter)
             self.painter.restore()
 
     def _regions(self) -> None:
@@ -283,11 +279,7 @@ class Painting:
         font = painter.font()
         font.setPixelSize(max(self.theme.tick_text, min(self.theme.small_text, round(self.side / 20))))
         painter.setFont(font)
-        box = painter.boundingRect(within.adjusted(6, 3, -6, -3), flags | WRAP, text)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(_see_through(self.look.paper, 0.86))
-        painter.drawRoundedRect(box.adjusted(-6, -3, 6, 3), 5, 5)
-        self._text(box, text, colour, flags | WRAP)
+        write(painter, within.marginsRemoved(PADDING), text, colour, flags | WRAP, pill=self.look.paper)
 
     def _notes(self) -> None:
         plot, inner = self.plot, self.area.adjusted(6, 6, -6, -6)

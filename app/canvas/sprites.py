@@ -30,6 +30,7 @@ def sprites(kinds: tuple[MarkerKind, ...], radius: float, ratio: float) -> QPixm
     return pixmap
 
 
+@lru_cache(maxsize=512)
 def sprite(symbol: str, fill: str | None, edge: str | None, radius: float, ratio: float, width: float = 0.7) -> QPixmap:
     return sprites((MarkerKind(symbol, fill or "transparent", edge, 1, width),), radius, ratio)
 

@@ -38,7 +38,7 @@ def _work(scene: Scene) -> tuple[Scene, ProbabilityCurves]:
     return scene, probability_curves(scene, curve_recipes(scene))
 
 
-def _subject(scene: Scene) -> object:
+def _subject_of(scene: Scene) -> object:
     """What the curves themselves depend on. A threshold only picks a point on them."""
     recipes = list(map(without_operating_point, curve_recipes(scene)))
     return scene.data_key, scene.labels, scene.views, recipes, scene.in_question
@@ -50,6 +50,8 @@ class CurveView(QWidget):
         self.document, self.theme = document, theme
         self.result: tuple[Scene, ProbabilityCurves] | None = None
         self._asked: object = None
+        self._subject_of_result: object = None
+        self._known = document.scene, _subject_of(document.scene)
         self.charts = [named(ChartView(compact=True), name, tip) for name, tip in zip(CHART_NAMES, TIPS)]
         self.summary, self.status = Grids(theme, "Areas under the curves"), text_label("", "faint")
         layout = QGridLayout(self)
@@ -72,9 +74,16 @@ class CurveView(QWidget):
         self.set_theme(theme)
 
     @property
+    def _subject(self) -> object:
+        """That of the document's scene. A drag asks for it several times a frame."""
+        if self._known[0] is not self.document.scene:
+            self._known = self.document.scene, _subject_of(self.document.scene)
+        return self._known[1]
+
+    @property
     def _current(self) -> ProbabilityCurves | None:
         """The curves, if they are still those of the document's scene."""
-        if self.result and _subject(self.result[0]) == _subject(self.document.scene):
+        if self.result and self._subject_of_result == self._subject:
             return self.result[1]
         return None
 
@@ -85,7 +94,7 @@ class CurveView(QWidget):
         if curves := self._current:
             for view, chart in zip(self.charts, curve_charts(scene, curves, self.theme.look)):
                 view.move_handle(chart)
-        wanted = _subject(scene), scene.recipe
+        wanted = self._subject, scene.recipe
         if wanted != self._asked and not any(chart.gesture for chart in self.charts):
             self._asked = wanted
             self.worker.ask(outdated=curves is None)
@@ -101,6 +110,7 @@ class CurveView(QWidget):
 
     def _receive(self, result: tuple[Scene, ProbabilityCurves]) -> None:
         self.result = scene, curves = result
+        self._subject_of_result = _subject_of(scene)
         if self._current:
             scene = self.document.scene
         for view, chart in zip(self.charts, curve_charts(scene, curves, self.theme.look)):

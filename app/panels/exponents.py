@@ -19,6 +19,7 @@ class ExponentBars(QWidget):
         self.theme = theme
         self.exponents: list[tuple[str, float]] = []
         self.heading = ""
+        self._given: object = None
         named(self, "Learned exponents", TIP)
         self.hide()
 
@@ -28,8 +29,9 @@ class ExponentBars(QWidget):
 
     def show_exponents(self, exponents: Sequence[tuple[str, float]], theme: Theme) -> None:
         """Of many, only the largest. They keep their order, so that a drag does not shuffle them."""
-        if not exponents and not self.exponents:
+        if self._given == (given := (list(exponents), theme)):
             return
+        self._given = given
         largest = sorted(range(len(exponents)), key=lambda index: -exponents[index][1])[:MOST_BARS]
         self.exponents, self.theme = [exponents[index] for index in sorted(largest)], theme
         self.heading = "Exponents" if len(exponents) <= MOST_BARS else f"The largest of {len(exponents):,} exponents"

@@ -32,6 +32,11 @@ def log_add(a: Array, b: Array) -> Array:
     return np.asarray(top)
 
 
+def log_proba_of(odds: Array) -> Array:
+    """log p, from log(p / (1 − p))."""
+    return np.asarray(np.minimum(odds, 0) - np.log1p(np.exp(-np.abs(odds))))
+
+
 def normalise(scores: Array, axis: int = 0) -> Array:
     """Log-probabilities from log scores. A column needs one finite score."""
     shifted = scores - scores.max(axis, keepdims=True)

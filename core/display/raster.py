@@ -45,6 +45,13 @@ def _ramps(label: Label, look: Look, heat: bool) -> Array:
     return np.ascontiguousarray(_palette(label, look, heat).reshape(-1, LEVELS)[:, levels].reshape(-1, RUN))
 
 
+def _between_rows(levels: Array) -> Array:
+    """(rows − 1, RUN, columns): each row, and the three steps from it towards the next."""
+    first, last = levels[:-1], levels[1:]
+    middle = (first + last + 1) >> 1
+    return np.stack([first, (first + middle) >> 1, middle, (middle + last) >> 1], axis=1)
+
+
 def _blend(pixels: Array, where: Array, colour: str, opacity: Array | int) -> None:
     """Mix a colour into flat packed pixels, with opacity 0 to 256. Red and blue go together."""
     old, new = pixels[where], _packed_colour(colour)
@@ -56,13 +63,13 @@ def _blend(pixels: Array, where: Array, colour: str, opacity: Array | int) -> No
 
 @lru_cache(maxsize=8)
 def _stamps(width: float) -> tuple[Array, Array]:
-    """The pen's coverage of nearby pixels, for each position within a pixel; and those pixels' offsets."""
+    """The pen's coverage (nearby pixels, positions within a pixel), and those pixels' offsets along a side (m, 1)."""
     reach = math.ceil(width / 2 + 0.05)
     offsets = np.arange(-reach, reach + 1)
     gaps = (offsets + 0.5 - (np.arange(SUBPIXELS)[:, None] + 0.5) / SUBPIXELS) ** 2
     distances = np.sqrt(gaps[:, None, :, None] + gaps[None, :, None, :])
     coverage = np.clip(width / 2 + 0.55 - distances, 0, min(1.0, width))
-    return (coverage * 225).astype(np.uint8).reshape(SUBPIXELS**2, -1), offsets
+    return (coverage * 225).astype(np.uint8).reshape(SUBPIXELS**2, -1).T.copy(), offsets[:, None]
 
 
 def _hatching(shape: tuple[int, ...], scale: float, rising: bool) -> Array:
@@ -88,8 +95,7 @@ class Raster:
 
     def image(self) -> Array:
         """`fills`, with the boundaries."""
-        image, coverage = self.fills(), self.boundary_coverage().ravel()
-        where = (coverage > 0).nonzero()[0]
+        image, (coverage, where) = self.fills(), self._stamped()
         _blend(image.ravel(), where, self.look.ink, coverage[where].astype(np.uint32))
         return image
 
@@ -104,19 +110,23 @@ class Raster:
 
     def boundary_coverage(self) -> Array:
         """(height, width): how much of each pixel the boundaries cover, from 0 to 255."""
+        return self._stamped()[0].reshape(self.shape)
+
+    def _stamped(self) -> tuple[Array, Array]:
+        """That coverage, flattened, and the positions of the pixels that have any. A position may repeat."""
         across, up = self.cells.boundary() if self.cells else self.crossings.pixels()
-        stamps, offsets = _stamps(self.look.line * self.scale)
-        pad = len(offsets)
-        coverage = np.zeros((self.shape[0] + 2 * pad, self.shape[1] + 2 * pad), np.uint8)
-        stride = coverage.shape[1]
+        (stamps, offsets), (height, width) = _stamps(self.look.line * self.scale), self.shape
         fine_row, fine_column = (((place + 0.5) * SUBPIXELS).astype(np.intp) for place in (up, across))
         row, column = fine_row // SUBPIXELS, fine_column // SUBPIXELS  # several times as fast as `divmod`
-        centres = (row + pad) * stride + column + pad
         kinds = (fine_row - row * SUBPIXELS) * SUBPIXELS + fine_column - column * SUBPIXELS
-        around, step = (offsets[:, None] * stride + offsets).ravel(), 1_000_000 // pad**2 + 1
-        for part in (slice(start, start + step) for start in range(0, len(centres), step)):
-            np.maximum.at(coverage.ravel(), (centres[part, None] + around).ravel(), stamps.take(kinds[part], 0).ravel())
-        return np.ascontiguousarray(coverage[pad:-pad, pad:-pad])
+        coverage, touched, step = np.zeros(height * width, np.uint8), [np.empty(0, np.intp)], 1_000_000 // len(stamps)
+        for part in (slice(start, start + step) for start in range(0, len(kinds), step)):
+            rows, columns = (row[part] + offsets).clip(0, height - 1), (column[part] + offsets).clip(0, width - 1)
+            ink = stamps.take(kinds[part], axis=1).ravel()
+            inked = (ink > 0).nonzero()[0]
+            touched.append((rows[:, None] * width + columns).take(inked))
+            np.maximum.at(coverage, touched[-1], ink.take(inked))
+        return coverage, np.concatenate(touched)
 
     def _at_pixels(self, mask: Array) -> Array:
         """Each pixel takes the value of the nearest point of the lattice."""
@@ -139,18 +149,16 @@ class Raster:
     def _colour_cells(self, cells: MixedCells) -> Array:
         """Each cell in its first corner's class, a run of pixels at a time. Then the mixed cells, pixel by pixel."""
         levels, spacing, (height, width) = self._levels(), self.spacing, self.shape
-        ends = upsampled(levels, spacing // RUN, height // RUN + 1, width // RUN + 1).astype(np.uint16)
-        classes = self.labels[:-1, :-1].repeat(spacing // RUN, axis=0).repeat(spacing // RUN, axis=1)
-        first_ramp = classes * np.intp(LEVELS**2)
+        ends = _between_rows(upsampled(levels, spacing // RUN, height // RUN + 1, width // RUN + 1))
         ramps = _ramps(self.label, self.look, self.picture.heat)
-        image = np.empty(self.shape, np.uint32)
-        rows = np.arange(1, 2 * RUN, 2, dtype=np.uint16)[:, None]  # in eighths, from one row of ends to the next
-        band = BAND // width + 1
-        for start in range(0, height // RUN, band):
-            own = ends[start : start + band + 1, None]
-            shades = (own[:-1] * (2 * RUN - rows) + own[1:] * rows + RUN) // (2 * RUN)
-            index = first_ramp[start : start + band, None] + (shades[..., :-1] * LEVELS + shades[..., 1:])
-            ramps.take(index, axis=0, mode="clip", out=image.reshape(-1, RUN, width // RUN, RUN)[start : start + band])
+        number = np.min_scalar_type(len(ramps)).type  # the narrowest is the fastest
+        classes = self.labels[:-1, :-1].repeat(spacing // RUN, axis=0).repeat(spacing // RUN, axis=1)
+        runs = ends[..., :-1] * number(LEVELS)
+        runs += ends[..., 1:]
+        runs += (classes * number(LEVELS**2))[:, None]
+        image, band = np.empty(self.shape, np.uint32), BAND // width + 1
+        for rows in (slice(start, start + band) for start in range(0, len(runs), band)):
+            ramps.take(runs[rows], axis=0, mode="clip", out=image.reshape(*runs.shape, RUN)[rows])
         shades = (cells.interpolated(levels) + 0.5).astype(np.uint8)
         palette = _palette(self.label, self.look, self.picture.heat)
         image.ravel()[cells.pixels(width)] = palette.take(cells.classes() * np.uint16(LEVELS) + shades)

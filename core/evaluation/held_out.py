@@ -29,7 +29,7 @@ def split_predictions(entries: Sequence[Entry], split: Split) -> Iterator[Predic
 
 @quietly()
 def _predict_batch(entries: Sequence[Entry], split: Split) -> list[Prediction | str]:
-    keys = [fit_key(scene, recipe) for scene, recipe in entries]
+    keys: list[Hashable] = [fit_key(scene, recipe) for scene, recipe in entries]
     found: dict[Hashable, Prediction | str] = {}
     models: dict[Hashable, FittedModel] = {}
     for key, (scene, recipe) in zip(keys, entries):

@@ -1,11 +1,10 @@
 """From a scene to its fitted model."""
 
-from collections.abc import Hashable
-
 from msgspec.structs import replace
 
 from ..models.classifiers.catalogue import classifier_kind, roughened
 from ..models.fit import FittedModel, fit_model
+from ..models.specification import Specification
 from ..models.training import TrainingSet
 from ..scene.recipe import Recipe
 from ..scene.recipes import classifiers_of, specification_of, uses_truth
@@ -25,14 +24,15 @@ def fit_recipe(scene: Scene, recipe: Recipe, rows: TrainingSet) -> FittedModel:
     return fit_model(specification_of(scene, recipe), rows)
 
 
-def fit_key(scene: Scene, recipe: Recipe) -> Hashable:
+def fit_key(scene: Scene, recipe: Recipe) -> tuple[str, Specification]:
     """All that a fit depends on, besides the data."""
-    return specification_of(scene, recipe), uses_truth(scene, recipe)
+    return "truth" if uses_truth(scene, recipe) else "samples", specification_of(scene, recipe)
 
 
 def fitted(scene: Scene, recipe: Recipe) -> FittedModel:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
-    return cache_for(scene).get(fit_key(scene, recipe), lambda: fit_recipe(scene, recipe, training_set(scene)))
+    rows, specification = fit_key(scene, recipe)  # it is kept where `fit_model` looks for the model inside a threshold
+    return cache_for(scene).within(rows).get(specification, lambda: fit_recipe(scene, recipe, training_set(scene)))
 
 
 def roughly_fitted(scene: Scene, recipe: Recipe) -> FittedModel:

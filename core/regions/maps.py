@@ -34,17 +34,21 @@ def field_of(
 
 def seeds_of(scene: Scene, frame: Frame, viewport: Viewport) -> Array:
     """The pixels of the blob centres, and of some samples of every class, however rare."""
+    return viewport.to_pixels(cache_for(scene).get(("seeds", frame.key), lambda: frame.project(_seed_points(scene))))
+
+
+def _seed_points(scene: Scene) -> Array:
     data = training(scene)
     centres = np.array([blob.centre for blob in scene.blobs]).reshape(-1, data.x.shape[1])
-    rows = cache_for(scene).get("seeds", lambda: _rows_of_every_cell(data))
-    return viewport.to_pixels(frame.project(np.vstack([centres, data.x[rows]])))
+    return np.vstack([centres, data.x[_rows_of_every_cell(data)]])
 
 
 def _rows_of_every_cell(data: Data) -> Array:
     cells, cell = data.cells
     order, sizes = np.argsort(cell.astype(np.min_scalar_type(len(cells))), kind="stable"), np.bincount(cell)
-    places = np.linspace(0, 1, SEEDS // len(cells) + 1, endpoint=False) * sizes[:, None]
-    return np.asarray(order[np.unique((sizes.cumsum() - sizes)[:, None] + places.astype(int))])
+    each = min(SEEDS // len(cells) + 1, int(sizes.max()))
+    places = np.arange(each) * sizes[:, None] // each
+    return np.asarray(order[((sizes.cumsum() - sizes)[:, None] + places).ravel()])
 
 
 def thorough_step(scene: Scene, recipe: Recipe, viewport: Viewport) -> int:

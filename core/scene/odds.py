@@ -9,10 +9,10 @@ import numpy as np
 from cachetools import LRUCache, cached
 from msgspec import structs
 
-from ..base.arrays import Array
+from ..base.arrays import Array, as_index
 from ..base.blocks import Block
 from ..base.errors import ClassifuseError
-from ..base.logspace import log, log_sum, normalise
+from ..base.logspace import log, log_proba_of, log_sum, normalise
 from ..base.names import listing
 from ..models.classifiers.catalogue import is_given
 from ..models.classifiers.given import Given
@@ -88,11 +88,13 @@ class OddsFrame(Frame):
     def query(self, places: Array) -> Query:
         values, size = self.expected.query(places).rows().T, len(self.centre)
         values[size : size + 2] = places
-        for outputs, odds in zip(self.outputs, values[size:].clip(-FARTHEST, FARTHEST)):
-            log_proba = self.rest[:, None] - np.logaddexp(0, odds)
-            log_proba[self.position] = -np.logaddexp(0, -odds)
-            features = list(outputs.view.features)
-            values[features] = outputs.given.values(log_proba + outputs.level, len(features))
+        odds = values[size:].clip(-FARTHEST, FARTHEST)
+        owns, others = log_proba_of(np.stack([odds, -odds]))
+        for outputs, own, other in zip(self.outputs, owns, others):
+            log_proba = (self.rest + outputs.level)[:, None] + other
+            log_proba[self.position] = own + outputs.level
+            features = outputs.view.features
+            values[as_index(features)] = outputs.given.values(log_proba, len(features))
         return Query(values[:size])
 
     def note(self, classes: Sequence[str]) -> str:

@@ -23,7 +23,10 @@ class Joint(Model):
         self.fitted, self.cells, self.sizes, self.by_pair = fitted, cells, sizes, by_pair
 
     def decide(self, query: Query) -> list[Decision]:
-        return read_joint(self.fitted.posterior(query), self.cells, self.sizes, self.by_pair)
+        scores = self.fitted.posterior(query)
+        if self.sizes == (len(scores),):  # the cells are the classes
+            return [Decision.of(scores)]
+        return read_joint(scores, self.cells, self.sizes, self.by_pair)
 
     def classifiers(self) -> list[FittedClassifier]:
         return [self.fitted]

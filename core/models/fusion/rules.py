@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.logspace import LOWEST, largest_share, log, log_sum, normalise, softmax
+from ...base.logspace import LOWEST, largest_share, log, log_proba_of, log_sum, normalise, softmax
 from ...base.registry import Registry
 from ..model import Decision, first_of, pick
 from .exact import ROUNDING, best_sums, log_odds
@@ -101,10 +101,6 @@ def sum_rule(opinions: Opinions) -> Outcome:
     return Outcome(best, log_scores)
 
 
-def _log_proba(odds: Array) -> Array:
-    return np.asarray(np.minimum(odds, 0) - np.log1p(np.exp(-np.abs(odds))))
-
-
 def _extreme(opinions: Opinions, reduce: np.ufunc, neutral: float) -> Outcome:
     odds = log_odds(opinions.scores)
     if not opinions.weights.all():
@@ -112,7 +108,7 @@ def _extreme(opinions: Opinions, reduce: np.ufunc, neutral: float) -> Outcome:
     chosen = reduce.reduce(odds, axis=0)
     top = chosen.max(axis=0)
     best = chosen >= top * (1 - ROUNDING * np.sign(top))
-    return _or_sum(opinions, Outcome(best, lambda: _log_proba(chosen)), top == -np.inf)
+    return _or_sum(opinions, Outcome(best, lambda: log_proba_of(chosen)), top == -np.inf)
 
 
 def max_rule(opinions: Opinions) -> Outcome:
@@ -131,7 +127,7 @@ def median_rule(opinions: Opinions) -> Outcome:
     count = speaking.sum(axis=0)
     places = np.stack([(count - 1) // 2, count // 2])
     middle = odds[places[:, 0]] if len(count) == 1 else np.take_along_axis(odds, places[:, None], axis=0)
-    total = log_sum(_log_proba(middle))
+    total = log_sum(log_proba_of(middle))
     top = total.max(axis=0)
     best = total >= top - 1e-11 * (1 + np.abs(top))
     close = np.flatnonzero(first_of(best)[1])
