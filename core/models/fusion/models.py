@@ -7,9 +7,10 @@ import numpy as np
 
 from ...base.arrays import Array
 from ...base.errors import ClassifuseError
+from ...base.jobs import in_chunks
 from ...base.logspace import log, normalise, softmax
 from ..classifiers.base import FittedClassifier
-from ..classifiers.catalogue import make_classifier
+from ..classifiers.catalogue import classifier_kind, make_classifier
 from ..classifiers.given import FittedGiven
 from ..folds import Splitter, assign_folds, deal_folds
 from ..model import Decision, Expert, Model, WorkedStep
@@ -19,6 +20,8 @@ from ..training import TrainingSet
 from .distortion import Distortion
 from .rules import RULES, Rule, fuse
 
+SIDE_BY_SIDE_VALUES = 50_000  # in a view, on average
+SIDE_BY_SIDE_WIDTH = 500  # features in the widest view
 STACKING_FLOOR = -12.0  # a stacker sees no log-posterior below this, so that one outlier cannot rule it
 
 
@@ -69,6 +72,7 @@ def fit_view_experts(training: TrainingSet, specification: Specification) -> lis
     views = [view for view in specification.views if view.weight]
     if not views:
         raise ClassifuseError("Every view has weight 0. Give one a weight.")
+    _fit_side_by_side(training, [(view.features, specification.classifier_of(view)) for view in views])
     return [
         ViewExpert(
             view,
@@ -77,6 +81,14 @@ def fit_view_experts(training: TrainingSet, specification: Specification) -> lis
         )
         for view in views
     ]
+
+
+def _fit_side_by_side(training: TrainingSet, wanted: list[tuple[tuple[int, ...], Choice]]) -> None:
+    """Gaussian fits of a middling size leave the interpreter free, and gain little from BLAS's threads."""
+    wanted = sorted(wanted, key=lambda pair: -len(pair[0]))
+    worthwhile = len(training.data) * sum(len(features) for features, _ in wanted) > SIDE_BY_SIDE_VALUES * len(wanted)
+    if worthwhile and len(wanted[0][0]) <= SIDE_BY_SIDE_WIDTH and all(classifier_kind(c).gaussian for _, c in wanted):
+        in_chunks(lambda part: training.fit_view(*wanted[part.start]), len(wanted), 1)
 
 
 class ViewModel(Model):
