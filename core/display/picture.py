@@ -15,7 +15,7 @@ from ..base.jobs import checkpoint
 from ..base.logspace import softmax
 from ..fitting.models import fitted
 from ..models.fit import FittedModel
-from ..models.model import Decision, Model
+from ..models.model import Decision, Expert, Model
 from ..models.query import Query
 from ..models.registry import method_choice
 from ..models.specification import View
@@ -36,6 +36,7 @@ from .caveats import has_caveat
 from .panels import Panel, shows_rival
 
 Quality = Literal["live", "thorough"]
+BoundaryKind = Literal["bayes", "expert", "hinted", "distance"]
 
 Fitter = Callable[[Scene, Recipe], FittedModel]
 # The lattice on which dashed and thin lines are traced: the pixels between its points, and the most along a side.
@@ -51,7 +52,7 @@ MOST_EXPERTS = 12
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    kind: Literal["bayes", "expert", "hinted", "distance"]
+    kind: BoundaryKind
     places: Array  # (n, 2) plot coordinates, with NaN between pieces
     index: int = 0  # the expert's, or the position of its hint's class or of the class that is ringed
 
@@ -214,13 +215,15 @@ class _PlanePictures:
                 self._disagreement(scene.rival, label, picture)
             if layers.bayes and scene.designed and recipe.method.name != "bayes":
                 picture.boundaries.append(self.bayes[label])
-            if layers.experts and panel.with_samples:
-                self._experts(model.model, label, source, picture)
             if layers.distances and len(scene.labels) == 1:
                 self._distances(recipe, picture)
             if layers.test:
                 self._test_dots(label, picture)
             self._strips(recipe, picture)
+        if layers.experts:
+            self._experts(
+                model.model, source, [(panel.label, picture) for panel, picture in batch if panel.with_samples]
+            )
         self._judge_markers(recipe, source, [(panel.label, picture) for panel, picture in batch])
 
     def _inconsistency(self, model: Model, source: DecisionField) -> Array | None:
@@ -269,22 +272,24 @@ class _PlanePictures:
             lines = interpolated_lines(source.log_probas())
         return list(map(self.coarse.to_places, lines))
 
-    def _experts(self, model: Model, label: int, combined: DecisionField, picture: Picture) -> None:
-        experts, hints = model.experts(label), model.hint_classes(label)
-        shown = experts[:MOST_EXPERTS]
+    def _experts(self, model: Model, combined: DecisionField, batch: list[tuple[int, Picture]]) -> None:
+        """Every label's are traced together, since a tracing has a high fixed cost."""
+        shown: list[tuple[Expert, Picture, BoundaryKind, int]] = []
+        for label, picture in batch:
+            experts, hints = model.experts(label), model.hint_classes(label)
+            for index, expert in enumerate(experts[:MOST_EXPERTS]):
+                shown.append((expert, picture, "hinted", hints[index]) if hints else (expert, picture, "expert", index))
+            if len(experts) > MOST_EXPERTS:
+                picture.notes.append(f"Showing {MOST_EXPERTS} of {len(experts)} experts")
 
         def decide(query: Query) -> list[Decision]:
-            return [Decision.of(expert(query)) for expert in shown]
+            return [Decision.of(expert(query)) for expert, *_ in shown]
 
         if shown:
             most_classes = max(self.scene.sizes)
             source = DecisionField(decide, self.frame, self.coarse, combined.chunk, combined.thread_safe, most_classes)
-            for index, line in enumerate(self._trace(source)):
-                picture.boundaries.append(
-                    Boundary("hinted", line, hints[index]) if hints else Boundary("expert", line, index)
-                )
-        if len(shown) < len(experts):
-            picture.notes.append(f"Showing {len(shown)} of {len(experts)} experts")
+            for (_, picture, kind, index), line in zip(shown, self._trace(source)):
+                picture.boundaries.append(Boundary(kind, line, index))
 
     def _test_dots(self, label: int, picture: Picture) -> None:
         if self.scene.designed:
