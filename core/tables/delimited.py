@@ -22,6 +22,7 @@ from .table import SEPARATORS, Table, TableFile
 SAMPLE = 16_000  # characters; finding the separator of a whole large file would take many seconds
 WORDS_IN_A_CLASS = 3
 _AFTER_DECIMAL_COMMA = re.compile(r"\d,\d+ ?([;\t|])")
+_POINT_FOR_COMMA = str.maketrans(",.", ".,")
 _COMMENT_MARK = re.compile(r"^# (?!of\b)")  # numpy puts one before its header
 
 
@@ -126,16 +127,20 @@ def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:
         )
     except (ValueError, OverflowError) as error:
         raise _fault(text, separator, layout, name) or ClassifuseError(f"{name} cannot be read: {error}") from error
-    for column in layout.maybe_codes:
-        frame[column] = _numbers_unless_codes(frame[column])
-    return frame
+    if not layout.maybe_codes:
+        return frame
+    checked = {column: _numbers_unless_codes(frame[column], layout.decimal) for column in layout.maybe_codes}
+    return pandas.DataFrame({column: checked.get(column, frame[column]) for column in columns}, copy=False)
 
 
-def _numbers_unless_codes(cells: Any) -> Any:
+def _numbers_unless_codes(cells: Any, decimal: str | None) -> Any:
     """From a series of text. In a file that is sorted by class, 1.10 may come only far below 1.1."""
+    checkpoint()
     codes, texts = pandas.factorize(cells.to_numpy())
     if len(texts) <= CLASSES.most and are_codes(set(map(str.strip, texts))):
         return cells
+    if decimal == ",":  # a point is then a thousands mark, which only `Column` can read
+        texts = np.array([text.translate(_POINT_FOR_COMMA) for text in texts], object)
     try:
         return np.append(texts.astype(float), np.nan)[codes]
     except ValueError:

@@ -12,7 +12,6 @@ from .table import Note, TableFile
 
 HEAD_ROWS = 200
 HEAD_CELLS = 12_000
-OUTER_COLUMNS = 3  # of those with few values, so many at each end are searched for codes: it takes time
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def are_codes(cells: set[str]) -> bool:
     """Whether these would not survive as floats: 007, a very long id, or a class such as 1.10."""
     if any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells):
         return True
-    end_in_zero = (cell for cell in cells if re.fullmatch(r"[1-9]\d*\.\d*[1-9]0+", cell))
+    end_in_zero = (cell for cell in cells if re.fullmatch(r"[1-9]\d*[.,]\d*[1-9]0+", cell))
     return any(len(cells) <= FEW or cell.rstrip("0") in cells for cell in end_in_zero)
 
 
@@ -87,7 +86,6 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
     if decimal == ",":  # 4.980 has a thousands mark, which the parser would take for a decimal point
         numeric = {column for column in numeric if all("." not in cell for cell in cells[column] - spellings)}
     numeric = {column for column in numeric if not are_codes(cells[column])}
-    few_valued = sorted(column for column in numeric if len(cells[column]) <= FEW and decimal != ",")
     roles, nominal = declared or ({}, set())
     return TableLayout(
         decimal=decimal,
@@ -96,7 +94,7 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
         start=start,
         widest=max([len(names), *(len(row.cells) for row in data)]),
         numeric=numeric,
-        maybe_codes={*few_valued[:OUTER_COLUMNS], *few_valued[-OUTER_COLUMNS:]},
+        maybe_codes={column for column in numeric if len(cells[column]) <= FEW},
         gap_spellings=spellings,
         notes=notes,
         roles=roles,

@@ -173,6 +173,30 @@ def test_codes_far_down_a_sorted_file_stay_as_they_are(names):
     assert set(imported(text).scene.labels[0].names) == set(names)
 
 
+def test_late_codes_are_found_in_any_column():
+    names, flags = ("1.1", "1.2", "1.10"), ",".join("abcd")
+
+    def row(n):
+        return f"{n % 2},{n % 3},{n % 5},{n % 7},{names[n // 150]},{n % 4},{n % 6},{n % 9},{n % 11}"
+
+    table = read(lines(f"{flags},class,{flags.upper()}", row, 450))
+    assert set(table.columns[4].classes[1]) == set(names)
+
+
+@pytest.mark.parametrize("rows", [4, 150])
+def test_codes_with_a_decimal_comma_stay_as_they_are(rows):
+    names = ("1,1", "1,2", "1,10")
+    text = lines("u;v;class", lambda n: f"{n % 7},5;{1 + n % 3},{n % 2 * 15 + 10};{names[n // rows]}", 3 * rows)
+    scene = imported(text, labels=["class"]).scene
+    assert set(scene.labels[0].names) == set(names)
+    np.testing.assert_array_equal(scene.points.x.array[:3], [[0.5, 1.1], [1.5, 2.25], [2.5, 3.1]])
+
+
+def test_a_late_thousands_mark_among_decimal_commas_is_no_decimal_point():
+    text = lines("u;v;class", lambda n: f"{n % 7},5;{'4.980' if n == 299 else n % 3};{'ab'[n % 2]}", 300)
+    assert imported(text).scene.points.x.array[-1, 1] == 4980
+
+
 def test_a_column_that_starts_with_few_values_is_read_as_the_others_are():
     values = np.r_[np.zeros(300), np.random.default_rng(0).normal(size=300) * 1e-5, np.nan]
     table = read(pd.DataFrame({"u": values, "class": np.arange(601) % 2}).to_csv(index=False))
