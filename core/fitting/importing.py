@@ -22,7 +22,7 @@ from ..scene.scene import Feature, Points, Scene
 from ..scene.structure import make_labels
 from ..scene.validation import validated
 from ..tables.classes import compacted, read_classes
-from ..tables.column import Column, filled_rows
+from ..tables.column import Column, filled_rows, without_sentinel
 from ..tables.kinds import find_sentinel
 from ..tables.labels import label_candidates
 from ..tables.outputs import OutputFinder, SavedOutputs, holds_votes
@@ -181,7 +181,7 @@ def _read_features(
             features.append(
                 replace(source, unit=column.unit, decimal=_MARKS.get(column.decimal_mark), sentinel=sentinel)
             )
-            values.append(numbers if sentinel is None else np.where(numbers == sentinel, np.nan, numbers))
+            values.append(without_sentinel(numbers, sentinel))
         else:
             CLASSES.check(column.n_distinct, f"the feature “{column.name}”, which holds names")
             codes, names = read_classes(table, column, roles.case, roles.na, notes)
@@ -237,7 +237,7 @@ def _test_rows(table: Table, column: Column, keep: Array) -> Array:
     test, train = np.isin(words, list(TEST_WORDS)), np.isin(words, list(TRAIN_WORDS))
     if not (test | train).all():
         row = np.flatnonzero(keep)[~(test | train)][0]
-        place = f"Row {table.rows[row]}, column “{column.name}”"
+        place = column.place(table.rows, row)
         raise ClassifuseError(f"{place}: “{column.cell(row)}” is neither “train” nor “test”.")
     if not test.any() or not train.any():
         raise ClassifuseError(f"The split column “{column.name}” needs both “train” and “test” rows.")

@@ -60,7 +60,7 @@ def _slots(table: Table, column: Column, known: Sequence[str], what: str) -> Arr
     if (slots == UNKNOWN).any():
         row = int(np.argmax(slots == UNKNOWN))
         raise ClassifuseError(
-            f"Row {table.rows[row]} of {table.file.name}, column “{column.name}”: the training rows have no {what} "
+            f"{column.place(table.rows, row, table.file.name)}: the training rows have no {what} "
             f"“{column.cell(row)}”, only {listing(known, 8)}."
         )
     return np.asarray(slots)

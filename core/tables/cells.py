@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 FEW = 12  # distinct values, up to which a column may well hold classes
@@ -50,6 +51,7 @@ def is_gap(text: str) -> bool:
     return is_gap_mark(text) or text.lower() in GAP_WORDS
 
 
+@lru_cache(maxsize=1024)  # a wide table repeats a few values
 def read_number(text: str) -> CellNumber | None:
     if not _PLAIN.fullmatch(text):
         text = _SPACED.sub("", _DRESSING.sub("", text.replace("−", "-")))

@@ -153,19 +153,19 @@ class Column:
         self, rows: Array, used: Array | slice = slice(None), logarithms: bool = False, sentinel: float | None = None
     ) -> Array:
         """The used cells as floats. `rows` numbers all the cells, for the error when one is not a number."""
-        rows = rows if self.own_rows is None else self.own_rows
         values = self.values if self.values is not None else self._parsed(rows, used)
-        values = values[used]
-        if sentinel is not None:
-            values = np.where(values == sentinel, np.nan, values)
+        values = without_sentinel(values[used], sentinel)
         if logarithms:
             values = np.where(values == -np.inf, NO_CHANCE, values)
         if (huge := np.abs(values) > LARGEST_VALUE).any():
-            raise ClassifuseError(f"{self._place(rows[used][huge][0])}: the value is infinite or beyond ±1e100.")
+            place = self.place(rows, np.arange(len(rows))[used][huge][0])
+            raise ClassifuseError(f"{place}: the value is infinite or beyond ±1e100.")
         return values
 
-    def _place(self, row: int) -> str:
-        return f"Row {row} of {self.file}, column “{self.name}”" if self.file else f"Row {row}, column “{self.name}”"
+    def place(self, rows: Array, position: int, file: str = "") -> str:
+        """Where a cell is, for a message. `rows` numbers the table's rows, unless the column has a file of its own."""
+        row, file = (rows if self.own_rows is None else self.own_rows)[position], self.file or file
+        return f"Row {row} of {file}, column “{self.name}”" if file else f"Row {row}, column “{self.name}”"
 
     def _parsed(self, rows: Array, used: Array | slice) -> Array:
         assert self.codes is not None
@@ -174,7 +174,8 @@ class Column:
         for code in np.flatnonzero(np.bincount(self.codes[used], minlength=1)).tolist():
             number, text = found[code], self.texts[code]
             if number is None or (decimal is None and "," in text and number.with_point != number.with_comma):
-                cell = f"{self._place(rows[used][self.codes[used] == code][0])}: “{text}”"
+                position = np.arange(len(rows))[used][self.codes[used] == code][0]
+                cell = f"{self.place(rows, position)}: “{text}”"
                 if number is None and self.known_unit:
                     raise ClassifuseError(f"{cell} is not a number in “{self.known_unit}”, as in the training rows.")
                 if number is None:
@@ -204,6 +205,11 @@ class Column:
                 return 1 + any(is_gap(text) and not is_gap_mark(text) for text in self.texts)
             return len(names)
         return len(np.unique(self.values[~self.gaps]))
+
+
+def without_sentinel(values: Array, sentinel: float | None) -> Array:
+    """With a gap for each number that only marks one."""
+    return values if sentinel is None else np.where(values == sentinel, np.nan, values)
 
 
 def filled_rows(columns: list[Column]) -> Array:

@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 
 from .cells import CellNumber, is_gap, read_number, tidy
+from .vocabulary import LABEL_HEADINGS
 
-_LABEL_HEADING = re.compile(r"class(es)?|labels?|target|species|category|type|group|y", re.IGNORECASE)
 _ORANGE_TYPE = re.compile(r"[cdst]|continuous|discrete|string|text|time")
 _ORANGE_ROLES = {"class": "label", "c": "label"} | dict.fromkeys(("meta", "m", "ignore", "i", "weight", "w"), "ignore")
 
@@ -55,7 +55,7 @@ def _recurs(row: Row, column: int, below: list[Row]) -> bool:
 def _names_columns(row: Row, below: list[Row], numeric: set[int]) -> bool:
     """Whether a row that could be data is a header all the same, as in 0,1,class or 400,410,420,variety."""
     new = [column for column in range(len(row.cells)) if not _recurs(row, column, below)]
-    if any(_LABEL_HEADING.fullmatch(row.cells[column]) for column in new):
+    if any(row.cells[column].lower() in LABEL_HEADINGS for column in new):
         return True
     words = [cell for column, cell in enumerate(row.cells) if column in numeric and not row.numbers[column]]
     if any(cell[:1].isalpha() and not is_gap(cell) for cell in words):

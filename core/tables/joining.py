@@ -15,8 +15,7 @@ from .kinds import is_called_counter
 from .labels import label_candidates
 from .matching import BY_POSITION, cell_keys, match_rows
 from .table import Note, Table, TableFile
-
-_TRUTH_WORDS = {"truth", "true", "label", "labels", "target", "targets", "gold", "y", "answers", "classes", "solution"}
+from .vocabulary import TRUTH_WORDS
 
 
 def file_names(files: Sequence[TableFile]) -> list[str]:
@@ -46,10 +45,10 @@ def _truth(tables: Sequence[Table], labels: Sequence[str] | None) -> int:
         said = {word for name in label_names for word in words_of(name)}
         return (
             has_label,
-            not _TRUTH_WORDS.isdisjoint(words_of(table.file.stem)),
+            not TRUTH_WORDS.isdisjoint(words_of(table.file.stem)),
             said.isdisjoint({"pred", "predicted", "prediction", "vote"}),
             all(column.discrete for column in table.columns),
-            not said.isdisjoint({*_TRUTH_WORDS, "class"}),
+            not said.isdisjoint({*TRUTH_WORDS, "class"}),
         )
 
     merits = list(map(merit, tables))

@@ -10,6 +10,7 @@ from ..base.limits import CLASSES
 from .cells import SENTINELS
 from .column import Column
 from .table import Table
+from .vocabulary import words
 
 _COUNTER = re.compile(r"index|idx|row( ?(names?|no|number))?|rownames|unnamed \d+|#|")
 _ID = re.compile(r"(.* )?(id|uuid|idx|code number)|id .*|.* key|nr")
@@ -22,10 +23,6 @@ _SPLIT = re.compile(r"split|set|subset|partition|fold")
 _NAMELESS = re.compile(r"(column )?\d+")
 LEAST_SERIAL_NUMBER = 10_000
 ROWS_TO_A_COPY = 5  # distinct ones, for each class. In fewer, an honest feature can well part the classes exactly
-
-
-def words(name: str) -> str:
-    return " ".join(re.sub(r"[_.:\-]", " ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).lower().split())
 
 
 def is_called_id(column: Column) -> bool:

@@ -1,21 +1,19 @@
 """Which column is the label: what the format declares, or else a telling name, or else a place at either end."""
 
-import re
 from collections.abc import Sequence
 
 from ..base.limits import CROSSED_CLASSES
 from .column import Column
-from .kinds import holds_classes, is_bookkeeping, is_copy, is_id, names_people, words
+from .kinds import holds_classes, is_bookkeeping, is_copy, is_id, names_people
 from .table import Table
+from .vocabulary import LABEL_COLUMN, PLAIN_LABELS, words
 
 MOST_COMPARED = 12  # with so many candidates, the user is asked in any case
-_PLAIN_NAMES = ("class", "label", "target")
-_TELLING = re.compile(r"(.* )?(class|label|target|species|category|digit|outcome|diagnosis|survived)(es|s)?( ?\d+)?|y")
 
 
 def is_called_label(table: Table, column: Column) -> bool:
     """A name such as class_3 may also be a model's output for that class, and y a coordinate."""
-    if not (match := _TELLING.fullmatch(words(column.name))) or not holds_classes(column):
+    if not (match := LABEL_COLUMN.fullmatch(words(column.name))) or not holds_classes(column):
         return False
     if match[0] == "y":
         return column.discrete and "x" not in map(words, table.names)
@@ -44,7 +42,7 @@ def label_candidates(table: Table, free: Sequence[int] | None = None) -> list[in
 def _by_name(table: Table, eligible: list[int]) -> list[int]:
     """A plain `class` outranks `age class`, but not `survived`."""
     named = {i: words(table.columns[i].name) for i in eligible if is_called_label(table, table.columns[i])}
-    if any(name in _PLAIN_NAMES for name in named.values()):
+    if any(name in PLAIN_LABELS for name in named.values()):
         return [i for i, name in named.items() if " " not in name]
     return list(named)
 

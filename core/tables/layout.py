@@ -42,9 +42,10 @@ def head_rows(records: Iterable[tuple[int, list[str]]]) -> list[Row]:
 
 def are_codes(cells: set[str]) -> bool:
     """Whether these would not survive as floats: 007, a very long id, or a class such as 1.10."""
-    if any(re.fullmatch(r"0\d+|\d{16,}", cell) for cell in cells):
+    lines = "\n".join(cells)
+    if re.search(r"(?m)^(0\d+|\d{16,})$", lines):
         return True
-    end_in_zero = (cell for cell in cells if re.fullmatch(r"[1-9]\d*[.,]\d*[1-9]0+", cell))
+    end_in_zero = re.findall(r"(?m)^[1-9]\d*[.,]\d*[1-9]0+$", lines)
     return any(len(cells) <= FEW or cell.rstrip("0") in cells for cell in end_in_zero)
 
 

@@ -19,8 +19,7 @@ from ..base.process import isolated
 from .column import Column
 from .formats import check_size, reading
 from .table import Note, Table, TableFile
-
-_LABEL = re.compile(r"(.*_)?(y|gt|gnd|(ground_?)?truth|(true_?)?labels?|targets?|class(es)?)(_.*)?", re.IGNORECASE)
+from .vocabulary import LABEL_ARRAY
 
 _TRAINING = re.compile(r"(?<![sS])train|Train|TRAIN")  # and not “strain” or “constraint”
 
@@ -91,7 +90,7 @@ def _is_one_hot(array: Any) -> bool:
 
 def _n_rows(arrays: Mapping[str, Any]) -> int:
     """The labels' length, or else the one that most arrays have."""
-    labels = [array for name, array in arrays.items() if _LABEL.fullmatch(name)]
+    labels = [array for name, array in arrays.items() if LABEL_ARRAY.fullmatch(name)]
     lengths = [max(array.shape) for array in labels if array.ndim == 1 or _is_one_hot(array) or _is_one_hot(array.T)]
     return int(max(lengths) if lengths else statistics.mode(array.shape[0] for array in arrays.values()))
 
@@ -99,7 +98,7 @@ def _n_rows(arrays: Mapping[str, Any]) -> int:
 def _training_arrays(arrays: dict[str, Any]) -> dict[str, Any]:
     """Those that are named for training, unless they are only lists of rows, such as train_index."""
     named = {name: array for name, array in arrays.items() if _TRAINING.search(name)}
-    has_data = any(array.ndim > 1 or _LABEL.fullmatch(name) for name, array in named.items())
+    has_data = any(array.ndim > 1 or LABEL_ARRAY.fullmatch(name) for name, array in named.items())
     return named if has_data else arrays
 
 
@@ -113,8 +112,8 @@ def _columns(name: str, array: Any, n_rows: int) -> list[Column]:
     array = array.astype({"S": str, "f": float}.get(array.dtype.kind, array.dtype.newbyteorder("=")), copy=False)
     if array.ndim == 1:
         column = Column.of(name or "column 1", pandas.Series(array), ".")
-        return [replace(column, role="label") if _LABEL.fullmatch(name) else column]
-    if _LABEL.fullmatch(name) and _is_one_hot(array):
+        return [replace(column, role="label") if LABEL_ARRAY.fullmatch(name) else column]
+    if LABEL_ARRAY.fullmatch(name) and _is_one_hot(array):
         return [Column(name, array.argmax(axis=1).astype(float), role="label")]
     frame, prefix = pandas.DataFrame(array.reshape(n_rows, -1)), f"{name}_" if name else "column "
     return [replace(Column.of(f"{prefix}{index + 1}", frame[index], "."), view=name) for index in frame]
