@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QSettings
+from PySide6.QtCore import QMimeData, QSettings, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -31,6 +31,7 @@ from .status import Status
 
 RECENT = 8
 TRIED = 20  # how many tried examples are kept
+PLACING_MS = 150
 
 
 def local_files(content: QMimeData) -> list[str]:
@@ -135,7 +136,10 @@ class Files:
 
         dialog.buttons.accepted.disconnect()
         dialog.buttons.accepted.connect(accept)
-        dialog.open()
+        if self.parent.isVisible():
+            dialog.open()
+        else:  # a dialog centres itself on the window, which the desktop has yet to place
+            QTimer.singleShot(PLACING_MS, dialog, dialog.open)
 
     def paste(self) -> None:
         content = QGuiApplication.clipboard().mimeData()
