@@ -21,7 +21,7 @@ from ..models.registry import method_choice
 from ..models.specification import View
 from ..regions.distances import distance_rings
 from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_lines
-from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
+from ..regions.grid import ROUGH_SPACING, SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
 from ..scene.frame import Frame
@@ -162,6 +162,8 @@ class _PlanePictures:
 
     def halvings(self, recipe: Recipe) -> int:
         """How often the step between two points is halved, to find where a boundary crosses it."""
+        if self.spacing >= ROUGH_SPACING:
+            return 2
         if self.thorough or self.spacing > 1:
             return 4
         return 2 if self.cost(recipe) < QUICK else 1
@@ -190,9 +192,9 @@ class _PlanePictures:
     def fill(self, recipe: Recipe, batch: list[tuple[Panel, Picture]]) -> None:
         scene, layers = self.scene, self.scene.layers
         model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
-        nanoseconds = 1e9 * CHECK_SECONDS * (1 if self.thorough else 0.1)
+        seconds = CHECK_SECONDS * (1 if self.thorough else 0.1)
         rows = list({self.row(panel.label) for panel, _ in batch})
-        crossings = find_crossings(source, found.labels, rows, self.halvings(recipe), nanoseconds / self.cost(recipe))
+        crossings = find_crossings(source, found.labels, rows, self.halvings(recipe), self.cost(recipe), seconds)
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
         for panel, picture in batch:
             label, row = panel.label, self.row(panel.label)

@@ -14,7 +14,7 @@ from ..base.arrays import Array
 from ..models.model import leader
 from .grid import DecisionField
 
-FEW_CROSSINGS = 1_200  # up to here the call is most of the cost, so one call tries three points and does two halvings
+CALL_SECONDS = 0.0003  # roughly what it costs to ask a model at all
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,17 +52,17 @@ def _changes(labels: Array) -> Crossings:
 
 
 def find_crossings(
-    field: DecisionField, labels: Array, wanted: list[int], halvings: int, budget: float = np.inf
+    field: DecisionField, labels: Array, wanted: list[int], halvings: int, cost: float = 1, seconds: float = np.inf
 ) -> dict[int, Crossings]:
     """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection.
 
-    There are fewer halvings if they would evaluate more points than the `budget`.
+    A point costs `cost` nanoseconds, and there are fewer halvings if they would take over so many `seconds`.
     """
     found = {label: _changes(labels[label]) for label in wanted}
-    total = sum(len(part.row) for part in found.values())
-    left, gap = int(min(halvings, budget / total)) if total else 0, 1.0
+    one_halving = sum(len(part.row) for part in found.values()) * cost * 1e-9
+    left, gap = int(min(halvings, seconds / one_halving)) if one_halving else 0, 1.0
     while left:
-        at_once = 2 if left > 1 and total <= FEW_CROSSINGS and budget >= 2 * halvings * total else 1
+        at_once = 2 if left > 1 and one_halving < CALL_SECONDS else 1  # with three points in one call
         left, gap = left - at_once, gap / 2**at_once
         _narrow(field, labels, found, gap, cuts=2**at_once - 1)
     return found

@@ -21,6 +21,7 @@ from ..models.threshold import doubtful
 from ..scene.extent import Extent
 from ..scene.frame import Frame
 
+ROUGH_SPACING = 16  # cells this large are for a slow model's draft, where every point that is spared counts
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
 
 
@@ -300,7 +301,7 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, spacin
             cell = seeded[1] // step, seeded[0] // step
             missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
             masks[:, cell[0][missed], cell[1][missed]] = True
-        if step * spacing >= 8:
+        if step * spacing >= 8 and spacing < ROUGH_SPACING:
             _widen(masks)
         step //= 2
         shaded = step >= shade_step
