@@ -69,6 +69,8 @@ class Painting:
         label = shown_label(self.scene, plot.panel.label, self.mapping.frame)
         self.label, self.kinds = _as_shown(label, self.look), marker_kinds(label, self.look)
         self.area, self.ratio = plot.area, plot.devicePixelRatioF()
+        drawing = plot.drawing
+        self.covered = self.mapping.rectangle(drawing.extent) if drawing and drawing.image is not None else QRectF()
         self.side = min(self.area.width(), self.area.height())
         self.radius = self.look.marker_radius(len(self.stage.markers.x)) * min(1, 0.36 + self.side / 720)
         self.radius = round(self.radius * 4) / 4
@@ -98,12 +100,9 @@ class Painting:
 
     def _paper(self) -> None:
         """Wherever the regions will not cover it."""
-        bare, drawing = QRegion(self.plot.viewport().rect()), self.plot.drawing
-        if drawing and drawing.image is not None:
-            covered = self.mapping.rectangle(drawing.extent).intersected(self.area)
-            bare -= QRegion(covered.toRect().adjusted(1, 1, -1, -1))
+        bare = QRegion(self.plot.exposed) - QRegion(self.covered.intersected(self.area).toRect().adjusted(1, 1, -1, -1))
         paper = QColor(self.look.paper)
-        for rectangle in bare & self.plot.exposed:  # type: ignore[attr-defined]
+        for rectangle in bare:  # type: ignore[attr-defined]
             self.painter.fillRect(rectangle, paper)
 
     def _headings(self) -> None:
@@ -143,10 +142,11 @@ class Painting:
             write(self.painter, box, text, self.look.faint, Align.AlignBottom)
 
     def _strips(self) -> None:
-        if (drawing := self.plot.drawing) is None:
+        if (drawing := self.plot.drawing) is None or not drawing.strips:
             return
+        spread = self.mapping.rectangle(drawing.picture.viewport.extent)
         for axis, image in drawing.strips.items():
-            band, spread = self.plot.strip_area(axis), self.mapping.rectangle(drawing.picture.viewport.extent)
+            band = self.plot.strip_area(axis)
             along = band if axis else spread
             other = spread if axis else band
             self.painter.setClipRect(band)
@@ -161,7 +161,7 @@ class Painting:
     def _regions(self) -> None:
         drawing = self.plot.drawing
         if drawing and drawing.image is not None:
-            self.painter.drawImage(self.mapping.rectangle(drawing.extent), drawing.image)
+            self.painter.drawImage(self.covered, drawing.image)
             if turn := self.stage.turn:  # the new regions appear as the markers arrive
                 self.painter.fillRect(self.area, _see_through(self.look.paper, 1 - turn.done**8))
             elif self.stage.waiting:

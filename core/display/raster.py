@@ -152,7 +152,9 @@ class Raster:
         ends = _between_rows(upsampled(levels, spacing // RUN, height // RUN + 1, width // RUN + 1))
         ramps = _ramps(self.label, self.look, self.picture.heat)
         number = np.min_scalar_type(len(ramps)).type  # the narrowest is the fastest
-        classes = self.labels[:-1, :-1].repeat(spacing // RUN, axis=0).repeat(spacing // RUN, axis=1)
+        classes = self.labels[:-1, :-1]
+        if spacing > RUN:
+            classes = classes.repeat(spacing // RUN, axis=1).repeat(spacing // RUN, axis=0)
         runs = ends[..., :-1] * number(LEVELS)
         runs += ends[..., 1:]
         runs += (classes * number(LEVELS**2))[:, None]

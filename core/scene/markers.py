@@ -75,5 +75,5 @@ def _markers(scene: Scene, limit: int) -> Markers:
         x = np.vstack([x, own]) if len(x) else own
         y = np.vstack([y, point_classes(scene, points.classes.array[chosen])])
         folds = points.folds_of(chosen)
-    before = (sum(counts), 0)
-    return Markers(x, y, np.pad(chosen, before, constant_values=-1), np.pad(folds, before), total)
+    of_blobs = np.zeros(sum(counts), int)
+    return Markers(x, y, np.concatenate([of_blobs - 1, chosen]), np.concatenate([of_blobs, folds]), total)
