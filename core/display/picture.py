@@ -21,7 +21,7 @@ from ..models.registry import method_choice
 from ..models.specification import View
 from ..regions.distances import distance_rings
 from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_lines
-from ..regions.grid import ROUGH_SPACING, SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
+from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
 from ..scene.frame import Frame
@@ -44,6 +44,7 @@ OVERLAY_LATTICE = {"live": (14, 56), "thorough": (1, 400)}
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 HEAT_STEP = {"live": 2 * SHADE_STEP, "thorough": SHADE_STEP}  # pixels between the points of the inconsistency's tint
 CELL_STEP = 4  # where the picture is made of cells, so many lie between the points that are classified first
+ROUGH_SPACING = 16  # cells this large are for a slow model's draft, where every point that is spared counts
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
 FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
@@ -317,11 +318,13 @@ class _PlanePictures:
             picture.strips[axis] = view.name, softmax(expert(diagonal))
 
     def _labels_behind(self, recipe: Recipe, source: DecisionField, places: Array) -> Array:
-        """(labels, n). During a drag, the nearest point's will do for the places that are in view."""
+        """(labels, n). During a drag, a place among four points of the map that agree needs no evaluation."""
         pixels, labels = self.lattice.to_pixels(places), self.map(recipe).labels
-        nearest = np.rint(pixels).clip(0, [self.lattice.width - 1, self.lattice.height - 1]).astype(int)
-        behind = labels[:, nearest[:, 1], nearest[:, 0]]
-        exact = ~within(places, self.viewport.extent) | self.thorough
+        last = [self.lattice.width - 1, self.lattice.height - 1]
+        (left, below), (right, above) = (rounded(pixels).clip(0, last).astype(int).T for rounded in (np.floor, np.ceil))
+        behind = labels[:, below, left]
+        around = labels[:, [below, above, above], [right, left, right]]
+        exact = (around != behind[:, None]).any(axis=(0, 1)) | ~within(places, self.viewport.extent) | self.thorough
         if exact.any():
             behind[:, exact] = source.labels_at(*pixels[exact].T)
         return np.asarray(behind)

@@ -4,6 +4,7 @@ A lattice is classified first. Its step is then halved only where neighbours dis
 grows with the length of the boundaries and not with the area.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +22,8 @@ from ..models.threshold import doubtful
 from ..scene.extent import Extent
 from ..scene.frame import Frame
 
-ROUGH_SPACING = 16  # cells this large are for a slow model's draft, where every point that is spared counts
+# By the spacing: the least step at which a boundary's neighbouring cells are refined too. A slow draft does without.
+LEAST_WIDENED = {1: 8, 4: 4, 8: 2}
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
 
 
@@ -295,13 +297,14 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, spacin
         found = field.at(np.concatenate([all_across, across]), np.concatenate([all_up, up]), shaded=True)
         codes, shade = (np.ascontiguousarray(part[:, :size]).reshape(-1, len(rows), len(columns)) for part in found)
         seeded = across, up, found[0][:, size:]
+    least_widened = LEAST_WIDENED.get(spacing, math.inf)
     while step > 1:
         masks = _disagreements(codes)
         if seeded:
             cell = seeded[1] // step, seeded[0] // step
             missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
             masks[:, cell[0][missed], cell[1][missed]] = True
-        if step * spacing >= 8 and spacing < ROUGH_SPACING:
+        if step >= least_widened:
             _widen(masks)
         step //= 2
         shaded = step >= shade_step

@@ -87,11 +87,14 @@ def test_a_drag_with_a_forest_shows_a_rough_picture_first_and_the_true_one_after
     user.open(replace(load_scene("product-rule"), recipe=recipe("product", "forest")))
     seen = []
 
+    def picture():
+        return user.canvas.plots[0].drawing.picture
+
     def note():
         forest = user.canvas.model.model.classifiers()[0].estimator[-1]
-        seen.append((user.canvas.pictures.shown.quality, len(forest.estimators_)))
+        seen.append((user.canvas.pictures.shown.quality, len(forest.estimators_), picture().spacing))
 
     user.canvas.drawn.connect(note)
     user.drag(user.scene.blobs[0].centre, (-2, 1), moves=1, release=False)
     user.settle()
-    assert seen[-2:] == [("draft", 10), ("live", 50)]
+    assert seen[-2:] == [("draft", 10, 8), ("live", 50, 1)]

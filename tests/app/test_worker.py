@@ -3,7 +3,7 @@ import threading
 
 import numpy as np
 import pytest
-from driving import MOVE, RELEASE, wait
+from driving import MOVE, RELEASE, pixels, wait
 from helpers import design
 from PySide6.QtCore import QObject, QTimer
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -103,6 +103,21 @@ def test_every_pixel_is_checked_after_a_pause_and_then_the_window_rests(user):
     wait(lambda: user.canvas.pictures.shown.quality == "thorough" and user.workspace.scores.settled)
     wait(lambda: not any(timer.isActive() for timer in user.window.findChildren(QTimer)))
     assert user.canvas.plots[0].drawing.picture.fade_step == 1
+
+
+def test_the_picture_during_a_drag_looks_like_the_one_at_rest(user):
+    shots, viewport = {}, user.canvas.plots[0].viewport()
+    user.drag(user.scene.blobs[0].centre, (-1.5, 0.3), moves=1, release=False)
+
+    def shoot():
+        if user.canvas.pictures.arrived:
+            shots[user.canvas.plots[0].drawing.picture.spacing] = pixels(viewport.grab().toImage())
+
+    user.canvas.drawn.connect(shoot)
+    user.mouse(MOVE, (-1, 0.5))
+    wait(lambda: 1 in shots)
+    assert shots.keys() == {4, 1}
+    assert (np.abs(shots[4] - shots[1]).max(axis=2) > 60).mean() < 0.004
 
 
 def test_an_error_is_shown_in_place_of_the_picture_and_the_next_edit_works(user, monkeypatch, capsys):

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 import pytest
 from helpers import design, recipe
+from msgspec.structs import replace
 
 from classifuse.core import decision_map, load_scene
 from classifuse.core.display.look import LIGHT
@@ -101,3 +102,11 @@ def test_hatching_covers_its_mask_and_no_more():
     image = Raster(picture, load_scene("product-rule").labels[0], LIGHT, 1, (False, False)).fills()
     rows, columns = (image != image[-1, 0]).nonzero()
     assert (rows.max(), columns.min()) == (13, 22)
+
+
+def test_markers_are_judged_as_they_are_at_rest():
+    scene = load_scene("vowels")
+    scene = replace(scene, layers=replace(scene.layers, elsewhere=True))
+    viewport = Viewport(default_extent(scene, frames(scene)[0], 1), 400, 400)
+    quick, exact = (set(picture_of(scene, viewport, spacing).rings["elsewhere"].tolist()) for spacing in (8, 1))
+    assert len(exact) > 50 and len(quick ^ exact) <= 3

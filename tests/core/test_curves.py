@@ -17,6 +17,7 @@ from classifuse.core.evaluation.engine import score
 from classifuse.core.evaluation.held_out import held_out_predictions, split_predictions
 from classifuse.core.evaluation.probability_curves import probability_curves
 from classifuse.core.evaluation.protocol import make_split
+from classifuse.core.fitting.models import fitted
 from classifuse.core.scene.file import save_scene
 from classifuse.core.scene.recipes import BAYES, with_threshold
 from classifuse.core.scene.sampling import samples
@@ -72,6 +73,12 @@ def test_the_regions_follow_the_threshold_and_go_blank_where_rejected():
     wanted = np.where(proba[:, 2] >= 0.1, 2, proba[:, :2].argmax(axis=1))
     assert (regions(with_threshold(scene, np.log(1 / 9))) == wanted).all()
     assert (regions(replace(scene, reject=0.8)) == np.where(proba.max(axis=1) < 0.8, 3, proba.argmax(axis=1))).all()
+
+
+def test_the_first_threshold_refits_nothing():
+    scene = table()
+    plain, moved = fitted(scene, scene.recipe), with_threshold(scene, 0.5)
+    assert fitted(moved, moved.recipe).model.model is plain.model
 
 
 def test_rejection_gives_the_coverage_and_the_accuracy_on_the_rest():
