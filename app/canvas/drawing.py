@@ -18,6 +18,7 @@ from ...core.display.raster import Raster, rasterise_strip
 from ...core.fitting.models import fitted, roughly_fitted
 from ...core.models.classifiers.catalogue import ROUGH
 from ...core.regions.grid import Viewport
+from ...core.regions.maps import CHECK_SECONDS
 from ...core.scene.extent import Extent
 from ...core.scene.frame import Frame
 from ...core.scene.markers import Markers
@@ -68,10 +69,12 @@ class Request:
         return points * self._nanoseconds_a_point * 1e-9
 
     def spacing(self, quality: Pass) -> int:
-        """Only the first pass is made of cells. A dense screen gets the larger ones, which look the same there."""
-        if quality != self.first_pass:
+        """The side of a pass's cells, or 1 for none. A dense screen gets the larger ones, which look the same there."""
+        if quality == "thorough":
             return 1
         side, allowed = CELLS[quality]
+        if quality != self.first_pass:  # after a draft, it may stand for seconds
+            return 1 if self.seconds(1) <= CHECK_SECONDS else side
         return side if self.seconds(side) <= allowed and self.ratio < 2 else 2 * side
 
     @property

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..base.arrays import Array
+from ..base.limits import LABELS
 from ..regions.cells import MixedCells
 from ..regions.grid import upsampled
 from ..scene.label import Label
@@ -37,7 +38,7 @@ def _palette(label: Label, look: Look, heat: bool) -> Array:
     return np.append(_packed(colours), np.repeat(_packed(to_rgb(look.paper)), LEVELS))
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=LABELS.most)
 def _ramps(label: Label, look: Look, heat: bool) -> Array:
     """(classes × levels × levels, RUN) the pixels of a run that fades from one level to another."""
     first, last = np.indices((LEVELS, LEVELS)).reshape(2, -1, 1)
