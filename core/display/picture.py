@@ -21,7 +21,7 @@ from ..models.registry import method_choice
 from ..models.specification import View
 from ..regions.distances import distance_rings
 from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_lines
-from ..regions.grid import SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
+from ..regions.grid import LARGE_PLOT, SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
 from ..scene.frame import Frame
@@ -43,7 +43,6 @@ Fitter = Callable[[Scene, Recipe], FittedModel]
 OVERLAY_LATTICE = {"live": (14, 56), "thorough": (1, 400)}
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 HEAT_STEP = {"live": 2 * SHADE_STEP, "thorough": SHADE_STEP}  # pixels between the points of the inconsistency's tint
-CELL_STEP = 4  # where the picture is made of cells, so many lie between the points that are classified first
 ROUGH_SPACING = 16  # cells this large are for a slow model's draft, where every point that is spared counts
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
@@ -172,7 +171,8 @@ class _PlanePictures:
     def step(self, recipe: Recipe) -> int:
         """Between the points that are classified first."""
         if self.spacing > 1:
-            return CELL_STEP
+            small = min(self.viewport.width, self.viewport.height) < LARGE_PLOT and self.spacing < ROUGH_SPACING
+            return 2 if small else 4
         return thorough_step(self.scene, recipe, self.viewport) if self.thorough else live_step(self.viewport)
 
     def row(self, label: int) -> int:

@@ -24,6 +24,7 @@ from ..scene.frame import Frame
 
 # By the spacing: the least step at which a boundary's neighbouring cells are refined too. A slow draft does without.
 LEAST_WIDENED = {1: 8, 4: 4, 8: 2}
+LARGE_PLOT = 512  # pixels a side, from which the first lattice is twice as coarse
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
 
 
@@ -322,4 +323,4 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, spacin
 
 def live_step(viewport: Viewport) -> int:
     side = min(viewport.width, viewport.height)
-    return 16 if side >= 512 else 8 if side >= 128 else 4
+    return 16 if side >= LARGE_PLOT else 8 if side >= 128 else 4

@@ -85,9 +85,9 @@ def check_picture(user):
         assert "Something went wrong" not in picture.problem
         if picture.labels is not None and plot.index == 0:
             view, scene = picture.viewport.corners(picture.spacing), replace(user.scene, recipe=plot.panel.recipe)
-            assert (
-                decision_map(scene, view.width, view.height, view.extent).labels[plot.panel.label] == picture.labels
-            ).mean() > 0.99
+            expected = decision_map(scene, view.width, view.height, view.extent, dense=picture.spacing > 1)
+            least = 0.99 if picture.spacing == 1 else 0.95  # cells may miss a tree's slivers
+            assert (expected.labels[plot.panel.label] == picture.labels).mean() > least
     assert "Something went wrong" not in user.workspace.scores.protocol.text() + user.workspace.probe.notes.text()
 
 
