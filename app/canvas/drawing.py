@@ -17,7 +17,7 @@ from ...core.display.picture import Picture, Quality, compute_pictures
 from ...core.display.raster import Raster, rasterise_strip
 from ...core.fitting.models import fitted, roughly_fitted
 from ...core.models.classifiers.catalogue import ROUGH
-from ...core.regions.grid import Viewport
+from ...core.regions.grid import ROUGH_SPACING, Viewport
 from ...core.regions.maps import CHECK_SECONDS
 from ...core.scene.extent import Extent
 from ...core.scene.frame import Frame
@@ -27,8 +27,9 @@ from ...core.scene.scene import Scene
 
 POINTS_A_CELL = 50  # roughly how many points a map classifies, for each cell along the plot's side
 SLOW_SECONDS = 0.1  # a picture that would take longer without cells gets a draft first
-# For a first pass: a cell's side in pixels, and how long the points may take before the side is doubled.
-CELLS = {"live": (4, 0.001), "draft": (8, 0.015)}
+# A picture whose points would take longer than this gets cells of twice the side.
+QUICK_SECONDS = 0.001
+DRAFT_SECONDS = 0.015
 
 Pass = Literal["draft", "live", "thorough"]
 
@@ -69,13 +70,18 @@ class Request:
         return points * self._nanoseconds_a_point * 1e-9
 
     def spacing(self, quality: Pass) -> int:
-        """The side of a pass's cells, or 1 for none. A dense screen gets the larger ones, which look the same there."""
+        """The side of a pass's cells in pixels, or 1 for none."""
         if quality == "thorough":
             return 1
-        side, allowed = CELLS[quality]
-        if quality != self.first_pass:  # after a draft, it may stand for seconds
-            return 1 if self.seconds(1) <= CHECK_SECONDS else side
-        return side if self.seconds(side) <= allowed and self.ratio < 2 else 2 * side
+        if quality == "draft":
+            return 8 if self.seconds(8) <= DRAFT_SECONDS else ROUGH_SPACING
+        if self.first_pass == "draft":  # this picture will be seen for seconds, so it is as fine as can be afforded
+            return 1 if self.seconds(1) <= CHECK_SECONDS else 4
+        if self.scene.reject:  # the blank band along each boundary is often thinner than a cell
+            return 1
+        if self.ratio >= 2:  # on a dense screen the larger cells look the same
+            return 8
+        return 4 if self.seconds(4) <= QUICK_SECONDS else 8
 
     @property
     def first_pass(self) -> Pass:

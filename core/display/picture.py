@@ -21,7 +21,7 @@ from ..models.registry import method_choice
 from ..models.specification import View
 from ..regions.distances import distance_rings
 from ..regions.edges import Crossings, Tracer, find_crossings, interpolated_lines
-from ..regions.grid import LARGE_PLOT, SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
+from ..regions.grid import ROUGH_SPACING, SHADE_STEP, DecisionField, DecisionMap, Viewport, classify, live_step
 from ..regions.maps import CHECK_SECONDS, field_of, seeds_of, thorough_step
 from ..scene.extent import within
 from ..scene.frame import Frame
@@ -43,7 +43,6 @@ Fitter = Callable[[Scene, Recipe], FittedModel]
 OVERLAY_LATTICE = {"live": (14, 56), "thorough": (1, 400)}
 QUICK = 500  # nanoseconds a point; slower methods place their boundaries less finely during a drag
 HEAT_STEP = {"live": 2 * SHADE_STEP, "thorough": SHADE_STEP}  # pixels between the points of the inconsistency's tint
-ROUGH_SPACING = 16  # cells this large are for a slow model's draft, where every point that is spared counts
 STRIP_POINTS = 160
 TEST_DOTS = 1_500
 FAINT_HEAT = 0.02  # the tint is scaled to the largest inconsistency in view, but to no less than this
@@ -105,7 +104,7 @@ def compute_pictures(
 ) -> list[Picture]:
     """A picture for each panel. `viewports` has one for each plane. Panels of one method share its map.
 
-    With a `spacing` of 4, 8 or more, the boundaries are found only where they cross the edges of cells of that size.
+    With a `spacing` of 4, 8 or 16, the boundaries are found only where they cross the edges of cells of that size.
     """
     pictures = [Picture(viewports[panel.plane], spacing=spacing) for panel in panels]
     batches: dict[tuple[Recipe, int], list[tuple[Panel, Picture]]] = defaultdict(list)
@@ -168,13 +167,6 @@ class _PlanePictures:
             return 4
         return 2 if self.cost(recipe) < QUICK else 1
 
-    def step(self, recipe: Recipe) -> int:
-        """Between the points that are classified first."""
-        if self.spacing > 1:
-            small = min(self.viewport.width, self.viewport.height) < LARGE_PLOT and self.spacing < ROUGH_SPACING
-            return 2 if small else 4
-        return thorough_step(self.scene, recipe, self.viewport) if self.thorough else live_step(self.viewport)
-
     def row(self, label: int) -> int:
         """A label's position in the maps. On its own plane, the other labels are left out."""
         return label if self.frame.label is None else 0
@@ -187,7 +179,9 @@ class _PlanePictures:
 
     def map(self, recipe: Recipe) -> DecisionMap:
         if recipe not in self.maps:
-            self.maps[recipe] = classify(self.field(recipe), self.step(recipe), self.seeds, self.spacing)
+            scene, viewport = self.scene, self.viewport
+            step = thorough_step(scene, recipe, viewport) if self.thorough else live_step(viewport, self.spacing)
+            self.maps[recipe] = classify(self.field(recipe), step, self.seeds, self.spacing)
         return self.maps[recipe]
 
     def fill(self, recipe: Recipe, batch: list[tuple[Panel, Picture]]) -> None:

@@ -73,10 +73,12 @@ def _stamps(width: float) -> tuple[Array, Array]:
     return (coverage * 225).astype(np.uint8).reshape(SUBPIXELS**2, -1).T.copy(), offsets[:, None]
 
 
-def _hatching(shape: tuple[int, ...], scale: float, rising: bool) -> Array:
-    diagonals = np.arange(sum(shape)) % round(HATCH_GAP * scale + 1) < max(1, round(1.3 * scale))
+def _hatching(shape: tuple[int, ...], scale: float, falling: bool) -> Array:
+    """Stripes through the first pixel, so that they lie alike in an image with more rows and columns."""
+    first = 0 if falling else 1 - shape[0]
+    diagonals = np.arange(first, first + sum(shape)) % round(HATCH_GAP * scale + 1) < max(1, round(1.3 * scale))
     stripes = np.lib.stride_tricks.sliding_window_view(diagonals, shape[1])[: shape[0]]
-    return stripes if rising else stripes[::-1]
+    return stripes if falling else stripes[::-1]
 
 
 class Raster:
@@ -89,6 +91,7 @@ class Raster:
         assert picture.labels is not None and picture.crossings
         self.picture, self.label, self.look, self.scale, self.spacing = picture, label, look, scale, picture.spacing
         self.facing = tuple(slice(None, None, -1 if flip else 1) for flip in reversed(flips))
+        self.mirrored = flips[0] != flips[1]
         self.labels = np.ascontiguousarray(picture.labels[self.facing])
         self.crossings = picture.crossings.mirrored(self.labels.shape, flips)
         self.cells = MixedCells(self.labels, self.crossings, self.spacing) if self.spacing > 1 else None
@@ -104,7 +107,8 @@ class Raster:
         """(height, width) pixels as 0xAARRGGBB."""
         image = self._colour_cells(self.cells) if self.cells else self._colour_pixels()
         for name, mask in self.picture.hatches.items():
-            hatched = self._at_pixels(mask[self.facing]) & _hatching(self.shape, self.scale, name == "rival")
+            stripes = _hatching(self.shape, self.scale, falling=(name == "rival") != self.mirrored)
+            hatched = (self._at_pixels(mask) & stripes)[self.facing]
             colour, opacity = self.look.hatch(name)
             _blend(image.ravel(), np.flatnonzero(hatched), colour, round(256 * opacity))
         return image
@@ -145,20 +149,20 @@ class Raster:
 
     def _colour_pixels(self) -> Array:
         palette = _palette(self.label, self.look, self.picture.heat)
-        return np.asarray(palette[self.labels * np.uint16(LEVELS) + self._levels()])
+        return np.asarray(palette.take(self.labels * np.uint16(LEVELS) + self._levels()))
 
     def _colour_cells(self, cells: MixedCells) -> Array:
         """Each cell in its first corner's class, a run of pixels at a time. Then the mixed cells, pixel by pixel."""
         levels, spacing, (height, width) = self._levels(), self.spacing, self.shape
         ends = _between_rows(upsampled(levels, spacing // RUN, height // RUN + 1, width // RUN + 1))
         ramps = _ramps(self.label, self.look, self.picture.heat)
-        number = np.min_scalar_type(len(ramps)).type  # the narrowest is the fastest
+        index_type = np.min_scalar_type(len(ramps)).type  # the narrowest is the fastest
         classes = self.labels[:-1, :-1]
         if spacing > RUN:
             classes = classes.repeat(spacing // RUN, axis=1).repeat(spacing // RUN, axis=0)
-        runs = ends[..., :-1] * number(LEVELS)
+        runs = ends[..., :-1] * index_type(LEVELS)  # each one's place in `ramps`, from its two levels and its class
         runs += ends[..., 1:]
-        runs += (classes * number(LEVELS**2))[:, None]
+        runs += (classes * index_type(LEVELS**2))[:, None]
         image, band = np.empty(self.shape, np.uint32), BAND // width + 1
         for rows in (slice(start, start + band) for start in range(0, len(runs), band)):
             ramps.take(runs[rows], axis=0, mode="clip", out=image.reshape(*runs.shape, RUN)[rows])

@@ -12,27 +12,29 @@ from ..scene.sampling import training, truth
 from ..scene.scene import Scene
 from .cache import cache_for
 
+SAMPLES, TRUTH = "samples", "truth"  # the parts of the cache for what is fitted to each
+
 
 def training_set(scene: Scene) -> TrainingSet:
-    return TrainingSet(training(scene), cache_for(scene).within("samples"))
+    return TrainingSet(training(scene), cache_for(scene).within(SAMPLES))
 
 
 def fit_recipe(scene: Scene, recipe: Recipe, rows: TrainingSet) -> FittedModel:
     """Fit to `rows`, or to the true blobs if the recipe asks for them."""
     if uses_truth(scene, recipe):
-        rows = TrainingSet(truth(scene), cache_for(scene).within("truth"))
+        rows = TrainingSet(truth(scene), cache_for(scene).within(TRUTH))
     return fit_model(specification_of(scene, recipe), rows)
 
 
 def fit_key(scene: Scene, recipe: Recipe) -> tuple[str, Specification]:
     """All that a fit depends on, besides the data."""
-    return "truth" if uses_truth(scene, recipe) else "samples", specification_of(scene, recipe)
+    return TRUTH if uses_truth(scene, recipe) else SAMPLES, specification_of(scene, recipe)
 
 
 def fitted(scene: Scene, recipe: Recipe) -> FittedModel:
     """The recipe fitted to the scene's samples. Recolouring, renaming classes and zooming never refit."""
-    rows, specification = fit_key(scene, recipe)  # it is kept where `fit_model` looks for the model inside a threshold
-    return cache_for(scene).within(rows).get(specification, lambda: fit_recipe(scene, recipe, training_set(scene)))
+    part, specification = fit_key(scene, recipe)  # it is kept where `fit_model` looks for the model inside a threshold
+    return cache_for(scene).within(part).get(specification, lambda: fit_recipe(scene, recipe, training_set(scene)))
 
 
 def roughly_fitted(scene: Scene, recipe: Recipe) -> FittedModel:

@@ -57,7 +57,11 @@ class MixedCells:
         self._spokes = ends - self._hub
 
     def classes(self) -> Array:
-        """(spacing², n) those of each cell's pixels."""
+        """(spacing², n) those of each cell's pixels.
+
+        Corner k gets the pixels that lie to the left of spoke k − 1 and not of spoke k. The hub is never outside
+        the spokes' ends, so no such sector exceeds a half-plane. What is left over belongs to corner 0.
+        """
         spokes = self._spokes
         lines = np.stack([-spokes.imag, spokes.real, (spokes * self._hub.conj()).imag], axis=1)
         left_of = _pixel_terms(self.spacing) @ lines > 0

@@ -52,14 +52,19 @@ def _changes(labels: Array) -> Crossings:
 
 
 def find_crossings(
-    field: DecisionField, labels: Array, wanted: list[int], halvings: int, cost: float = 1, seconds: float = np.inf
+    field: DecisionField,
+    labels: Array,
+    wanted: list[int],
+    halvings: int,
+    nanoseconds_a_point: float = 1,
+    seconds: float = np.inf,
 ) -> dict[int, Crossings]:
     """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection.
 
-    A point costs `cost` nanoseconds, and there are fewer halvings if they would take over so many `seconds`.
+    There are fewer halvings if they would take over so many `seconds`.
     """
     found = {label: _changes(labels[label]) for label in wanted}
-    one_halving = sum(len(part.row) for part in found.values()) * cost * 1e-9
+    one_halving = sum(len(part.row) for part in found.values()) * nanoseconds_a_point * 1e-9
     left, gap = int(min(halvings, seconds / one_halving)) if one_halving else 0, 1.0
     while left:
         at_once = 2 if left > 1 and one_halving < CALL_SECONDS else 1  # with three points in one call

@@ -22,8 +22,9 @@ from ..models.threshold import doubtful
 from ..scene.extent import Extent
 from ..scene.frame import Frame
 
-# By the spacing: the least step at which a boundary's neighbouring cells are refined too. A slow draft does without.
-LEAST_WIDENED = {1: 8, 4: 4, 8: 2}
+ROUGH_SPACING = 16  # that of a slow model's draft, where every point that is spared counts
+# By the spacing: the least step at which a boundary's neighbouring cells are refined too.
+LEAST_WIDENED = {1: 8, 4: 4, 8: 2, ROUGH_SPACING: math.inf}
 LARGE_PLOT = 512  # pixels a side, from which the first lattice is twice as coarse
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
 
@@ -298,14 +299,13 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, spacin
         found = field.at(np.concatenate([all_across, across]), np.concatenate([all_up, up]), shaded=True)
         codes, shade = (np.ascontiguousarray(part[:, :size]).reshape(-1, len(rows), len(columns)) for part in found)
         seeded = across, up, found[0][:, size:]
-    least_widened = LEAST_WIDENED.get(spacing, math.inf)
     while step > 1:
         masks = _disagreements(codes)
         if seeded:
             cell = seeded[1] // step, seeded[0] // step
             missed = (codes[:, cell[0], cell[1]] != seeded[2]).any(axis=0)
             masks[:, cell[0][missed], cell[1][missed]] = True
-        if step >= least_widened:
+        if step >= LEAST_WIDENED[spacing]:
             _widen(masks)
         step //= 2
         shaded = step >= shade_step
@@ -321,6 +321,9 @@ def classify(field: DecisionField, step: int, seeds: Array | None = None, spacin
     return DecisionMap(field.viewport.extent, codes[:, :height, :width], shade, shade_step)
 
 
-def live_step(viewport: Viewport) -> int:
+def live_step(viewport: Viewport, spacing: int = 1) -> int:
+    """Between the points that are classified first, among those of `viewport.corners(spacing)`."""
     side = min(viewport.width, viewport.height)
+    if spacing > 1:
+        return 4 if side >= LARGE_PLOT or spacing == ROUGH_SPACING else 2
     return 16 if side >= LARGE_PLOT else 8 if side >= 128 else 4

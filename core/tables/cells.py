@@ -22,8 +22,8 @@ _SPACED = re.compile(r"(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _MEASURE = re.compile(r"[+\-−]?[\d.,]*\d\s*([^\W\d_]{1,4}(?:/[^\W\d_]{1,4})?|°[CF]?)")
 _GROUPED = {
-    ".": re.compile(r"[+-]?\d{1,3}(,\d{2,3})*,\d{3}(\.\d*)?", re.ASCII),
-    ",": re.compile(r"[+-]?\d{1,3}(\.\d{3})+(,\d*)?", re.ASCII),
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d*)?", re.ASCII),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?", re.ASCII),
 }
 
 

@@ -158,7 +158,7 @@ class Column:
         if logarithms:
             values = np.where(values == -np.inf, NO_CHANCE, values)
         if (huge := np.abs(values) > LARGEST_VALUE).any():
-            place = self.place(rows, np.arange(len(rows))[used][huge][0])
+            place = self._first_place(rows, used, huge)
             raise ClassifuseError(f"{place}: the value is infinite or beyond ±1e100.")
         return values
 
@@ -167,6 +167,9 @@ class Column:
         row, file = (rows if self.own_rows is None else self.own_rows)[position], self.file or file
         return f"Row {row} of {file}, column “{self.name}”" if file else f"Row {row}, column “{self.name}”"
 
+    def _first_place(self, rows: Array, used: Array | slice, faulty: Array) -> str:
+        return self.place(rows, np.arange(len(rows))[used][faulty][0])
+
     def _parsed(self, rows: Array, used: Array | slice) -> Array:
         assert self.codes is not None
         found, decimal = self._found, self.decimal_mark
@@ -174,8 +177,7 @@ class Column:
         for code in np.flatnonzero(np.bincount(self.codes[used], minlength=1)).tolist():
             number, text = found[code], self.texts[code]
             if number is None or (decimal is None and "," in text and number.with_point != number.with_comma):
-                position = np.arange(len(rows))[used][self.codes[used] == code][0]
-                cell = f"{self.place(rows, position)}: “{text}”"
+                cell = f"{self._first_place(rows, used, self.codes[used] == code)}: “{text}”"
                 if number is None and self.known_unit:
                     raise ClassifuseError(f"{cell} is not a number in “{self.known_unit}”, as in the training rows.")
                 if number is None:

@@ -110,3 +110,18 @@ def test_markers_are_judged_as_they_are_at_rest():
     viewport = Viewport(default_extent(scene, frames(scene)[0], 1), 400, 400)
     quick, exact = (set(picture_of(scene, viewport, spacing).rings["elsewhere"].tolist()) for spacing in (8, 1))
     assert len(exact) > 50 and len(quick ^ exact) <= 3
+
+
+@pytest.mark.parametrize("flips", FLIPS)
+@pytest.mark.parametrize(("name", "along"), [("rival", -1), ("ties", 1)])
+def test_stripes_keep_their_slant_and_hold_still_when_the_picture_settles(name, along, flips):
+    scene, stripes = design([(-1, 0), (1, 0)]), []
+    for spacing in (1, 8):
+        picture = picture_of(scene, Viewport((5, 6, 0, 1), 45, 50), spacing)
+        plain, hatched = (
+            Raster(dataclasses.replace(picture, hatches=hatches), scene.labels[0], LIGHT, 1, flips).fills()
+            for hatches in ({}, {name: np.ones(picture.labels.shape, bool)})
+        )
+        stripes.append(upright(upright(plain != hatched, flips)[:50, :45], flips))
+    np.testing.assert_array_equal(*stripes)
+    assert stripes[0].any() and (stripes[0][1:, 1:-1] == np.roll(stripes[0], along, axis=1)[:-1, 1:-1]).all()

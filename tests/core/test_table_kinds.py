@@ -192,6 +192,18 @@ def test_codes_with_a_decimal_comma_stay_as_they_are(rows):
     np.testing.assert_array_equal(scene.points.x.array[:3], [[0.5, 1.1], [1.5, 2.25], [2.5, 3.1]])
 
 
+@pytest.mark.parametrize("cells", ["0,125 0,500 1,250 2,500", "0,125 0,5 1,250 2,5", "0,126 -0,132 0,640 1,304"])
+def test_three_decimals_after_a_comma_are_no_thousands(cells):
+    cells = cells.split()
+    scene = imported(lines("u;v;class", lambda n: f"{cells[n % 4]};{cells[n // 5]};{'ab'[n % 3 % 2]}", 20)).scene
+    np.testing.assert_array_equal(scene.points.x.array[:4, 0], [float(cell.replace(",", ".")) for cell in cells])
+
+
+def test_a_gene_called_id2_is_a_feature():
+    scene = imported(lines("ID2,p53id,class", lambda n: f"{n % 7}.5,{n % 5}.25,{'ab'[n % 2]}", 20)).scene
+    assert [feature.name for feature in scene.features] == ["ID2", "p53id"]
+
+
 def test_a_late_thousands_mark_among_decimal_commas_is_no_decimal_point():
     text = lines("u;v;class", lambda n: f"{n % 7},5;{'4.980' if n == 299 else n % 3};{'ab'[n % 2]}", 300)
     assert imported(text).scene.points.x.array[-1, 1] == 4980

@@ -84,7 +84,10 @@ def fit_view_experts(training: TrainingSet, specification: Specification) -> lis
 
 
 def _fit_side_by_side(training: TrainingSet, wanted: list[tuple[tuple[int, ...], Choice]]) -> None:
-    """Gaussian fits of a middling size leave the interpreter free, and gain little from BLAS's threads."""
+    """Fit four or more views on several threads, for `training` to keep, if they are Gaussians of a middling size.
+
+    Those leave the interpreter free, and gain little from BLAS's own threads.
+    """
     wanted = sorted(wanted, key=lambda pair: -len(pair[0]))
     worthwhile = len(training.data) * sum(len(features) for features, _ in wanted) > SIDE_BY_SIDE_VALUES * len(wanted)
     if worthwhile and len(wanted[0][0]) <= SIDE_BY_SIDE_WIDTH and all(classifier_kind(c).gaussian for _, c in wanted):
