@@ -105,7 +105,7 @@ class Raster:
 
     def fills(self) -> Array:
         """(height, width) pixels as 0xAARRGGBB."""
-        image = self._colour_cells(self.cells) if self.cells else self._colour_pixels()
+        image = self._colour_cells(self.cells) if self.cells else self._colours(self.labels, self._levels())
         for name, mask in self.picture.hatches.items():
             stripes = _hatching(self.shape, self.scale, falling=(name == "rival") != self.mirrored)
             hatched = (self._at_pixels(mask) & stripes)[self.facing]
@@ -147,9 +147,9 @@ class Raster:
         levels = (self.picture.fade * (LEVELS - 1) + 0.5).astype(np.uint8)
         return np.ascontiguousarray(upsampled(levels, self.picture.fade_step, *self.labels.shape)[self.facing])
 
-    def _colour_pixels(self) -> Array:
-        palette = _palette(self.label, self.look, self.picture.heat)
-        return np.asarray(palette.take(self.labels * np.uint16(LEVELS) + self._levels()))
+    def _colours(self, classes: Array, levels: Array) -> Array:
+        """By indexing, since `take` would first copy a whole image's indices at eight bytes each."""
+        return np.asarray(_palette(self.label, self.look, self.picture.heat)[classes * np.uint16(LEVELS) + levels])
 
     def _colour_cells(self, cells: MixedCells) -> Array:
         """Each cell in its first corner's class, a run of pixels at a time. Then the mixed cells, pixel by pixel."""
@@ -167,8 +167,7 @@ class Raster:
         for rows in (slice(start, start + band) for start in range(0, len(runs), band)):
             ramps.take(runs[rows], axis=0, mode="clip", out=image.reshape(*runs.shape, RUN)[rows])
         shades = (cells.interpolated(levels) + 0.5).astype(np.uint8)
-        palette = _palette(self.label, self.look, self.picture.heat)
-        image.ravel()[cells.pixels(width)] = palette.take(cells.classes() * np.uint16(LEVELS) + shades)
+        image.ravel()[cells.pixels(width)] = self._colours(cells.classes(), shades)
         return image
 
 
