@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.logspace import LOWEST, NEGLIGIBLE, log, log_sum
+from ...base.logspace import LOWEST, NEGLIGIBLE, log, log_proba_of, log_sum
 
 ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
@@ -36,8 +36,7 @@ def best_sums(odds: Array, weights: Array, offsets: Array, contenders: Array) ->
     high = odds > 0
     wholes = offsets + np.einsum("rkn,rn->kn", high.astype(float), weights)
     signs = np.where(high, -1.0, 1.0) * weights[:, None]
-    sizes = -np.abs(odds)
-    sizes -= np.log1p(np.exp(sizes))
+    sizes = log_proba_of(-np.abs(odds))
     sizes[signs == 0] = -np.inf
     noise = ROUNDING * weights.sum(axis=0)
 
