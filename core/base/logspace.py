@@ -56,12 +56,6 @@ def softmax(scores: Array, axis: int = 0) -> Array:
     return np.asarray(shares)
 
 
-def largest_share(scores: Array) -> Array:
-    """(n,) the largest probability in each column of log scores."""
-    shares = scores - scores.max(axis=0)
-    return np.asarray(1 / np.exp(np.maximum(shares, NEGLIGIBLE, out=shares), out=shares).sum(axis=0))
-
-
 def log_sum_by(values: Array, keys: Array, size: int) -> Array:
     """(size, n): log Σ exp of the rows of `values` that share each key."""
     result = np.full((size, values.shape[1]), -np.inf)

@@ -189,7 +189,8 @@ class _PlanePictures:
         model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
         seconds = CHECK_SECONDS * (1 if self.thorough else 0.1)
         rows = list({self.row(panel.label) for panel, _ in batch})
-        crossings = find_crossings(source, found.labels, rows, self.halvings(recipe), self.cost(recipe), seconds)
+        halvings, by_leads = self.halvings(recipe), self.spacing > 1 and not scene.reject
+        crossings = find_crossings(source, found.labels, rows, halvings, self.cost(recipe), seconds, by_leads)
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
         for panel, picture in batch:
             label, row = panel.label, self.row(panel.label)
@@ -266,7 +267,7 @@ class _PlanePictures:
             crossings = find_crossings(source, labels, list(range(len(labels))), 4).values()
             lines = [Tracer(*pair).lines() for pair in zip(labels, crossings)]
         else:
-            lines = interpolated_lines(source.log_probas())
+            lines = interpolated_lines(source.log_scores())
         return list(map(self.coarse.to_places, lines))
 
     def _experts(self, model: Model, combined: DecisionField, batch: list[tuple[int, Picture]]) -> None:

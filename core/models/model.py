@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.logspace import largest_share, log_sum_by, normalise, softmax
+from ..base.logspace import NEGLIGIBLE, log_sum_by, normalise, softmax
 from .classifiers.base import FittedClassifier
 from .query import Query
 
@@ -36,11 +36,11 @@ class Decision:
     labels: Array  # (n,)
     tied: Array  # (n,)
     compute_log_proba: Callable[[], Array]
-    compute_confidence: Callable[[], Array] | None = None  # if there is a quicker way than from all the logarithms
+    compute_log_scores: Callable[[], Array] | None = None  # if they come sooner than the probabilities
 
     @classmethod
     def of(cls, log_scores: Array) -> Decision:
-        return cls(*leader(log_scores), partial(normalise, log_scores), partial(largest_share, log_scores))
+        return cls(*leader(log_scores), partial(normalise, log_scores), lambda: log_scores)
 
     @cached_property
     def log_proba(self) -> Array:
@@ -48,11 +48,16 @@ class Decision:
         return self.compute_log_proba()
 
     @property
+    def log_scores(self) -> Array:
+        """(classes, n) for drawing: `log_proba` up to a constant at each point. The negligible ones may be rough."""
+        return self.compute_log_scores() if self.compute_log_scores else self.log_proba
+
+    @property
     def confidence(self) -> Array:
-        """(n,) the probability of the chosen class."""
-        if self.compute_confidence:
-            return self.compute_confidence()
-        return np.asarray(np.exp(pick(self.log_proba, self.labels)))
+        """(n,) the probability of the chosen class, in single precision, whose exponential is far quicker."""
+        scores = self.log_scores
+        ratios = np.maximum(scores - pick(scores, self.labels), NEGLIGIBLE).astype(np.float32)
+        return np.asarray(1 / np.exp(ratios, out=ratios).sum(axis=0))
 
 
 def pick(table: Array, rows: Array) -> Array:

@@ -1,7 +1,7 @@
 """Boundaries, located between the pixels and traced as paths.
 
-They come from the decision itself. A score margin would not do: it is exactly zero over whole
-saturated or tied areas.
+They come from the decision itself. A class's lead over its neighbour only sharpens them, and only where it has been
+seen to change smoothly: a tree's lead jumps, and the sum rule's is exactly zero over whole saturated areas.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,10 +11,12 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Array
-from ..models.model import leader
+from ..models.model import leader, pick
 from .grid import DecisionField
 
 CALL_SECONDS = 0.0003  # roughly what it costs to ask a model at all
+MOST_BEND = 0.25  # of a smooth lead over three points, as a share of its fall
+LEAST_SMOOTH = 0.9  # the share of the crossings; the rest are junctions and corners
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,10 @@ class Crossings:
 
     def pixels(self) -> tuple[Array, Array]:
         return self.column + self.share * (1 - self.upward), self.row + self.share * self.upward
+
+    def sides(self) -> tuple[tuple[Array, Array], tuple[Array, Array]]:
+        """The rows and columns of the pixels, and those of their neighbours."""
+        return (self.row, self.column), (self.row + self.upward, self.column + 1 - self.upward)
 
     def mirrored(self, shape: tuple[int, ...], flips: tuple[bool, bool]) -> Crossings:
         """Those of the same (height, width) map with its columns reversed, or its rows, as `flips` says."""
@@ -58,31 +64,78 @@ def find_crossings(
     halvings: int,
     nanoseconds_a_point: float = 1,
     seconds: float = np.inf,
+    by_leads: bool = False,
 ) -> dict[int, Crossings]:
     """For each wanted label of a (labels, height, width) map, its crossings, placed by bisection.
 
-    There are fewer halvings if they would take over so many `seconds`.
+    There are fewer halvings if they would take over so many `seconds`. With `by_leads`, a quick model's crossings
+    are interpolated after two halvings, if its scores prove smooth.
     """
     found = {label: _changes(labels[label]) for label in wanted}
     one_halving = sum(len(part.row) for part in found.values()) * nanoseconds_a_point * 1e-9
     left, gap = int(min(halvings, seconds / one_halving)) if one_halving else 0, 1.0
+    if by_leads and left > 2 and one_halving < left * CALL_SECONDS:
+        if _placed_by_leads(field, labels, found):
+            return found
+        left, gap = left - 2, 1 / 4
     while left:
         at_once = 2 if left > 1 and one_halving < CALL_SECONDS else 1  # with three points in one call
         left, gap = left - at_once, gap / 2**at_once
-        _narrow(field, labels, found, gap, cuts=2**at_once - 1)
+        answers = field.labels_at(*_cuts(found, gap, 2**at_once - 1))
+        for label, own in _by_label(found, answers.shape[1]):
+            _narrow(found[label], labels[label], answers[label, own], gap)
     return found
 
 
-def _narrow(field: DecisionField, labels: Array, found: dict[int, Crossings], gap: float, cuts: int) -> None:
-    """Try `cuts` points around each crossing, `gap` apart, and move it to the middle of the gap that it lies in."""
-    offsets = gap * (np.arange(cuts)[:, None] - (cuts - 1) / 2)
+def _cuts(found: dict[int, Crossings], gap: float, count: int) -> tuple[Array, Array]:
+    """The pixel coordinates of `count` points around each crossing, `gap` apart."""
+    offsets = gap * (np.arange(count)[:, None] - (count - 1) / 2)
     tried = [replace(part, share=part.share + offsets).pixels() for part in found.values()]
-    across, up = (np.concatenate(parts, axis=1).ravel() for parts in zip(*tried))
-    codes, start = field.labels_at(across, up).reshape(len(labels), cuts, -1), 0
+    across, up = (np.concatenate(parts, axis=None) for parts in zip(*tried))
+    return across, up
+
+
+def _by_label(found: dict[int, Crossings], n_points: int) -> Iterator[tuple[int, slice]]:
+    """Each label that has crossings, with its run of the points from `_cuts`."""
+    start, count = 0, n_points // sum(len(part.row) for part in found.values())
     for label, part in found.items():
-        same = codes[label, :, start : start + len(part.row)] == labels[label, part.row, part.column]
-        part.share[:] += (same.sum(axis=0) - cuts / 2) * gap
-        start += len(part.row)
+        if len(part.row):
+            yield label, slice(start, start := start + count * len(part.row))
+
+
+def _narrow(part: Crossings, labels: Array, answers: Array, gap: float) -> None:
+    """From the classes at its cuts, move each crossing to the middle of the gap that it lies in."""
+    same = answers.reshape(-1, len(part.row)) == labels[part.row, part.column]
+    part.share[:] += (same.sum(axis=0) - len(same) / 2) * gap
+
+
+def _placed_by_leads(field: DecisionField, labels: Array, found: dict[int, Crossings]) -> bool:
+    """Narrow each crossing to a quarter. If nearly all the leads are smooth, go on to where they fall to 0."""
+    across, up = _cuts(found, 1 / 4, 3)
+    decisions, roots = field.decisions(across, up), {}
+    for label, own in _by_label(found, len(across)):
+        part, scores = found[label], decisions[label].log_scores[:, own]
+        _narrow(part, labels[label], decisions[label].labels[own], 1 / 4)
+        ours, theirs = (pick(scores, np.tile(labels[label][side], 3)).reshape(3, -1) for side in part.sides())
+        roots[label] = _smooth_roots(ours, theirs, part.share)
+    if np.isfinite(np.concatenate(list(roots.values()))).mean() < LEAST_SMOOTH:
+        return False
+    for label, shares in roots.items():
+        np.copyto(found[label].share, shares, where=np.isfinite(shares))
+    return True
+
+
+def _smooth_roots(ours: Array, theirs: Array, quarters: Array) -> Array:
+    """Where two classes' scores (3, n), at ¼, ½ and ¾ of an edge, are level.
+
+    NaN where the lead bends too much, or would end outside the quarter whose middle is given.
+    """
+    with np.errstate(all="ignore"):
+        first, middle, last = ours - theirs
+        early, late = first - middle, middle - last
+        roots = 0.5 + middle / np.where(quarters < 0.5, early, late) / 4
+        smooth = (np.abs(early - late) < MOST_BEND * (early + late)) & (np.abs(roots - quarters) < 1 / 6)
+    return np.where(smooth, roots.clip(1e-3, 1 - 1e-3), np.nan)
 
 
 def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:
@@ -92,7 +145,7 @@ def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:
     """
     labels = leader(log_scores.reshape(len(log_scores), -1))[0].reshape(log_scores.shape[1:])
     found = _changes(labels)
-    here, there = (found.row, found.column), (found.row + found.upward, found.column + 1 - found.upward)
+    here, there = found.sides()
     ours, theirs = labels[here], labels[there]
     with np.errstate(all="ignore"):
         lead, lag = (log_scores[ours, *at] - log_scores[theirs, *at] for at in (here, there))

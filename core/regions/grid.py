@@ -113,8 +113,12 @@ class DecisionField:
             return Query(coords.reshape(3, -1), self.plane)
         return self.frame.query(coords[:2].reshape(2, -1) * self.viewport.pixel[:, None] + self.viewport.first[:, None])
 
+    def decisions(self, across: Array, up: Array) -> list[Decision]:
+        """Those of the wanted labels, at no more than `chunk` points."""
+        return self.decide(self.query(across, up))[self.wanted]
+
     def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:
-        decisions = self.decide(self.query(across, up))[self.wanted]
+        decisions = self.decisions(across, up)
         codes = np.empty((len(decisions), len(decisions[0].labels)), self.code_type)
         confidence = np.zeros(codes.shape if shaded else (0, 0), np.float32)
         for row, decision in enumerate(decisions):
@@ -141,12 +145,12 @@ class DecisionField:
         codes = self.at(across, up)[0]
         return np.asarray(codes & ~tie_mark(codes))
 
-    def log_probas(self) -> list[Array]:
+    def log_scores(self) -> list[Array]:
         """For each label, (classes, height, width) at every pixel."""
         columns, rows = np.arange(self.viewport.width), np.arange(self.viewport.height)
 
         def work(part: slice) -> list[Array]:
-            return [decision.log_proba for decision in self.decide(self.query(columns, rows[part, None]))[self.wanted]]
+            return [decision.log_scores for decision in self.decisions(columns, rows[part, None])]
 
         parts = self.in_chunks(work, len(rows), max(1, self.chunk // len(columns)))
         return [np.hstack(own).reshape(-1, len(rows), len(columns)) for own in zip(*parts)]

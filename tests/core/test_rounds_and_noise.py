@@ -168,8 +168,9 @@ def test_the_shortcut_for_many_classes_decides_as_the_exact_chain_does(method, l
     scene = make_layout(layout, sizes | {"spread": spread, "samples": 8})
     model, query = fitted(scene, recipe(method)).model, Query(samples(scene).x.T * 1.3 + 0.1)
     for quick, exact in zip(model.decide(query), model._decide_exactly(query)):
-        assert quick.compute_confidence is not None and (quick.labels == exact.labels).all()
-        np.testing.assert_allclose(quick.confidence, exact.confidence, atol=1e-12)
+        assert quick.compute_log_scores is not None and (quick.labels == exact.labels).all()
+        np.testing.assert_allclose(quick.confidence, exact.confidence, atol=1e-6)
+        np.testing.assert_allclose(np.exp(quick.log_scores), np.exp(exact.log_proba), atol=1e-12)
         np.testing.assert_array_equal(quick.log_proba, exact.log_proba)
 
 

@@ -14,7 +14,7 @@ from ...base.limits import CHAIN_STATES
 from ...base.logspace import log, log_sum, log_sum_by, normalise
 from ..classifiers.base import FittedClassifier
 from ..classifiers.gaussian import Linear, LinearStack
-from ..model import Decision, Exchange, Expert, Model, WorkedStep, leader, pick, read_joint
+from ..model import Decision, Exchange, Expert, Model, WorkedStep, leader, read_joint
 from ..query import Query
 from ..specification import Choice, Specification
 from ..training import TrainingSet
@@ -208,9 +208,7 @@ class Complementary(Model):
             return whole()[label].log_proba
 
         return [
-            Decision(
-                decision.labels, decision.tied, partial(log_proba, label), partial(pick, marginal, decision.labels)
-            )
+            Decision(decision.labels, decision.tied, partial(log_proba, label), partial(log, marginal))
             for label, (decision, marginal) in enumerate(zip(quick, marginals))
         ]
 

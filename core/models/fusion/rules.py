@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Array
-from ...base.logspace import LOWEST, largest_share, log, log_proba_of, log_sum, normalise, softmax
+from ...base.logspace import LOWEST, log, log_proba_of, log_sum, normalise, softmax
 from ...base.registry import Registry
 from ..model import Decision, first_of, pick
 from .exact import ROUNDING, best_sums, log_odds
@@ -205,4 +205,4 @@ def fuse(
         result = normalise(outcome.log_scores())
         return np.asarray(np.minimum(result, pick(result, labels)))
 
-    return Decision(labels, several | outcome.tied, log_proba, lambda: largest_share(outcome.log_scores()))
+    return Decision(labels, several | outcome.tied, log_proba, outcome.log_scores)
