@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec.structs import replace
 
 from ...core.base.arrays import Array
 from ...core.display.panels import Panel, panels_of
@@ -44,6 +45,12 @@ class Turn:
     done: float = 0.0
 
 
+def _only_samples_differ(old: Scene, new: Scene) -> bool:
+    """And not their kind, on which the methods and planes that apply depend."""
+    same_kind = old.designed == new.designed and (old.points is None) == (new.points is None)
+    return same_kind and replace(new, blobs=old.blobs, points=old.points) == old
+
+
 @dataclass
 class Stage:
     scene: Scene
@@ -64,7 +71,9 @@ class Stage:
 
     def show(self, scene: Scene, afresh: bool = False) -> None:
         old, self.scene, planes = self.scene, scene, [frame.key for frame in self.frames]
-        self.panels, self.frames = panels_of(scene), frames(scene)
+        if afresh or not _only_samples_differ(old, scene):
+            self.panels = panels_of(scene)
+        self.frames = frames(scene)
         self.markers = markers_of(scene, len(self.panels))
         self.places = list(map(self.markers.places, self.frames))
         afresh |= len(old.features) != len(scene.features)

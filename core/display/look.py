@@ -1,6 +1,7 @@
 """Colours and weights, shared by the window and the exported figure. Lengths are in screen pixels."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Look:
     grey: bool = False
 
     def colours(self, label: Label) -> list[str]:
-        return [to_hex(mix(colour, "#ffffff", self.lift)) for colour in self._hues(label)]
+        return [_lifted(colour, self.lift) for colour in self._hues(label)]
 
     def _hues(self, label: Label) -> list[str]:
         if not self.grey:
@@ -94,6 +95,11 @@ def to_hex(rgb: Array) -> str:
 
 def mix(base: str, colour: str, share: float) -> Array:
     return np.asarray(to_rgb(base) * (1 - share) + to_rgb(colour) * share)
+
+
+@lru_cache(maxsize=1024)
+def _lifted(colour: str, share: float) -> str:
+    return to_hex(mix(colour, "#ffffff", share))
 
 
 def heat_colours(shares: Array, colours: list[str], look: Look) -> tuple[Array, Array]:

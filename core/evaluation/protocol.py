@@ -1,9 +1,12 @@
 """How samples are split into training and test rows. Every method sees the same splits."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Literal
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from ..base.arrays import Array
 from ..base.cache import Scope
@@ -115,6 +118,16 @@ def cross_validation(scene: Scene, folds: int = 5, repeats: int = 1, seed: int =
     return Protocol("folds", folds, repeats, seed, _group_name(scene), rows, rows // folds)
 
 
+def _folds_key(data: Data, protocol: Protocol, repeat: int) -> Hashable:
+    """The features play no part, so a drag keeps its folds. Balancing groups again would hold up several frames."""
+    return replace(data, x=data.x[:, :0]).digest, protocol, repeat
+
+
+@cached(LRUCache(2), key=_folds_key, lock=Lock())
+def _folds(data: Data, protocol: Protocol, repeat: int) -> Array:
+    return assign_folds(data, protocol.folds, np.random.RandomState([protocol.seed, repeat])).astype(np.uint8)
+
+
 def make_split(scene: Scene, protocol: Protocol, index: int, n_test: int = TEST_SAMPLES) -> Split:
     """Split number `index`, which depends on nothing else. The first draw trains on the samples on screen."""
     repeat, fold = divmod(index, protocol.folds)
@@ -129,8 +142,7 @@ def make_split(scene: Scene, protocol: Protocol, index: int, n_test: int = TEST_
     data, test = samples(scene), held_out_mask(scene)
     if test is None:
         cache = cache.within("folds", protocol.folds, protocol.seed, repeat)
-        random = np.random.RandomState([protocol.seed, repeat])
-        test = cache.get("assignment", lambda: assign_folds(data, protocol.folds, random).astype(np.uint8)) == fold
+        test = cache.get("assignment", lambda: _folds(data, protocol, repeat)) == fold
         train = TrainingSet(data.take(~test), cache.within(fold))
     else:
         train = training_set(scene)

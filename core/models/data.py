@@ -1,5 +1,6 @@
 """Training data, in the one form that every method fits."""
 
+import hashlib
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -43,6 +44,17 @@ class Data:
     @property
     def n_samples(self) -> float:
         return len(self) if self.counts is None else float(self.counts.sum())
+
+    @property
+    def digest(self) -> bytes:
+        """Equal only for the same rows. It does not cover `values` and `source`."""
+        arrays = self.x, self.y, self.counts, self.covariances, self.prior_factors, self.groups, self.missing
+        shapes = [None if part is None else part.shape for part in arrays]
+        digest = hashlib.blake2b(repr((shapes, self.sizes, self.true_parameters)).encode())
+        for part in arrays:
+            if part is not None:
+                digest.update(part.tobytes())
+        return digest.digest()
 
     def take(self, rows: Array) -> Data:
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows

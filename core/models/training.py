@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
 
 import numpy as np
 
 from ..base.arrays import Array
-from ..base.cache import UNCACHED, Scope
+from ..base.cache import UNCACHED, Cache, Scope
 from ..base.errors import ClassifuseError
 from ..base.logspace import log, normalise
+from ..base.registry import PLUGINS
 from .classifiers.base import Constant, FittedClassifier
 from .classifiers.catalogue import classifier_kind, make_classifier
 from .classifiers.moments import summarise
@@ -21,6 +22,8 @@ from .query import Query
 from .specification import Choice, ClassWeights
 
 INNER_FOLDS = 5
+MOST_DIGESTED = 1 << 20  # bytes of features; larger parts are not dragged about
+_PARTS = Cache(16 << 20, most_groups=1)  # fits by their rows' digest, which outlive the samples that they came from
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +72,13 @@ class TrainingSet:
         """A classifier of one label, on all the features."""
         key = ("label", label, classifier)
         return self.cache.get(key, lambda: make_classifier(classifier).fit(self.data.label(label)))
+
+    def fit_part(self, part: Data, classifier: Choice) -> FittedClassifier:
+        """A classifier of some of these rows. With a cache, an edit of the other rows does not refit it."""
+        fit = partial(make_classifier(classifier).fit, part)
+        if self.cache is UNCACHED or part.source or part.values or part.x.nbytes > MOST_DIGESTED:
+            return fit()
+        return _PARTS.get((PLUGINS.revision, classifier, part.digest), fit)
 
     def fit_view(self, features: tuple[int, ...], classifier: Choice) -> FittedClassifier:
         key = ("view", features, classifier)

@@ -1,6 +1,7 @@
 """Class means and covariances, and the scale-free repair of singular ones."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -24,11 +25,11 @@ class Moments:
     covariances: Array  # (k, d, d), or (1, d, d) when pooled, or empty when only variances were asked for
     root: Array | None = None  # (n, d) for a wide table, instead of the pooled covariance rootᵀ root
 
-    @property
+    @cached_property
     def shares(self) -> Array:
         return np.asarray(self.counts / self.counts.sum())
 
-    @property
+    @cached_property
     def covariance(self) -> Covariance:
         """The pooled one."""
         if self.root is not None:
@@ -41,12 +42,12 @@ class Moments:
     def pooled(self) -> Array:
         return self.covariance.matrix
 
-    @property
+    @cached_property
     def freedoms(self) -> Array:
         """(k,) each class's degrees of freedom."""
         return np.asarray(np.maximum(self.counts - 1, 0))
 
-    @property
+    @cached_property
     def freedom(self) -> float:
         return float(self.freedoms.sum())
 

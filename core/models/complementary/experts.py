@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Array
-from ..classifiers.base import Classifier, FittedClassifier
+from ..classifiers.base import FittedClassifier
 from ..classifiers.catalogue import make_classifier
-from ..data import Data, combinations_of
+from ..data import combinations_of
 from ..query import Query
 from ..specification import Choice
 from ..training import TrainingSet
@@ -46,19 +46,20 @@ def fit_experts(training: TrainingSet, label: int, classifier: Choice, kind: str
     with the hint appended to x, as its section 4 proposes.
     """
     key = ("hinted", label, classifier, kind)
-    return training.cache.get(key, lambda: _fit_experts(training.data, label, make_classifier(classifier), kind))
+    return training.cache.get(key, lambda: _fit_experts(training, label, classifier, kind))
 
 
-def _fit_experts(data: Data, label: int, classifier: Classifier, kind: str) -> list[HintedExpert]:
+def _fit_experts(training: TrainingSet, label: int, classifier: Choice, kind: str) -> list[HintedExpert]:
+    data = training.data
     cells, position = data.cells
     cell_hints = hints_of(cells, data.sizes, label)
     row_hints, own = cell_hints[position], data.label(label)
     hints = range(cell_hints.max() + 1)
     if kind == "independent":
-        return [HintedExpert(classifier.fit(own.take(row_hints == hint))) for hint in hints]
+        return [HintedExpert(training.fit_part(own.take(row_hints == hint), classifier)) for hint in hints]
     others = [other for other in range(len(data.sizes)) if other != label]
     one_hot = np.hstack([np.eye(data.sizes[other])[cells[:, other]] for other in others])
-    fitted = classifier.fit(own.extended(one_hot[position]))
+    fitted = make_classifier(classifier).fit(own.extended(one_hot[position]))
     classes = np.arange(data.sizes[label])
     return [
         HintedExpert(fitted, one_hot[cell_hints == hint][0], np.isin(classes, cells[cell_hints == hint, label]))
