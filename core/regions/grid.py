@@ -26,6 +26,7 @@ ROUGH_SPACING = 16  # that of a slow model's draft, where every point that is sp
 # By the spacing: the least step at which a boundary's neighbouring cells are refined too.
 LEAST_WIDENED = {1: 8, 4: 4, 8: 2, ROUGH_SPACING: math.inf}
 LARGE_PLOT = 512  # pixels a side, from which the first lattice is twice as coarse
+MANY_CELLS = 100  # likewise; with fewer, one more call to the model costs more than the points that it saves
 SHADE_STEP = 4  # confidence is kept for every 4th pixel, and interpolated between them
 
 
@@ -329,5 +330,5 @@ def live_step(viewport: Viewport, spacing: int = 1) -> int:
     """Between the points that are classified first, among those of `viewport.corners(spacing)`."""
     side = min(viewport.width, viewport.height)
     if spacing > 1:
-        return 4 if side >= LARGE_PLOT or spacing == ROUGH_SPACING else 2
+        return 4 if side >= MANY_CELLS * spacing or spacing == ROUGH_SPACING else 2
     return 16 if side >= LARGE_PLOT else 8 if side >= 128 else 4
