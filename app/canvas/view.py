@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from ...core.base.arrays import Array
 from ...core.display.probe import Probe
+from ...core.scene.scene import Blob
 from ..document import Document
 from .drawing import Drawing
 from .layout import STRIP, Cell
@@ -34,6 +35,7 @@ class PlotView(pg.GraphicsView):
         self._style: object = None
         self._range: object = None
         self._shapes: dict[int, Shape] | None = None
+        self._known_shapes: dict[tuple[Blob, float], Shape] = {}  # by blob and tilt, since a drag changes only one
         self._axes_changed = True
         self.exposed = QRect()  # what is being painted
         self.axes = [pg.AxisItem(side, maxTickLength=3) for side in ("bottom", "left")]
@@ -65,8 +67,9 @@ class PlotView(pg.GraphicsView):
     def shapes(self) -> dict[int, Shape]:
         """Each blob's outline, by its id."""
         if self._shapes is None:
-            blobs, tilts = self.stage.scene.blobs, self.stage.tilts
-            self._shapes = {blob.id: self.mapping.shape(blob, tilts.get(blob.id, 0.0)) for blob in blobs}
+            wanted = [(blob, self.stage.tilts.get(blob.id, 0.0)) for blob in self.stage.scene.blobs]
+            self._known_shapes = {key: self._known_shapes.get(key) or self.mapping.shape(*key) for key in wanted}
+            self._shapes = {blob.id: shape for (blob, _), shape in self._known_shapes.items()}
         return self._shapes
 
     @property
@@ -93,8 +96,8 @@ class PlotView(pg.GraphicsView):
             self._style = theme
             self._restyle()
             self._range = None
-        if self._range != (view := (cell, extent, stage.flips, frame.titles)):
-            self._range, self._axes_changed = view, True
+        if self._range != (view := (cell, extent, stage.flips, frame.titles, frame.key)):
+            self._range, self._axes_changed, self._known_shapes = view, True, {}
             for axis, shown in zip(self.axes, cell.axes):
                 axis.setVisible(shown)
             self.axes[0].setHeight(line + 6)
