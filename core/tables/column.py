@@ -39,6 +39,7 @@ class Column:
     codes: Array | None = None
     texts: tuple[str, ...] = ()
     decimal: str | None = None  # the file's decimal mark, if known
+    doubtful_point: bool = False  # unless a cell shows the mark, 3.750 is as much a question as 3,750
     known_unit: str | None = None  # what the same column had in training; None to find out from the cells
     file: str = ""  # in a table joined from several files: the name of this column's
     own_rows: Array | None = None  # and each cell's row number there
@@ -176,7 +177,8 @@ class Column:
         values = np.full(len(found), np.nan)
         for code in np.flatnonzero(np.bincount(self.codes[used], minlength=1)).tolist():
             number, text = found[code], self.texts[code]
-            if number is None or (decimal is None and "," in text and number.with_point != number.with_comma):
+            in_doubt = decimal is None and ("," in text or self.doubtful_point)
+            if number is None or (in_doubt and number.with_point != number.with_comma):
                 cell = f"{self._first_place(rows, used, self.codes[used] == code)}: “{text}”"
                 if number is None and self.known_unit:
                     raise ClassifuseError(f"{cell} is not a number in “{self.known_unit}”, as in the training rows.")

@@ -47,6 +47,7 @@ def read_delimited(text: str, file: TableFile) -> Table:
     if padded:
         text = re.sub(r"[\t ]*\t", "\t", text).replace("\t\n", "\n")
         head = _head(text, separator, file.name)
+    file = replace(file, separator=separator)
     layout = find_layout(head, file)
     COLUMNS.check(layout.widest, file.name)
     body = text.split("\n", layout.start)[layout.start :]
@@ -66,7 +67,7 @@ def read_delimited(text: str, file: TableFile) -> Table:
             if any(cells) and len(cells) < len(layout.names):
                 raise wrong_width(number, "too few cells", layout, file.name)
     rows = _row_numbers(text, n_lines, len(frame), separator) + layout.start
-    return grid_table(frame, rows, layout, replace(file, separator=separator))
+    return grid_table(frame, rows, layout, file)
 
 
 def _separator(text: str) -> str:

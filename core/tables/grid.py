@@ -46,7 +46,8 @@ def _columns(frame: Any, layout: TableLayout) -> list[Column]:
         taken.add(name)
         column = Column.of(name, frame[index], layout.decimal)
         if heading or not column.gaps.all():
-            columns.append(replace(column, role=layout.roles.get(index, ""), nominal=index in layout.nominal))
+            role, doubtful = layout.roles.get(index, ""), index in layout.doubtful_points
+            columns.append(replace(column, role=role, nominal=index in layout.nominal, doubtful_point=doubtful))
     return columns
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..base.errors import ClassifuseError
-from .cells import FEW, is_gap
+from .cells import FEW, SENTINELS, is_gap
 from .header import Row, commonest, find_header, orange_declarations
 from .table import Note, TableFile
 
@@ -23,6 +23,7 @@ class TableLayout:
     widest: int  # the most cells in any of the first rows
     numeric: set[int]  # the columns that the parser may turn into floats
     maybe_codes: set[int]  # those of them with few values so far, which later rows may show to be names
+    doubtful_points: set[int]  # the columns in which 3.750 may well be thousands
     gap_spellings: set[str]
     notes: list[Note]
     roles: dict[int, str]  # as the file declares them
@@ -47,6 +48,15 @@ def are_codes(cells: set[str]) -> bool:
         return True
     end_in_zero = re.findall(r"(?m)^[1-9]\d*[.,]\d*[1-9]0+$", lines)
     return any(len(cells) <= FEW or cell.rstrip("0") in cells for cell in end_in_zero)
+
+
+def _may_be_thousands(cells: set[str], separator: str) -> bool:
+    """For a text file that shows no decimal mark, so that each point has three digits after it.
+
+    Semicolons go with decimal commas. And whoever writes 3.750 for three and three quarters writes 850.000, not 850.
+    """
+    bare = {int(cell) for cell in cells if re.fullmatch(r"[1-9]\d{0,2}", cell)} - set(SENTINELS)
+    return any("." in cell and not is_gap(cell) for cell in cells) and (separator == ";" or bool(bare))
 
 
 def _with_missing_heading(names: list[str], body: list[Row], numeric: set[int], file: TableFile) -> list[str]:
@@ -86,7 +96,10 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
     spellings = {cell for column in numeric for cell in cells[column] if is_gap(cell)}
     if decimal == ",":  # 4.980 has a thousands mark, which the parser would take for a decimal point
         numeric = {column for column in numeric if all("." not in cell for cell in cells[column] - spellings)}
-    numeric = {column for column in numeric if not are_codes(cells[column])}
+    doubtful = set[int]()
+    if file.separator and not decimal:
+        doubtful = {column for column in numeric if _may_be_thousands(cells[column], file.separator)}
+    numeric = {column for column in numeric - doubtful if not are_codes(cells[column])}
     roles, nominal = declared or ({}, set())
     return TableLayout(
         decimal=decimal,
@@ -96,6 +109,7 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
         widest=max([len(names), *(len(row.cells) for row in data)]),
         numeric=numeric,
         maybe_codes={column for column in numeric if len(cells[column]) <= FEW},
+        doubtful_points=doubtful,
         gap_spellings=spellings,
         notes=notes,
         roles=roles,

@@ -210,6 +210,8 @@ def test_a_column_of_names_can_be_a_feature():
         (CLEAN + "a,b,1,2,3,4,male,5,6\n", "Row 346 .* 9 cells"),
         (CLEAN.replace("Adelie,Torgersen,39.5", '"Adelie,Torgersen,39.5'), "quot"),
         (joined(ROWS, " "), "Row 5 .* too few cells"),
+        ("x;y;kind\n" + "1.234;5;a\n2.345;7;b\n" * 5, "Row 2, column “x”: “1.234” could be 1.234 or 1234"),
+        ("x\ty\tkind\n" + "850\t5\ta\n2.345\t7\tb\n" * 5, "Row 3, column “x”: “2.345” could be 2.345 or 2345"),
         ("x;y;kind\n" + "1,234;5;a\n2,345;7;b\n" * 5, "Row 2, column “x”: “1,234” could be 1234 or 1.234"),
         (small("a" * 9), "label column"),
         ("kind\n" + "a\nb\n" * 5, "Choose a feature"),
@@ -281,3 +283,21 @@ def test_columns_that_are_empty_for_hundreds_of_rows_keep_their_names(tmp_path, 
     (path := tmp_path / "t.csv").write_text(title + "class,p,q,r,s\n" + "\n".join(rows))
     scene = load_scene(path)
     assert [feature.name for feature in scene.features] == list("pqrs") and scene.n_samples == 400
+
+
+@pytest.mark.parametrize(
+    ("rows", "reading", "expected"),
+    [
+        ("850;5;a\n2.345;7;b\n" * 5, {"decimal": ","}, [850, 2345]),
+        ("850;5;a\n2.345;7;b\n" * 5, {"decimal": "."}, [850, 2.345]),
+        ("850;5.5;a\n2.345;7;b\n" * 5, {}, [850, 2.345]),
+        ("850;5;a\n2.345;7;b\n" * 150 + "1.5;7;b\n", {}, [850, 2.345]),
+        ("850;5;a\n2.345;7;b\n" * 150 + "1,5;7;b\n", {}, [850, 2345]),
+        ("1.234,5,a\n2.345,7,b\n" * 5, {}, [1.234, 2.345]),
+        ("0,5,a\n2.345,7,b\n" * 5, {}, [0, 2.345]),
+    ],
+    ids=["told comma", "told point", "another column", "late point", "late comma", "plain", "zeros"],
+)
+def test_three_digits_after_a_point_are_read_as_the_rest_of_the_file_shows(rows, reading, expected):
+    header = "x;y;kind\n" if ";" in rows else "x,y,kind\n"
+    assert imported(header + rows, reading).scene.points.x.array[:2, 0].tolist() == expected
