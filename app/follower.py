@@ -45,7 +45,10 @@ class _Deferring(Job):
 
 
 class Follower(Worker):
-    """After `ask`, it waits `every_ms` for further changes, and then runs the work that `work_now` gives."""
+    """After `ask`, it waits `every_ms` for further changes, and then runs the work that `work_now` gives.
+
+    It does not begin while `must_wait` is true.
+    """
 
     went_stale = Signal()  # what the panel shows has been out of date for `stale_ms`
 
@@ -57,9 +60,11 @@ class Follower(Worker):
         every_ms: int,
         stale_ms: int,
         patience: float,
+        must_wait: Callable[[], bool] = lambda: False,
     ) -> None:
         super().__init__(parent)
         self.document, self.work_now, self.every_ms, self.patience = document, work_now, every_ms, patience
+        self.must_wait = must_wait
         self._began = self._took = 0.0  # in seconds, of the last work
         self._dragged = 0.0  # when a drag last moved
         self._due = QTimer(self, singleShot=True)
@@ -97,11 +102,14 @@ class Follower(Worker):
         self._dragged = time.monotonic() if self.document.continuing else 0.0
 
     def _begin(self) -> None:
-        if self._dragging and time.monotonic() < self._began + self._took / DRAG_SHARE:
+        if self.must_wait():
+            super().cancel()  # what is running is out of date, and in the way
+            self._due.start(self.every_ms)
+        elif self._dragging and time.monotonic() < self._began + self._took / DRAG_SHARE:
             self._due.start(DURING_DRAG_MS)
-            return
-        self._began = time.monotonic()
-        self.submit(self.work_now(), self.patience)
+        else:
+            self._began = time.monotonic()
+            self.submit(self.work_now(), self.patience)
 
     def _note_result(self) -> None:
         self._took = time.monotonic() - self._began

@@ -65,7 +65,7 @@ class Workspace(QSplitter):
         self.classes, self.inspector = ClassesSection(document, theme), Inspector(document, theme)
         self.plane, self.views = PlaneSection(document, theme), ViewsSection(document, theme)
         self.method, self.compare = MethodSection(document, theme), CompareSection(document, theme)
-        self.facts, self.scores = FactSection(document, theme), ScoresSection(document, theme)
+        self.facts, self.scores = FactSection(document, theme), ScoresSection(document, theme, self._picture_is_late)
         self.probe, self.curves = ProbeSection(document, theme), CurvesSection(document, theme)
         self.banner, self.caption = Banner(), Caption(document, self.ask_caption)
         self.heading, self.player = (
@@ -102,7 +102,6 @@ class Workspace(QSplitter):
         self.canvas.drawn.connect(self.player.advance)
         self.canvas.picked.connect(self.compare.pick)
         self.player.switched.connect(self.arranged)
-        self.canvas.drawn.connect(self.scores.resume)
         self.canvas.drawn.connect(lambda: self.method.show_model(self.canvas.model))
         self.document.changed.connect(self._hide_old_exponents)
         self.canvas.pointed.connect(self._point_at)
@@ -111,6 +110,9 @@ class Workspace(QSplitter):
         self.classes.chips.placed.connect(self.canvas.place_blob)
         self.scores.panel_scores.connect(self.canvas.show_scores)
         self.scores.panel_scores.connect(self._reveal_saved_pin)
+
+    def _picture_is_late(self) -> bool:
+        return self.mode != "experiment" and self.canvas.pictures.late
 
     def _reveal_pin(self) -> None:
         self.right.reveal(self.probe, self.probe.gist)
@@ -194,8 +196,6 @@ class Workspace(QSplitter):
         self.canvas.look_as(slide)
         self._opened_pinned = slide.pin is not None
         self.player.load(tracks_of(state.scene).get(slide.plays) if slide.plays else None)
-        if studied:  # no picture is coming
-            self.scores.resume()
         self._arrange()
 
     def _show_curves(self, shown: bool) -> None:

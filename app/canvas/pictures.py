@@ -14,6 +14,7 @@ PATIENCE = 0.2  # seconds that a running picture may take before the next edit c
 PAUSE_MS = 350  # after this long without an edit, every pixel is checked
 DRAFT_MS = 150  # during a drag, a draft stands for this long before the slow picture is begun
 PROMPT_MS = 35  # handles wait for a picture that comes within this time, and both are painted together
+LATE_MS = 150  # after this long without a picture, the scores wait for it
 SLOW_MS = 300  # after this long without a picture, the old one is shown as out of date
 
 
@@ -47,6 +48,12 @@ class Pictures(QObject):
     def arrived(self) -> bool:
         """Whether the picture that was asked for last has come."""
         return self.shown is not None and self.shown.request is self.request and self.shown.quality != "draft"
+
+    @property
+    def late(self) -> bool:
+        """Whether there is no picture yet, or an edit has gone without one for a while."""
+        overdue = 0 <= self._slow.remainingTime() < SLOW_MS - LATE_MS
+        return self.shown is None or overdue or bool(self.stage.waiting)
 
     def ask(self, request: Request) -> None:
         self.request = request

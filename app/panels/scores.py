@@ -1,7 +1,7 @@
 """The Scores section. It follows a drag a few times a second, on a worker of its own."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -35,7 +35,8 @@ def _layout(scene: Scene) -> list[tuple[int, str | None]]:
 class ScoresSection(Section):
     panel_scores = Signal(object)  # by panel, the text to put beside its title
 
-    def __init__(self, document: Document, theme: Theme) -> None:
+    def __init__(self, document: Document, theme: Theme, picture_is_late: Callable[[], bool]) -> None:
+        """Scoring waits for a slow picture, which it would otherwise make twice as slow."""
         super().__init__(document, theme, "Scores", "How well the method does on samples that it has not seen")
         self.result: tuple[Scene, Scorecard] | None = None
         self.grids, self.protocol = Grids(theme, "Scores"), text_label("", "faint")
@@ -46,23 +47,18 @@ class ScoresSection(Section):
         self.matrices = Grids(theme, "Confusion matrices")
         self.scrolled = Sideways(self.matrices)
         self.add(self.grids, self.protocol, self.confusion, self.scrolled)
-        self.worker = Follower(self, document, lambda: partial(_work, document.scene), EVERY_MS, STALE_MS, 0.15)
+        self.worker = Follower(
+            self, document, lambda: partial(_work, document.scene), EVERY_MS, STALE_MS, 0.15, picture_is_late
+        )
         self.worker.delivered.connect(self._receive)
         self.worker.failed.connect(self._show_message)
         self.worker.went_stale.connect(self._mark_stale)
         self._asked: object = None
-        self._picture_due = False
         document.opened.connect(self._start_afresh)
 
     @property
     def settled(self) -> bool:
-        return self.worker.settled and not self._picture_due
-
-    def resume(self) -> None:
-        """A new scene is scored only after its first picture, so that the two do not slow each other down."""
-        if self._picture_due:
-            self._picture_due = False
-            self.follow()
+        return self.worker.settled
 
     def watched(self) -> object:
         scene = self.document.scene
@@ -71,7 +67,7 @@ class ScoresSection(Section):
 
     def follow(self) -> None:
         """Compare needs the scores even when this section is folded."""
-        if self.watched() != self._asked and not self._picture_due:
+        if self.watched() != self._asked:
             self._asked = self.watched()
             self.worker.ask()
 
@@ -86,7 +82,7 @@ class ScoresSection(Section):
 
     def _start_afresh(self) -> None:
         self.worker.cancel()
-        self._asked, self._picture_due = None, True
+        self._asked = None
         self._show_message("")
 
     def _show_message(self, message: str) -> None:

@@ -86,6 +86,18 @@ def test_handles_stay_live_and_a_late_picture_is_marked_with_progress(user, gate
     assert user.fill((2.8, -2.5)) == "B"
 
 
+def test_the_scores_wait_for_a_slow_picture(user, gate):
+    scores = user.workspace.scores
+    wait(lambda: scores.settled)
+    gate.clear()
+    user.act("redraw")
+    wait(lambda: scores.protocol.text() == "Scoring…" or scores.settled)
+    assert not scores.worker.busy and scores.result[0] is not user.scene
+    gate.set()
+    wait(lambda: scores.settled)
+    assert scores.result[0] is user.scene
+
+
 def test_quick_mouse_moves_leave_no_backlog(user, gate):
     user.open(design([(-2, 0), (2, 0)], 0.5, 2500))
     gate.calls = 0
