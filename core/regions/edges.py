@@ -135,7 +135,7 @@ def _smooth_roots(ours: Array, theirs: Array, quarters: Array) -> Array:
         early, late = first - middle, middle - last
         roots = 0.5 + middle / np.where(quarters < 0.5, early, late) / 4
         smooth = (np.abs(early - late) < MOST_BEND * (early + late)) & (np.abs(roots - quarters) < 1 / 6)
-    return np.where(smooth, roots.clip(1e-3, 1 - 1e-3), np.nan)
+    return np.asarray(np.where(smooth, roots.clip(1e-3, 1 - 1e-3), np.nan))
 
 
 def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:

@@ -9,12 +9,18 @@ from sklearn.naive_bayes import GaussianNB
 
 import classifuse
 from classifuse.core.base import jobs
+from classifuse.core.base.blocks import IntBlock
 from classifuse.core.base.cache import ENTRY_BYTES, Cache, size_of
 from classifuse.core.base.jobs import Cancelled, Job, checkpoint
+from classifuse.core.evaluation import protocol as protocols
 from classifuse.core.evaluation.engine import score
 from classifuse.core.evaluation.protocol import plan
 from classifuse.core.evaluation.ranking import rank
-from classifuse.core.fitting.models import fitted
+from classifuse.core.fitting.models import fit_recipe, fitted
+from classifuse.core.models.training import TrainingSet
+from classifuse.core.scene.contents import Selection, change_blobs, move, relabel
+from classifuse.core.scene.plane import frames
+from classifuse.core.scene.sampling import training
 from classifuse.core.scene.structure import change_label, change_view
 
 SIZE = 8_000 + ENTRY_BYTES
@@ -152,3 +158,33 @@ def test_fits_are_not_mixed_up_between_priors_folds_and_true_parameters():
     for protocol in (plan(table, repeats=1), plan(table, 4, 1), plan(table, repeats=1, seed=1), plan(table, repeats=2)):
         losses.append(rank(table, [table.recipe], protocol).rows[0].tally.log_loss[0])
     assert len(set(losses)) == 7
+
+
+def test_moving_one_blob_refits_only_the_experts_that_learn_from_it(calls):
+    scene = design({(s, c): (s, c) for s, c in np.ndindex(3, 4)}, count=10, method=recipe("complementary", "counted"))
+    fitted(scene, scene.recipe)
+    assert calls["fits"] == 3 + 4
+    moved = change_blobs(scene, [5], centre=(1.5, 0.2))
+    points = np.random.default_rng(0).normal(1, size=(50, 2))
+    found = fitted(moved, moved.recipe).predict(points, probabilities=True)
+    assert calls["fits"] == 3 + 4 + 2
+
+    afresh = fit_recipe(moved, moved.recipe, TrainingSet(training(moved))).predict(points, probabilities=True)
+    assert calls["fits"] == 2 * (3 + 4) + 2
+    np.testing.assert_array_equal(np.hstack(found.log_proba), np.hstack(afresh.log_proba))
+
+
+def test_other_priors_refit_the_experts_of_the_same_rows():
+    scene = design({(s, c): (s, c) for s, c in np.ndindex(2, 2)}, count=[10, 20, 30, 40])
+    equal = change_label(scene, 0, priors="equal")
+    first, second = (fitted(own, own.recipe).predict(np.zeros((1, 2)), True).log_proba[0] for own in (scene, equal))
+    assert second[0, 0] > first[0, 0] + 0.01
+
+
+def test_moved_rows_keep_their_folds_and_relabelled_ones_get_new_folds(monkeypatch):
+    dealt, assign_folds = [], protocols.assign_folds
+    monkeypatch.setattr(protocols, "assign_folds", lambda *given: dealt.append(1) or assign_folds(*given))
+    scene, some = as_table(design([(0, 0), (1, 1)], count=37)), Selection(points=IntBlock(np.arange(9)))
+    edited = move(scene, some, frames(scene)[0], np.ones(2)), relabel(scene, some, 0, 1)
+    before, moved, relabelled = (protocols.make_split(own, plan(own), 0).rows.tolist() for own in (scene, *edited))
+    assert before == moved != relabelled and len(dealt) == 2

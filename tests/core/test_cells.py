@@ -12,9 +12,11 @@ from classifuse.core.display.look import LIGHT
 from classifuse.core.display.panels import panels_of
 from classifuse.core.display.picture import Picture, compute_pictures
 from classifuse.core.display.raster import Raster
+from classifuse.core.fitting.models import fitted
 from classifuse.core.regions.cells import MixedCells
 from classifuse.core.regions.edges import find_crossings
-from classifuse.core.regions.grid import Viewport
+from classifuse.core.regions.grid import Viewport, classify
+from classifuse.core.regions.maps import field_of
 from classifuse.core.scene.extent import default_extent
 from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.plane import frames
@@ -45,6 +47,43 @@ def test_nearly_every_pixel_gets_the_class_of_the_dense_map(name, spacing, most_
     image = Raster(picture, scene.labels[0], LIGHT, 1, (False, False)).fills()[:563, :701]
     dense = decision_map(scene, 701, 563, viewport.extent, dense=True).labels[0]
     assert (rgb(image) != np.rint(LIGHT.fills(scene.labels[0]))[dense]).any(axis=2).mean() < most_wrong
+
+
+def crossings_by_leads(scene, nanoseconds=1):
+    """Each crossing's distance from where long bisection puts it, as a share of its edge, and the calls taken."""
+    frame = frames(scene)[0]
+    lattice = Viewport(default_extent(scene, frame, 1.25), 800, 640).corners(8)
+    field = field_of(scene, fitted(scene, scene.recipe), frame, lattice)
+    labels, calls, decide = classify(field, 1).labels, [], field.decide
+    rows = list(range(len(labels)))
+    exact = find_crossings(field, labels, rows, 14)
+    field.decide = lambda query: calls.append(query.n) or decide(query)
+    quick = find_crossings(field, labels, rows, 4, nanoseconds, by_leads=True)
+    return np.concatenate([np.abs(quick[row].share - exact[row].share) for row in rows]), len(calls)
+
+
+@pytest.mark.parametrize("name", ["product-rule", "matrix", "digits"])
+def test_smooth_scores_place_a_boundary_finely_in_one_call(name):
+    errors, calls = crossings_by_leads(load_scene(name))
+    assert calls == 1 and errors.mean() < 0.004 and np.percentile(errors, 99) < 1 / 8
+
+
+@pytest.mark.parametrize(
+    "method", [recipe("vote", "qda"), recipe("product", "tree"), recipe("concatenation", "knn")], ids=str
+)
+def test_scores_that_jump_are_bisected(method):
+    errors, calls = crossings_by_leads(replace(load_scene("product-rule"), recipe=method))
+    assert calls == 2 and np.percentile(errors, 90) <= 1 / 32
+
+
+def test_the_sum_rule_is_bisected_where_its_scores_are_level():
+    scene = design([(-6, -6), (6, 6)], 0.3, method=recipe("sum", "qda"))
+    errors, calls = crossings_by_leads(scene)
+    assert calls == 2 and errors.max() <= 1 / 32 + 1e-4
+
+
+def test_a_slow_model_is_asked_about_as_few_points_as_possible():
+    assert crossings_by_leads(load_scene("product-rule"), nanoseconds=20_000)[1] == 4
 
 
 @pytest.mark.parametrize("flips", FLIPS)
