@@ -22,8 +22,6 @@ from .specification import Choice, Specification, View
 from .threshold import Thresholded
 from .training import TrainingSet
 
-SUMMARY_FEATURES = 64  # up to this width, one pass for all the covariances beats one for each classifier
-
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
@@ -142,9 +140,7 @@ def fit_model(specification: Specification, training: TrainingSet) -> FittedMode
 
     means, training = training.means, training.imputed
     data = training.data
-    n_cells, n_features = len(data.cells[0]), data.x.shape[1]
-    compresses = n_features <= SUMMARY_FEATURES and n_cells * n_features <= 4 * len(data)
-    if from_moments and compresses and not true_parameters and data.missing is None:
+    if from_moments and training.compresses:
         training = training.summarised
     model = method.fit(training.with_priors(specification.priors), specification)
     thread_safe = all(classifier_kind(choice).thread_safe for choice in classifiers_in(specification))

@@ -22,6 +22,7 @@ from .query import Query
 from .specification import Choice, ClassWeights
 
 INNER_FOLDS = 5
+SUMMARY_FEATURES = 64  # up to this width, one pass for all the covariances beats one for each classifier
 MOST_DIGESTED = 1 << 20  # bytes of features; larger parts are not dragged about
 _PARTS = Cache(16 << 20, most_groups=1)  # fits by their rows' digest, which outlive the samples that they came from
 
@@ -51,7 +52,15 @@ class TrainingSet:
     def imputed(self) -> TrainingSet:
         return TrainingSet(self._imputation[0], self.cache)
 
-    @property
+    @cached_property
+    def compresses(self) -> bool:
+        """Whether Gaussian classifiers are better fitted to `summarised`."""
+        data, n_features = self.data, self.data.x.shape[1]
+        if data.covariances is not None or data.missing is not None or n_features > SUMMARY_FEATURES:
+            return False
+        return bool(len(data.cells[0]) * n_features <= 4 * len(data))
+
+    @cached_property
     def summarised(self) -> TrainingSet:
         return TrainingSet(self.cache.get("summary", lambda: summarise(self.data)), self.cache.within("summary"))
 
@@ -81,6 +90,8 @@ class TrainingSet:
         return _PARTS.get((PLUGINS.revision, classifier, part.digest), fit)
 
     def fit_view(self, features: tuple[int, ...], classifier: Choice) -> FittedClassifier:
+        if self.compresses and classifier_kind(classifier).gaussian:
+            return self.summarised.fit_view(features, classifier)
         key = ("view", features, classifier)
         return self._once(key, lambda: _fit_where_present(self.data.features(features), classifier))
 
@@ -88,17 +99,19 @@ class TrainingSet:
         """(classes, n): a view's log-posteriors for each row, from a fit that did not see it."""
 
         def compute() -> Array:
-            own = self.data.features(features)
-            needs_no_folds = classifier_kind(classifier).holds_out
-            if needs_no_folds and (reports := _own_reports(self.fit_view(features, classifier), own)) is not None:
+            own, kind = self.data.features(features), classifier_kind(classifier)
+            if kind.holds_out and (reports := _own_reports(self.fit_view(features, classifier), own)) is not None:
                 return reports
             fold = self._folds(folds)
             reports = np.empty((own.sizes[0], len(own)))
             for number in range(fold.max() + 1):
                 held = fold == number
-                fitted = _fit_where_present(own.take(~held), classifier)
-                reports[:, held] = normalise(fitted.posterior(Query.of(own.take(held))))
-            return reports
+                if kind.gaussian and self.compresses:
+                    rest = self._summary_without(folds, number).features(features)
+                else:
+                    rest = own.take(~held)
+                reports[:, held] = _fit_where_present(rest, classifier).posterior(Query.of(own.take(held)))
+            return normalise(reports)
 
         return self.cache.get(("held out", features, classifier, folds), compute)
 
@@ -108,6 +121,11 @@ class TrainingSet:
         filled = np.zeros((self.data.sizes[0], fold.max() + 1), bool)
         filled[classes, fold] = True
         return np.asarray(filled.sum(axis=1)[classes] > 1)
+
+    def _summary_without(self, folds: Splitter, number: int) -> Data:
+        """Of the rows outside one fold. All the views share it."""
+        key = ("summary without", folds, number)
+        return self._once(key, lambda: summarise(self.data.take(self._folds(folds) != number)))
 
     def _folds(self, folds: Splitter) -> Array:
         return self._once(("inner folds", folds), lambda: self._inner_folds(folds))

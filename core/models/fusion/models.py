@@ -88,6 +88,8 @@ def _fit_side_by_side(training: TrainingSet, wanted: list[tuple[tuple[int, ...],
 
     Those leave the interpreter free, and gain little from BLAS's own threads.
     """
+    if training.compresses:  # then each fit is a few small sums
+        return
     wanted = sorted(wanted, key=lambda pair: -len(pair[0]))
     worthwhile = len(training.data) * sum(len(features) for features, _ in wanted) > SIDE_BY_SIDE_VALUES * len(wanted)
     if worthwhile and len(wanted[0][0]) <= SIDE_BY_SIDE_WIDTH and all(classifier_kind(c).gaussian for _, c in wanted):
