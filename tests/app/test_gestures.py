@@ -221,3 +221,19 @@ def test_nine_classes_have_nine_fills(user):
     places = [(k % 3 * 2, k // 3 * 2) for k in range(9)]
     user.open(design(places, 0.15))
     assert [user.fill(np.add(place, 0.35)) for place in places] == [f"s{k}" for k in range(9)]
+
+
+def test_a_blob_is_grabbed_where_it_is_after_a_zoom(user):
+    user.open(PAIR)
+    user.wheel((0, 1), -3)
+    user.settle()
+    user.drag((2, 0), (2, 1))
+    np.testing.assert_allclose(centres(user), [(-2, 0), (2, 1)], atol=0.02)
+    assert abs(user.canvas.plots[0].shapes[0].centre - complex(*user.spot((-2, 0)).toTuple())) < 1e-6
+
+
+def test_a_painted_point_takes_true_parameters_out_of_the_panels_titles(user):
+    user.open(design([(-2, 0), (2, 0)], method=recipe("product", true=True), comparing=True))
+    assert "true parameters" in user.canvas.plots[0].panel.title
+    user.document.edit("Paint", lambda scene: contents.add_points(scene, np.zeros((1, 2)), (0,)))
+    assert "true parameters" not in user.canvas.plots[0].panel.title
