@@ -47,8 +47,8 @@ class Turn:
 
 def _only_samples_differ(old: Scene, new: Scene) -> bool:
     """And not their kind, on which the methods and planes that apply depend."""
-    same_kind = old.designed == new.designed and (old.points is None) == (new.points is None)
-    return same_kind and replace(new, blobs=old.blobs, points=old.points) == old
+    kinds = {(scene.designed, bool(scene.blobs), scene.points is None) for scene in (old, new)}
+    return len(kinds) == 1 and replace(new, blobs=old.blobs, points=old.points) == old
 
 
 @dataclass

@@ -189,7 +189,8 @@ class _PlanePictures:
         model, found, source = self.fit(scene, recipe), self.map(recipe), self.field(recipe)
         seconds = CHECK_SECONDS * (1 if self.thorough else 0.1)
         rows = list({self.row(panel.label) for panel, _ in batch})
-        halvings, by_leads = self.halvings(recipe), self.spacing > 1 and not scene.reject
+        thresholded = scene.reject or recipe.operating_point  # then the scores alone do not say where a class ends
+        halvings, by_leads = self.halvings(recipe), self.spacing > 1 and not thresholded
         crossings = find_crossings(source, found.labels, rows, halvings, self.cost(recipe), seconds, by_leads)
         heat = self._inconsistency(model.model, source) if layers.inconsistency else None
         for panel, picture in batch:

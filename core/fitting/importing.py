@@ -162,6 +162,12 @@ def _find_outputs(
     return found
 
 
+def _decimal_mark(table: Table, column: Column) -> Literal[".", ","] | None:
+    """Text with only the likes of 1.734 shows no mark. It was read with a point, so new rows will be too."""
+    taken_for_points = table.file.separator is not None and not column.discrete
+    return _MARKS.get(column.decimal_mark or ("." if taken_for_points else None))
+
+
 def _read_features(
     table: Table, roles: Roles, outputs: dict[str, SavedOutputs], keep: Array, notes: list[Note]
 ) -> tuple[list[Feature], list[Array], tuple[View, ...]]:
@@ -178,9 +184,7 @@ def _read_features(
         if column.numeric and not holds_votes(table, column, class_names):
             numbers = column.numbers(table.rows, keep, source.logarithm)
             sentinel = None if source.logarithm else _sentinel(column, numbers, kept_rows, roles)
-            features.append(
-                replace(source, unit=column.unit, decimal=_MARKS.get(column.decimal_mark), sentinel=sentinel)
-            )
+            features.append(replace(source, unit=column.unit, decimal=_decimal_mark(table, column), sentinel=sentinel))
             values.append(without_sentinel(numbers, sentinel))
         else:
             CLASSES.check(column.n_distinct, f"the feature “{column.name}”, which holds names")

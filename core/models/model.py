@@ -56,8 +56,8 @@ class Decision:
     def confidence(self) -> Array:
         """(n,) the probability of the chosen class, in single precision, whose exponential is far quicker."""
         scores = self.log_scores
-        ratios = np.maximum(scores - pick(scores, self.labels), NEGLIGIBLE).astype(np.float32)
-        return np.asarray(1 / np.exp(ratios, out=ratios).sum(axis=0))
+        shares = np.exp(np.maximum(scores - scores.max(axis=0), NEGLIGIBLE), dtype=np.float32)
+        return np.asarray(pick(shares, self.labels) / shares.sum(axis=0))
 
 
 def pick(table: Array, rows: Array) -> Array:

@@ -128,14 +128,14 @@ def _placed_by_leads(field: DecisionField, labels: Array, found: dict[int, Cross
 def _smooth_roots(ours: Array, theirs: Array, quarters: Array) -> Array:
     """Where two classes' scores (3, n), at ¼, ½ and ¾ of an edge, are level.
 
-    NaN where the lead bends too much, or would end outside the quarter whose middle is given.
+    NaN where the lead bends too much, or would end well outside the quarter whose middle is given.
     """
     with np.errstate(all="ignore"):
         first, middle, last = ours - theirs
         early, late = first - middle, middle - last
         roots = 0.5 + middle / np.where(quarters < 0.5, early, late) / 4
         smooth = (np.abs(early - late) < MOST_BEND * (early + late)) & (np.abs(roots - quarters) < 1 / 6)
-    return np.asarray(np.where(smooth, roots.clip(1e-3, 1 - 1e-3), np.nan))
+    return np.asarray(np.where(smooth, roots.clip(quarters - 0.124, quarters + 0.124), np.nan))  # never on a corner
 
 
 def interpolated_crossings(log_scores: Array) -> tuple[Array, Crossings]:

@@ -115,7 +115,7 @@ class DecisionField:
         return self.frame.query(coords[:2].reshape(2, -1) * self.viewport.pixel[:, None] + self.viewport.first[:, None])
 
     def decisions(self, across: Array, up: Array) -> list[Decision]:
-        """Those of the wanted labels, at no more than `chunk` points."""
+        """Those of the wanted labels, in one call to the model."""
         return self.decide(self.query(across, up))[self.wanted]
 
     def _read(self, across: Array, up: Array, shaded: bool) -> tuple[Array, Array]:

@@ -16,7 +16,7 @@ from ..base.jobs import checkpoint
 from ..base.limits import CELLS, CLASSES, COLUMNS, ROWS
 from .grid import grid_table, wrong_width
 from .header import Row
-from .layout import TableLayout, are_codes, find_layout, head_rows
+from .layout import TableLayout, are_codes, find_layout, head_rows, with_doubt
 from .table import SEPARATORS, Table, TableFile
 
 SAMPLE = 16_000  # characters; finding the separator of a whole large file would take many seconds
@@ -61,6 +61,9 @@ def read_delimited(text: str, file: TableFile) -> Table:
     CELLS.check(n_rows * len(layout.names), file.name)
 
     frame = _parse(text, separator, layout, file.name)
+    if late := _late_points(frame, layout, sum(row.end > layout.start for row in head)):
+        layout = with_doubt(layout, late)
+        frame = _parse(text, separator, layout, file.name)
     if separator == " " or padded:  # an empty cell would shift the rest of its row
         for number, line in enumerate(text.split("\n"), layout.start + 1):
             cells = line.split("\t" if padded else None)
@@ -132,6 +135,19 @@ def _parse(text: str, separator: str, layout: TableLayout, name: str) -> Any:
         return frame
     checked = {column: _numbers_unless_codes(frame[column], layout.decimal) for column in layout.maybe_codes}
     return pandas.DataFrame({column: checked.get(column, frame[column]) for column in columns}, copy=False)
+
+
+def _late_points(frame: Any, layout: TableLayout, n_first: int) -> set[int]:
+    """In a file whose first rows show no decimal mark: the columns of whole numbers that later have such as 3.750."""
+    late = set()
+    for column in () if layout.decimal else layout.numeric:
+        if frame[column].dtype.kind == "f":
+            values = np.abs(frame[column].to_numpy())
+            pointed = values > np.floor(values)
+            parts = values[pointed]
+            if len(parts) and not pointed[:n_first].any() and (parts == parts.round(3).clip(1, 1000)).all():
+                late.add(column)
+    return late
 
 
 def _numbers_unless_codes(cells: Any, decimal: str | None) -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.errors import ClassifuseError
 from .cells import FEW, SENTINELS, is_gap
@@ -28,6 +28,16 @@ class TableLayout:
     notes: list[Note]
     roles: dict[int, str]  # as the file declares them
     nominal: set[int]
+
+
+def with_doubt(layout: TableLayout, columns: set[int]) -> TableLayout:
+    """With more doubtful points. Their columns stay text, so that each cell can be looked at."""
+    return replace(
+        layout,
+        numeric=layout.numeric - columns,
+        maybe_codes=layout.maybe_codes - columns,
+        doubtful_points=layout.doubtful_points | columns,
+    )
 
 
 def head_rows(records: Iterable[tuple[int, list[str]]]) -> list[Row]:
@@ -55,8 +65,11 @@ def _may_be_thousands(cells: set[str], separator: str) -> bool:
 
     Semicolons go with decimal commas. And whoever writes 3.750 for three and three quarters writes 850.000, not 850.
     """
-    bare = {int(cell) for cell in cells if re.fullmatch(r"[1-9]\d{0,2}", cell)} - set(SENTINELS)
-    return any("." in cell and not is_gap(cell) for cell in cells) and (separator == ";" or bool(bare))
+    pointed = [cell for cell in cells if "." in cell and not is_gap(cell)]
+    if separator == ";" and not all(cell.endswith(".000") for cell in pointed):
+        return True
+    bare = {int(cell) for cell in cells if re.fullmatch(r"-?[1-9]\d{0,2}", cell)}
+    return bool(pointed and bare - set(SENTINELS))
 
 
 def _with_missing_heading(names: list[str], body: list[Row], numeric: set[int], file: TableFile) -> list[str]:

@@ -115,3 +115,13 @@ def test_saving_a_model_that_holds_its_rows_says_so(cli, table):
 def test_a_table_with_several_labels_starts_on_shared_structure():
     assert load_scene(DATA / "penguins.csv", labels=["species", "sex"]).recipe.method.name == "shared-structure"
     assert load_scene("matrix").recipe.method.name == "complementary"
+
+
+def test_three_decimals_that_were_read_as_such_in_training_are_no_question_in_new_rows(cli):
+    Path("train.csv").write_text(
+        "x,y,kind\n" + "".join(f"{1 + n % 2}.{101 + n},{n % 5},{'ab'[n % 2]}\n" for n in range(40))
+    )
+    Path("new.csv").write_text("x,y\n2,1\n2.145,1\n1.134,1\n")
+    status, output, errors = cli("predict", "train.csv", "new.csv")
+    assert status == 0, errors
+    assert pd.read_csv(io.StringIO(output))["kind"].tolist() == list("bba")

@@ -130,3 +130,11 @@ def test_every_black_box_copes_with_units_a_class_of_one_and_an_empty_class(name
     found = np.exp(log_proba(make_classifier(Choice(name)), x, y, x))
     assert (found.argmax(axis=1) == y).mean() > 0.85
     assert not found[:, 2].any()
+
+
+def test_a_class_that_is_constant_leans_on_the_pooled_variance_whatever_the_rounding():
+    y = np.repeat(np.arange(4), 10)
+    for seed in range(60):
+        x = np.random.default_rng(seed).normal(size=(40, 1))
+        x[y == 3] = 0.5
+        assert log_proba(textbook("full"), x, y, np.array([[0.6]]))[0, 3] > -2

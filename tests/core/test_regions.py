@@ -15,7 +15,7 @@ from classifuse.core.regions.grid import Viewport, classify
 from classifuse.core.regions.maps import field_of
 from classifuse.core.scene.markers import markers_of
 from classifuse.core.scene.plane import frames
-from classifuse.core.scene.recipes import variants
+from classifuse.core.scene.recipes import variants, with_threshold
 
 
 @pytest.mark.parametrize("name", ["product-rule", "matrix", "cluster", "three-labels", "vowels", "digits"])
@@ -133,3 +133,11 @@ def test_a_dashed_line_runs_to_the_edges_of_the_plot(quality):
     (picture,) = compute_pictures(scene, panels_of(scene), viewports, markers_of(scene), quality)
     (line,) = picture.boundaries
     np.testing.assert_allclose([np.nanmin(line.places, 0), np.nanmax(line.places, 0)], [[0, -3], [0, 3]], atol=2e-3)
+
+
+def test_a_threshold_that_picks_an_impossible_class_has_no_confidence():
+    scene = with_threshold(design([(-9, 0), (9, 0)], 0.3), -300.0)
+    found = decision_map(scene, 200, 10, (-2, 2, -1, 1), dense=True)
+    forced = found.labels[0, 0] == 1
+    assert forced[:90].any() and found.confidence[0, 0, :90][forced[:90]].max() < 1e-9
+    assert found.confidence[0, 0, 110:].min() > 0.999

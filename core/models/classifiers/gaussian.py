@@ -151,7 +151,9 @@ def _full(found: Moments, shrink: bool) -> tuple[Array, Array]:
     unit = np.eye(len(common))
     repair = unit - common @ found.pooled @ common.T  # whatever the pooled covariance needed
     values, vectors = np.linalg.eigh(common @ found.covariances @ common.T + repair)
-    weight = prior_weight(len(common), found.counts - 1) * (values[:, 0] < SINGULAR * values[:, -1].clip(1e-6))
+    constant = ~found.variances.any(axis=1)  # such a class's values are only the repair's rounding error
+    singular = constant | (values[:, 0] < SINGULAR * values[:, -1].clip(1e-6))
+    weight = prior_weight(len(common), found.counts - 1) * singular
     values = values + weight[:, None] * (1 - values)
     whiteners = (vectors * values[:, None, :] ** -0.5).transpose(0, 2, 1) @ common
     return whiteners, -0.5 * np.log(values).sum(axis=1)
