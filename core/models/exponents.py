@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Array
+from ..base.arrays import Array, fair_sample
 from ..base.jobs import checkpoint
 from ..base.logspace import NEGLIGIBLE
 
@@ -23,6 +23,12 @@ PRIORS_DOUBT = 10.0  # but along log π by this variance more, since an expert m
 BARRIER = 0.01  # keeps every exponent above 0, so that even a useless expert still breaks a tie
 TAILS = 4  # the prior on the exponents is Student's, since one far class makes the spread say little about them
 
+# An expert's spread counts as at most this many of its typical margins. One that is sure beyond measure on some rows,
+# as a Gaussian is of a category that only one class has, would otherwise need an exponent that the prior forbids.
+MOST_MARGINS = 5.0
+MARGIN_ROWS = 500
+LEVEL = 1e-9  # reports that differ by less are equal but for rounding
+
 MOST_STEPS = 100
 SETTLED = 1e-9  # a step that promises to gain less than this many nats is not taken
 
@@ -32,6 +38,7 @@ class Exponents:
     exponents: Array  # (experts,)
     biases: Array  # (classes,)
     shares: Array  # (experts,) how much of the product's spread each expert gives, summing to 1
+    loss: float = 0.0  # the penalised log loss that they reach, in nats over all the rows
 
 
 class _Objective:
@@ -87,7 +94,7 @@ class _Objective:
         return gradient, hessian
 
 
-def _minimise(objective: _Objective) -> Array:
+def _minimise(objective: _Objective) -> tuple[Array, float]:
     """Newton's method with an interior point. The `pressure` on each exponent is its bound's multiplier."""
     size = objective.n_experts
     point = np.concatenate([np.full(size, 1 / size), np.zeros(len(objective.log_frequencies))])
@@ -111,7 +118,14 @@ def _minimise(objective: _Objective) -> Array:
             break
         pressure = np.max([(BARRIER - pressure * step[:size]) / exponents, 0.01 * pressure, BARRIER / trial[:size]], 0)
         point, loss, shares = trial, trial_loss, trial_shares
-    return point
+    return point, loss
+
+
+def _typical_margins(reports: Array) -> Array:
+    """For each expert, the median lead of its best class over the next, where it has one. Else infinity."""
+    ranked = np.sort(reports[:, :, fair_sample(reports.shape[2], MARGIN_ROWS)], axis=1)
+    leads = [own[own > LEVEL] for own in ranked[:, -1] - ranked[:, -2]]
+    return np.array([np.sort(own)[len(own) // 2] if len(own) else np.inf for own in leads])
 
 
 def learn_exponents(reports: Array, classes: Array, counts: Array | None = None) -> Exponents:
@@ -128,9 +142,12 @@ def learn_exponents(reports: Array, classes: Array, counts: Array | None = None)
     scaled = np.ascontiguousarray(reports[:, seen])
     scaled -= scaled.mean(axis=1, keepdims=True)
     spreads = np.sqrt(np.einsum("rkn,rkn->r", scaled, scaled) / scaled[0].size)
-    spreads[spreads < 1e-9] = np.inf  # an expert that never tells the classes apart
+    spreads = np.minimum(spreads, MOST_MARGINS * _typical_margins(scaled))
+    spreads[spreads < LEVEL] = np.inf  # an expert that never tells the classes apart
     scaled /= spreads[:, None, None]
-    point = _minimise(_Objective(scaled, (np.cumsum(seen) - 1)[classes], np.ones(n) if counts is None else counts))
+    point, loss = _minimise(
+        _Objective(scaled, (np.cumsum(seen) - 1)[classes], np.ones(n) if counts is None else counts)
+    )
     biases[seen] = point[n_experts:]
     parts = point[:n_experts] * (spreads < np.inf)
-    return Exponents(parts / spreads, biases, parts / max(parts.sum(), 1e-300))
+    return Exponents(parts / spreads, biases, parts / max(parts.sum(), 1e-300), loss)

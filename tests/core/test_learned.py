@@ -173,3 +173,33 @@ def test_a_wide_table_gets_the_same_discriminant_without_forming_its_covariance(
     thin = answers()
     monkeypatch.setattr(moments, "FEWEST_THIN", 10_000)
     np.testing.assert_allclose(thin, answers(), atol=1e-6)
+
+
+def test_an_expert_that_is_sure_beyond_measure_on_some_rows_keeps_its_say_on_the_rest():
+    y, logs = experts(120, gaps=(3.0, 0.8, 0.7))
+    logs[0, ::5] = 30_000 * np.eye(3)[y[::5]]
+    found = learn_exponents(logs.transpose(0, 2, 1), y)
+    assert (np.tensordot(found.exponents, logs, 1).argmax(axis=1) == y).mean() > 0.94
+
+
+def test_two_wild_rows_do_not_silence_the_best_expert():
+    rng = np.random.default_rng(0)
+    y = np.arange(2300) % 2
+    x = rng.normal(size=(len(y), 2)) + np.outer(y, [4, 0.7])
+    x[[0, 2], 0] = 5000, 800  # typing errors
+    odds = x * [4, 0.7] - [8, 0.25]  # those of two honest models
+    logits = BuiltIn("given", {"scale": "logits"})
+    model = MethodClassifier("learned-product", estimator=logits, views=[[0], [1]]).fit(odds[:300], y[:300])
+    assert model.score(odds[300:], y[300:]) > 0.97 and model.model_.model.tamed == [True, False]
+
+    query = model.model_.query(odds[:1])
+    reports, prior = model.model_.model.steps(query)
+    assert reports.rows[0].endswith(", tamed") and not reports.rows[1].endswith(", tamed")
+    by_hand = log_softmax(model.exponents_ @ reports.logs + np.log(prior.values[0]))
+    np.testing.assert_allclose(by_hand, model.predict_log_proba(odds[:1])[0])
+
+
+def test_an_expert_that_is_merely_overconfident_is_not_tamed():
+    y, logs = experts(600)
+    model = given(log_softmax(logs * [[[40]], [[1]], [[1]]], axis=2), y)
+    assert not any(model.model_.model.tamed)

@@ -1,5 +1,6 @@
 """The product rule with its exponents learned, and the choice of its experts."""
 
+import dataclasses
 import heapq
 from collections import Counter
 from collections.abc import Sequence
@@ -29,6 +30,9 @@ MOST_REPORTS = 20_000_000  # experts × classes × rows, likewise
 LEADING_SHARE = 0.1  # without an expert that gives this much of the product, the others get new exponents
 MOST_FALLBACKS = 40
 FALLBACK_ROWS = 4_000
+WILD = 30.0  # nats by which an expert puts the true class behind its first choice
+KNEE = 5.0  # nats behind the first choice, past which a tamed expert's reports grow only as a logarithm
+LEAST_GAIN = 5.0  # nats of held-out loss, for taming to be worth a departure from the plain product
 
 Absent = frozenset[int]
 
@@ -69,6 +73,11 @@ def auto_views(specification: Specification) -> list[View]:
     return [view for view in speaking if is_given(view.classifier)] + named
 
 
+def _tame(posterior: Array) -> Array:
+    """Finite log-posteriors (classes, n) in the same order, with the far ones drawn in."""
+    return np.asarray(-KNEE * np.log1p((posterior.max(axis=0) - posterior) / KNEE))
+
+
 class _HeldOutReports:
     """The experts' log-densities for rows that they did not see, from which the exponents are learned."""
 
@@ -84,13 +93,13 @@ class _HeldOutReports:
             found = learn_exponents(reports, self.classes[rows], None if self.counts is None else self.counts[rows])
             exponents, shares = np.zeros((2, len(kept)))
             exponents[kept], shares[kept] = found.exponents, found.shares
-            return Exponents(exponents, found.biases, shares)
+            return Exponents(exponents, found.biases, shares, found.loss)
 
         found = learn_from(slice(None))
         # The rows that lack a leading expert will be decided by other exponents, so they should not set these.
         complete = np.asarray(~self.absent[_leading(found)].any(axis=0))
         if len(complete) / 3 <= complete.sum() < len(complete) and set(self.classes[complete]) == set(self.classes):
-            return learn_from(complete)
+            return dataclasses.replace(learn_from(complete), loss=found.loss)
         return found
 
     def fallbacks(self, whole: Exponents) -> dict[Absent, Exponents]:
@@ -148,9 +157,27 @@ class LearnedProduct(ViewModel):
             usable &= sample.seen_when_held_out(inner_folds)
         if not usable.all():
             reports, absent, data = reports[:, :, usable], absent[:, usable], data.take(usable)
+        self.tamed = [False] * len(views)
         self.whole = _HeldOutReports(reports, absent, data).learn()
+        reports = self._tame_if_better(reports, absent, data)
         few = data.sample_rows(FALLBACK_ROWS)
         self._held_out = _HeldOutReports(reports[:, :, few], absent[:, few], data.take(few))
+
+    def _tame_if_better(self, reports: Array, absent: Array, data: Data) -> Array:
+        """A few rows on which it is wildly wrong can cost the best expert its exponent. Gives the reports in use."""
+        log_priors, rows = self._finite_log_priors[:, None], np.arange(len(data))
+        behind = reports.max(axis=1) - reports[:, data.y[:, 0], rows]
+        wild = behind.max(axis=1, initial=0) > WILD
+        if not wild.any():
+            return reports
+        tamed = reports.copy()
+        for expert in np.flatnonzero(wild):
+            tamed[expert] = np.where(absent[expert], 0, _tame(reports[expert] + log_priors) - log_priors)
+        found = _HeldOutReports(tamed, absent, data).learn()
+        if found.loss > self.whole.loss - LEAST_GAIN:
+            return reports
+        self.tamed, self.whole = wild.tolist(), found
+        return tamed
 
     @cached_property
     def fallbacks(self) -> dict[Absent, Exponents]:
@@ -162,10 +189,12 @@ class LearnedProduct(ViewModel):
         state.pop("_held_out", None)
         return state
 
-    def _evidence(self, posterior: Array, zero: float) -> Array:
+    def _evidence(self, posterior: Array, zero: float, tamed: bool = False) -> Array:
         """(classes, n) finite log-densities. A probability of exactly 0 must not veto."""
         if posterior.min(initial=0) == -np.inf:
             posterior = np.where(posterior == -np.inf, zero, normalise(posterior))
+        if tamed:
+            posterior = _tame(posterior)
         return np.asarray(posterior - self._finite_log_priors[:, None])
 
     def _exponents_by_point(self, absent: Array) -> list[tuple[Exponents, Array]]:
@@ -199,8 +228,8 @@ class LearnedProduct(ViewModel):
             biases[:, absent.all(axis=0)] = 0
 
         scores = np.zeros((len(self.priors), query.n))
-        for expert, zero, exponent in zip(self.view_experts, self.zeros, exponents):
-            evidence = self._evidence(expert.report(query), zero)
+        for expert, zero, tamed, exponent in zip(self.view_experts, self.zeros, self.tamed, exponents):
+            evidence = self._evidence(expert.report(query), zero, tamed)
             evidence *= exponent
             scores += evidence
         scores += biases + log(self.priors)[:, None]
@@ -210,15 +239,22 @@ class LearnedProduct(ViewModel):
         return [(expert.view.name, float(value)) for expert, value in zip(self.view_experts, self.whole.exponents)]
 
     def steps(self, query: Query) -> list[WorkedStep]:
-        steps, absent = super().steps(query), self._absent(query)
-        if not steps:
-            return steps
+        speaking, absent = self.speaking(query), self._absent(query)
+        if not speaking:
+            return []
         found = self.whole if absent is None else self._exponents_by_point(absent[:, :1])[0][0]
         exponents = dict(zip(self.view_experts, found.exponents))
-        names = tuple(f"{exponents[expert]:.2f} × {expert.view.name}" for expert in self.speaking(query))
-        total = sum(exponents[expert] for expert in self.speaking(query))
+        names, logs = [], []
+        for expert, zero, tamed in zip(self.view_experts, self.zeros, self.tamed):
+            if expert in speaking:
+                report = expert.report(query)[:, :1]
+                if tamed:
+                    report = self._evidence(report, zero, tamed) + log(self.priors)[:, None]
+                names.append(f"{exponents[expert]:.2f} × {expert.view.name}" + (", tamed" if tamed else ""))
+                logs.append(normalise(report)[:, 0])
+        total = sum(exponents[expert] for expert in speaking)
         term = softmax(found.biases + log(self.priors) - total * self._finite_log_priors)
         return [
-            WorkedStep("Each expert's exponent and posterior", 0, steps[0].values, names, steps[0].logs),
+            WorkedStep.of_logs("Each expert's exponent and posterior", 0, np.stack(logs), tuple(names)),
             WorkedStep("The prior term and the learned bias, scaled to sum to 1", 0, term[None], ("Priors",)),
         ]
