@@ -152,5 +152,7 @@ def feature_grid(scene: Scene, probe: Probe) -> Grid | None:
     title = "Features assumed here" if probe.sample is None else _sample_title(scene, probe.sample)
     if size > MOST_FEATURES:
         title += f" ({MOST_FEATURES} of {size:,})"
-    cells = [["a gap" if np.isnan(value) else f"{value:.5g}"] for value in probe.point[features]]
+    values = probe.point.copy()
+    values[scene.categories] = values[scene.categories].round(5) + 0  # an assumed 0 comes with rounding errors
+    cells = [["a gap" if np.isnan(value) else f"{value:.5g}"] for value in values[features]]
     return Grid(title, [], [scene.features[index].name for index in features], cells)

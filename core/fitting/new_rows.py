@@ -61,7 +61,7 @@ def _slots(table: Table, column: Column, known: Sequence[str], what: str) -> Arr
         row = int(np.argmax(slots == UNKNOWN))
         raise ClassifuseError(
             f"{column.place(table.rows, row, table.file.name)}: the training rows have no {what} "
-            f"“{column.cell(row)}”, only {listing(known, 8)}."
+            f"“{column.cell(row)}”, only {listing(known, 8)}. Correct it, or empty the cell to make a gap."
         )
     return np.asarray(slots)
 

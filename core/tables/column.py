@@ -183,7 +183,9 @@ class Column:
                 if number is None and self.known_unit:
                     raise ClassifuseError(f"{cell} is not a number in “{self.known_unit}”, as in the training rows.")
                 if number is None:
-                    raise ClassifuseError(f"{cell} is not a number. Correct it, or leave the cell empty.")
+                    in_training = self.known_unit is None
+                    remedy = "empty the cell, or leave out the column" if in_training else "or leave the cell empty"
+                    raise ClassifuseError(f"{cell} is not a number. Correct it, {remedy}.")
                 readings = f"{number.with_point:g} or {number.with_comma:g}"
                 raise ClassifuseError(f"{cell} could be {readings}. Set the decimal mark.", "decimal")
             values[code] = number.with_comma if decimal == "," else number.with_point

@@ -14,7 +14,8 @@ from .vocabulary import words
 
 _COUNTER = re.compile(r"index|idx|row( ?(names?|no|number))?|rownames|unnamed \d+|#|")
 _ID = re.compile(r"(.* )?(id|uuid|idx|code number)|id .*|.* key|nr")
-_MAYBE_ID = re.compile(r"no|key")  # NO is also a gas, and a song has a key
+# These must also tell the rows apart: NO is a gas too, and a song has a key.
+_MAYBE_ID = re.compile(r"no|key|id(case|code|no|nr|num|number)|(case|customer|item|record|row|sample)id")
 _PERSON = re.compile(
     r"(speaker|talker|subj|subject|participant|patient|writer|person|user|animal|session)( ?(id|no|nr|num|number|#))?"
 )

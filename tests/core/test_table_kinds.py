@@ -266,3 +266,9 @@ def test_an_empty_test_row_is_left_out_when_there_is_one_feature():
     scene = imported(lines("u,class", lambda n: f"{n}.5,{'ab'[n % 2]}")).scene
     found = with_test_table(scene, read("u,class\n1.5,a\n,b\n2.5,b\n0.5,a\n"))
     assert found.scene.n_points == 24 + 3 and "no feature has a value" in found.notes[0].text
+
+
+@pytest.mark.parametrize(("name", "kept"), [("idcase", False), ("customerid", False), ("paid", True)])
+def test_shuffled_ids_are_known_by_a_name_without_a_space(name, kept):
+    scene = imported(lines(f"{name},u,v,class", lambda n: f"{n * 37 % 101},{n % 7}.5,{n % 5}.25,{'ab'[n % 2]}")).scene
+    assert (name in [feature.name for feature in scene.features]) == kept
