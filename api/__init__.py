@@ -6,7 +6,7 @@ Every public name is here. Each is imported when first used, so importing the pa
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "2.0.0.dev0"
+__version__ = "2.0.0"
 
 if TYPE_CHECKING:
     from .app.explore import explore
