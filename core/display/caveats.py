@@ -7,7 +7,7 @@ WORDINGS = (
     ("of the samples lie in the region that they are given", "{lie} outside the view"),
     ("lie in the region that they are given", "out of view"),
     ("lie in their given region", "out of view"),
-    ("faithful", "unseen"),
+    ("faithful", "out"),
 )
 
 
