@@ -99,8 +99,10 @@ def _by_label(found: dict[int, Crossings], n_points: int) -> Iterator[tuple[int,
     """Each label that has crossings, with its run of the points from `_cuts`."""
     start, count = 0, n_points // sum(len(part.row) for part in found.values())
     for label, part in found.items():
-        if len(part.row):
-            yield label, slice(start, start := start + count * len(part.row))
+        end = start + count * len(part.row)
+        if end > start:
+            yield label, slice(start, end)
+        start = end
 
 
 def _narrow(part: Crossings, labels: Array, answers: Array, gap: float) -> None:

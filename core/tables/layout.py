@@ -112,9 +112,9 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
     doubtful = set[int]()
     if file.separator and not decimal:
         doubtful = {column for column in numeric if _may_be_thousands(cells[column], file.separator)}
-    numeric = {column for column in numeric - doubtful if not are_codes(cells[column])}
+    numeric = {column for column in numeric if not are_codes(cells[column])}
     roles, nominal = declared or ({}, set())
-    return TableLayout(
+    layout = TableLayout(
         decimal=decimal,
         names=names,
         has_header=header is not None,
@@ -122,9 +122,10 @@ def find_layout(rows: list[Row], file: TableFile) -> TableLayout:
         widest=max([len(names), *(len(row.cells) for row in data)]),
         numeric=numeric,
         maybe_codes={column for column in numeric if len(cells[column]) <= FEW},
-        doubtful_points=doubtful,
+        doubtful_points=set(),
         gap_spellings=spellings,
         notes=notes,
         roles=roles,
         nominal=nominal,
     )
+    return with_doubt(layout, doubtful)
