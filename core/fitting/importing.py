@@ -164,8 +164,9 @@ def _find_outputs(
 
 def _decimal_mark(table: Table, column: Column) -> Literal[".", ","] | None:
     """Text with only the likes of 1.734 shows no mark. It was read with a point, so new rows will be too."""
-    taken_for_points = table.file.separator is not None and not column.discrete
-    return _MARKS.get(column.decimal_mark or ("." if taken_for_points else None))
+    if column.decimal_mark is None and table.file.separator is not None and not column.discrete:
+        return "."
+    return _MARKS.get(column.decimal_mark)
 
 
 def _read_features(
